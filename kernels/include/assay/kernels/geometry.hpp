@@ -1,0 +1,138 @@
+// The kernels' argument structs. Plain C++, because the planner fills them in.
+#pragma once
+
+#include <cstdint>
+
+namespace assay::detail {
+
+using Index = std::int64_t;
+
+inline constexpr int warp_lanes = 32;
+inline constexpr int max_block_threads = 256;
+inline constexpr int widest_load_bytes = 16;
+inline constexpr int max_inputs = 8;
+// Eight axes, and one of extent 1 for each group (kept, reduced) that would otherwise be empty.
+inline constexpr int max_axes = 10;
+
+// Packs that a thread requests before it uses the first, to cover the memory latency.
+inline constexpr int dense_packs_per_thread = 2;
+inline constexpr int strided_packs_per_thread = 4;
+inline constexpr int reduce_packs_per_step = 4;
+
+inline constexpr int transpose_tile_edge = 64;
+// One element of padding puts the elements of a tile's column in different banks.
+inline constexpr int transpose_tile_pitch = transpose_tile_edge + 1;
+
+// Division by a multiply and a shift (Granlund and Montgomery, 1994). Exact for dividends in
+// [0, 2^63), which keeps the intermediate sum inside 64 bits.
+struct Divider {
+  Index divisor = 1;
+  std::uint64_t multiplier = 1;
+  int shift = 0;
+};
+
+// `extent` items in `tiles` runs of `tile`; the last run may be short.
+struct Cut {
+  Index extent = 1;
+  Index tile = 1;
+  Index tiles = 1;
+};
+
+// Merged axes, innermost first.
+struct Extents {
+  int rank = 0;
+  Divider axis[max_axes];
+};
+
+struct Operand {
+  void* origin = nullptr;
+  // The bytes from the lowest to the highest element: wide loads stay inside them.
+  std::uintptr_t span_begin = 0;
+  std::uintptr_t span_end = 0;
+  Index stride[max_axes] = {};
+  // Where a transposed input's tile lies in shared memory, or -1.
+  int tile_offset = -1;
+  // An element's offset equals its position in the iteration.
+  bool flat = false;
+  // The input is also the output, which rules out the read-only cache.
+  bool in_place = false;
+};
+
+// Elements [0, head) and those after the last whole pack are handled one by one.
+struct PackedRange {
+  Index count = 0;
+  int head = 0;
+  Cut packs;
+};
+
+struct StridedGeometry {
+  Extents extents;
+  PackedRange range;
+  Index plane_size = 1;  // elements in axes 0 and 1
+};
+
+// Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest.
+struct TiledGeometry {
+  Extents extents;
+  Divider tiles_across;
+  Divider tiles_down;
+  Index tiles = 0;
+};
+
+enum class Destination : std::uint8_t { output, partials, atomic_output, atomic_workspace };
+
+// What all reduction kernels share. Axes [0, first_kept) are reduced and the others are kept.
+struct ReduceGeometry {
+  Extents extents;
+  int first_kept = 1;
+  Index outputs = 0;
+  Index reduced_count = 0;
+  Divider splits;  // blocks that share an output
+  void* workspace = nullptr;
+  Destination destination = Destination::output;
+  bool wide_output = false;  // write the f32 result of a 16-bit reduction unrounded
+};
+
+// A row is the input of one output: segments (axes 1 to first_kept) of elements (axis 0).
+struct RowsGeometry {
+  Cut rows;
+  Cut segments;
+  Cut elements;
+  Divider pieces;  // elements.tiles
+  int row_lanes_log2 = 0;
+  int segment_lanes_log2 = 0;  // the lanes of a row that walk one segment together
+  bool packed = false;
+};
+
+struct ShortRowsGeometry {
+  Cut rows;
+  int length = 0;
+  bool whole_packs = false;  // every row is a whole number of aligned packs
+};
+
+// `fold` adjacent rows of a narrow dense matrix are read as one wide row.
+struct ColumnsGeometry {
+  Cut packs;  // across the columns of all matrices; a tile has one lane for each
+  Cut rows;
+  Divider pack_tiles;
+  Divider packs_per_row;
+  Divider width;  // before folding
+  int fold = 1;
+  int leftover_rows = 0;
+  int row_lanes = 1;
+};
+
+// Where the columns of one lane of a tile go.
+struct ColumnTarget {
+  Index output = 0;
+  Index offset = 0;
+  int first_owned = 0;  // earlier columns of the pack belong to its neighbour
+};
+
+struct FinishGeometry {
+  Cut outputs;
+  Index partials = 0;  // for each output
+  int lanes_log2 = 0;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,59 @@
+// Every hardware-only path, each beside the portable twin that old GPUs and the emulator take.
+#pragma once
+
+#include "assay/kernels/vocabulary.cuh"
+
+namespace assay::detail {
+
+ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
+#ifdef __CUDACC__
+  extern __shared__ __align__(16) unsigned char assay_dynamic_shared[];
+  return assay_dynamic_shared;
+#else
+  return emulator::dynamic_shared_memory();
+#endif
+}
+
+// Starts a line on its way from memory without tying up a register.
+ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// NaN wins, and -0 is below +0.
+template <class Float>
+ASSAY_DEVICE Float float_maximum(Float a, Float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Float, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  return a > b || isnan(a) || (a == b && signbit(b)) ? a : b;
+}
+
+template <class Float>
+ASSAY_DEVICE Float float_minimum(Float a, Float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Float, float>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  return a < b || isnan(a) || (a == b && signbit(a)) ? a : b;
+}
+
+// __expf without its three instructions for subnormal results, which come out as zero.
+ASSAY_DEVICE float flushing_fast_exp(float x) {
+#ifdef __CUDA_ARCH__
+  float result = __fmul_rn(x, 1.44269504088896340736F);
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(result));
+  return result;
+#else
+  const float result = __expf(x);
+  return result < 0x1p-126F ? 0.0F : result;
+#endif
+}
+
+}  // namespace assay::detail

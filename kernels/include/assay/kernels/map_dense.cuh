@@ -1,0 +1,56 @@
+// The map for contiguous operands that reach a pack boundary at the same element.
+#pragma once
+
+#include "assay/kernels/source.cuh"
+
+namespace assay::detail {
+
+template <class Out, class Source>
+ASSAY_DEVICE void map_element(const Source& source, const typename Source::Place& place) {
+  *source.template address<Out>(Source::output, place[Source::output]) =
+      convert<Out>(source.template value_at<true>(place));
+}
+
+// The position of the head or tail element that this thread takes, or `range.count` for none.
+// Both are shorter than a pack, so one warp has enough threads.
+template <int Width>
+ASSAY_DEVICE Index edge_position(const PackedRange& range) {
+  const int edge = thread_index();
+  if (blockIdx.x != 0) return range.count;
+  if (edge < range.head) return edge;
+  const Index packed = range.packs.extent * Width;
+  return packed + smaller<Index>(edge, range.count - packed);
+}
+
+template <class Out, class Source>
+__global__ void __launch_bounds__(max_block_threads)
+    map_dense(const __grid_constant__ Source source, const __grid_constant__ PackedRange range) {
+  constexpr int width = Source::template width<Out>;
+
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < range.packs.tiles; tile += gridDim.x) {
+    const Index first_pack = tile * range.packs.tile + thread_index();
+    typename Source::template Windows<width> windows[dense_packs_per_thread];
+    ASSAY_UNROLL
+    for (int step = 0; step < dense_packs_per_thread; ++step) {
+      const Index pack = first_pack + step * block_threads();
+      if (pack >= range.packs.extent) break;
+      windows[step] = source.template request_each<width>([&](int input, const auto* origin) {
+        return aligned_window(load_aligned<width>(origin + range.head + pack * width,
+                                                  !source.operands[input].in_place));
+      });
+    }
+    ASSAY_UNROLL
+    for (int step = 0; step < dense_packs_per_thread; ++step) {
+      const Index pack = first_pack + step * block_threads();
+      if (pack >= range.packs.extent) break;
+      store_aligned(source.template address<Out>(Source::output, range.head + pack * width),
+                    to_pack<Out>(source.values(windows[step])));
+    }
+  }
+
+  const Index edge = edge_position<width>(range);
+  if (edge < range.count) map_element<Out>(source, Source::flat_place(edge));
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,118 @@
+// Loads and stores of elements and packs, at any alignment and never outside an operand's span.
+#pragma once
+
+#include "assay/kernels/pack.cuh"
+
+namespace assay::detail {
+
+// __ldg has an overload for each of CUDA's own types, and none for bool or a user's struct.
+template <class T>
+concept HasReadOnlyLoad = (Number<T> && !std::is_same_v<T, bool>) || OneOf<T, uint2, uint4>;
+
+template <class T>
+ASSAY_DEVICE T load(const T* address, bool read_only = true) {
+  if constexpr (HasReadOnlyLoad<T>) {
+    if (read_only) return __ldg(address);
+  }
+  return *address;
+}
+
+template <int Width, class T>
+ASSAY_DEVICE Pack<T, Width> load_aligned(const T* address, bool read_only = true) {
+  if constexpr (Width == 1) {
+    return {load(address, read_only)};
+  } else {
+    using Vector = typename Pack<T, Width>::Vector;
+    return Pack<T, Width>::from_vector(load(reinterpret_cast<const Vector*>(address), read_only));
+  }
+}
+
+template <class T, int Width>
+ASSAY_DEVICE void store_aligned(T* address, const Pack<T, Width>& pack) {
+  if constexpr (Width == 1) {
+    *address = pack.element;
+  } else {
+    *reinterpret_cast<typename Pack<T, Width>::Vector*>(address) = pack.vector();
+  }
+}
+
+// How many elements `address` lies past a pack boundary.
+template <int Width, class T>
+ASSAY_DEVICE int misalignment(const T* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) / sizeof(T) % Width);
+}
+
+// The two aligned packs that an unaligned one straddles. Fetching and realigning are separate
+// steps so that several fetches can be in flight before the first is needed.
+template <class T, int Width>
+struct Window {
+  Pack<T, Width> low;
+  Pack<T, Width> high;
+  int skipped_bytes;
+
+  [[nodiscard]] ASSAY_DEVICE Pack<T, Width> realigned() const {
+    if constexpr (Width > 1) {
+      if (skipped_bytes != 0) return shifted();
+    }
+    return low;
+  }
+
+ private:
+  [[nodiscard]] ASSAY_DEVICE Pack<T, Width> shifted() const {
+    if constexpr (Pack<T, Width>::bytes == 2) {
+      return {{low.words[0] >> 8 | high.words[0] << 8}};
+    } else {
+      constexpr int count = Pack<T, Width>::word_count;
+      std::uint32_t words[2 * count];
+      ASSAY_UNROLL
+      for (int word = 0; word < count; ++word) {
+        words[word] = low.words[word];
+        words[count + word] = high.words[word];
+      }
+      ASSAY_UNROLL
+      for (int distance = count / 2; distance > 0; distance /= 2) {
+        const bool moves = (skipped_bytes & (4 * distance)) != 0;
+        ASSAY_UNROLL
+        for (int word = 0; word < count + distance; ++word) {
+          words[word] = moves ? words[word + distance] : words[word];
+        }
+      }
+      Pack<T, Width> pack;
+      ASSAY_UNROLL
+      for (int word = 0; word < count; ++word) {
+        pack.words[word] = sizeof(T) >= 4
+                               ? words[word]
+                               : __funnelshift_r(words[word], words[word + 1], 8 * skipped_bytes);
+      }
+      return pack;
+    }
+  }
+};
+
+// Requests the pack at `address`. Elements that are not `valid` come back with any value.
+template <int Width, class T, class Valid>
+ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid,
+                                    bool read_only = true) {
+  Window<T, Width> window{};
+  if constexpr (Width == 1) {
+    window.low = load_aligned<1>(address, read_only);
+  } else {
+    const int skipped = misalignment<Width>(address);
+    const T* low = address - skipped;
+    const T* end = low + (skipped == 0 ? Width : 2 * Width);
+    if (reinterpret_cast<std::uintptr_t>(low) >= operand.span_begin &&
+        reinterpret_cast<std::uintptr_t>(end) <= operand.span_end) {
+      window.low = load_aligned<Width>(low, read_only);
+      if (skipped != 0) window.high = load_aligned<Width>(low + Width, read_only);
+      window.skipped_bytes = skipped * static_cast<int>(sizeof(T));
+    } else {
+      ASSAY_NO_UNROLL
+      for (int index = Width - 1; index >= 0; --index) {
+        window.low.push_front(valid(index) ? load(address + index, read_only) : T{});
+      }
+    }
+  }
+  return window;
+}
+
+}  // namespace assay::detail

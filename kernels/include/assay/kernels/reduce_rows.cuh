@@ -1,0 +1,170 @@
+// The reduction that gives each output a group of lanes, from one to a whole block, and splits long
+// rows across blocks. It takes any strides; a full reduction is one row.
+#pragma once
+
+#include "assay/kernels/deliver.cuh"
+#include "assay/kernels/reducers.cuh"
+#include "assay/kernels/source.cuh"
+
+namespace assay::detail {
+
+// One thread's part of a tile.
+struct RowShare {
+  Index row;
+  Index split;
+  Range segments;
+  Range elements;
+  int lane;
+  bool exists;
+};
+
+ASSAY_DEVICE RowShare row_share(const ReduceGeometry& geometry, const RowsGeometry& rows,
+                                Index tile) {
+  RowShare share{0, 0, {0, rows.segments.extent}, {0, rows.elements.extent}, 0, false};
+  if (geometry.splits.divisor > 1) {
+    const Division split = divide(tile, geometry.splits);
+    const Division piece = divide(split.remainder, rows.pieces);
+    tile = split.quotient;
+    share.split = split.remainder;
+    share.segments = tile_range(rows.segments, piece.quotient);
+    share.elements = tile_range(rows.elements, piece.remainder);
+  }
+  share.row = tile * rows.rows.tile + (thread_index() >> rows.row_lanes_log2);
+  share.lane = thread_index() & ((1 << rows.row_lanes_log2) - 1);
+  share.exists = share.row < rows.rows.extent;
+  return share;
+}
+
+// A run of elements along axis 0 that `lanes` threads walk together.
+template <class Source>
+struct Run {
+  typename Source::Place start;
+  Index first_index;
+  Index length;
+  int lane;
+  int lanes;
+};
+
+template <class Reducer, class Source, class Accumulator>
+ASSAY_DEVICE Accumulator fold_strided_run(const Reducer& reducer, const Source& source,
+                                          const Run<Source>& run, Accumulator total) {
+  ASSAY_NO_UNROLL
+  for (Index first = run.lane; first < run.length; first += reduce_packs_per_step * run.lanes) {
+    Array<typename Source::Value, reduce_packs_per_step> values{};
+    SomeValid valid{0, 0};
+    ASSAY_UNROLL
+    for (int step = 0; step < reduce_packs_per_step; ++step) {
+      const Index element = first + step * run.lanes;
+      if (element >= run.length) continue;
+      values[step] = source.value_at(advanced(run.start, source.operands, 0, element));
+      valid.end = step + 1;
+    }
+    total = fold(reducer, total, values, valid, {run.first_index + first, run.lanes});
+  }
+  return total;
+}
+
+// Packs are aligned to the first input. The head and the tail are packs too, with the elements
+// outside the run masked off.
+template <class Reducer, class Source, class Accumulator>
+ASSAY_DEVICE Accumulator fold_contiguous_run(const Reducer& reducer, const Source& source,
+                                             const Run<Source>& run, Accumulator total) {
+  constexpr int width = Source::template width<>;
+  constexpr int in_flight = Source::input_count == 1 ? reduce_packs_per_step : 2;
+  int skipped = 0;
+  source.for_each_input([&](int input, const auto* origin) {
+    if (input == 0) skipped = misalignment<width>(origin + run.start[0]);
+  });
+  const Index head = smaller<Index>(skipped == 0 ? 0 : width - skipped, run.length);
+  const Index body_end = head + ((run.length - head) & -Index{width});
+  const int pack_step = run.lanes * width;
+
+  ASSAY_NO_UNROLL
+  for (Index first = head + run.lane * width; first < body_end; first += in_flight * pack_step) {
+    typename Source::template Windows<width> windows[in_flight];
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      windows[step] = source.template request_each<width>([&](int input, const auto* origin) {
+        const auto* address = origin + run.start[input] + element;
+        return input == 0 ? aligned_window(load_aligned<width>(address))
+                          : fetch<width>(address, source.operands[input], AllValid{});
+      });
+    }
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      total = fold(reducer, total, source.values(windows[step]), AllValid{},
+                   {run.first_index + element, 1});
+    }
+  }
+
+  if (head == 0 && body_end == run.length) return total;
+  ASSAY_NO_UNROLL
+  for (int edge = run.lane; edge < 2; edge += run.lanes) {
+    const Index element = edge == 0 ? -skipped : body_end;
+    const SomeValid valid = edge == 0 ? SomeValid{skipped, skipped + static_cast<int>(head)}
+                                      : SomeValid{0, static_cast<int>(run.length - body_end)};
+    if (valid.first == valid.end) continue;
+    const auto window = source.template request_each<width>([&](int input, const auto* origin) {
+      return fetch<width>(origin + run.start[input] + element, source.operands[input], valid);
+    });
+    total =
+        fold(reducer, total, source.values(window, valid), valid, {run.first_index + element, 1});
+  }
+  return total;
+}
+
+template <class Reducer, class Source>
+ASSAY_DEVICE typename Reducer::Accumulator fold_share(const Reducer& reducer, const Source& source,
+                                                      const ReduceGeometry& geometry,
+                                                      const RowsGeometry& rows,
+                                                      const RowShare& share,
+                                                      const typename Source::Place& row_start) {
+  const int lanes = 1 << rows.segment_lanes_log2;
+  const int side_by_side = 1 << (rows.row_lanes_log2 - rows.segment_lanes_log2);
+  const auto piece_start = advanced(row_start, source.operands, 0, share.elements.begin);
+  auto total = reducer.identity();
+  ASSAY_NO_UNROLL
+  for (Index segment = share.segments.begin + (share.lane >> rows.segment_lanes_log2);
+       segment < share.segments.end; segment += side_by_side) {
+    const Run<Source> run{
+        located(piece_start, source.operands, geometry.extents, 1, geometry.first_kept, segment),
+        segment * rows.elements.extent + share.elements.begin,
+        share.elements.end - share.elements.begin, share.lane & (lanes - 1), lanes};
+    total = rows.packed ? fold_contiguous_run(reducer, source, run, total)
+                        : fold_strided_run(reducer, source, run, total);
+  }
+  return total;
+}
+
+template <class Source>
+ASSAY_DEVICE typename Source::Place start_of_row(const Source& source,
+                                                 const ReduceGeometry& geometry, Index row) {
+  return located(typename Source::Place{}, source.operands, geometry.extents, geometry.first_kept,
+                 geometry.extents.rank, row);
+}
+
+template <class Reducer, class Source>
+__global__ void __launch_bounds__(max_block_threads)
+    reduce_rows(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
+                const __grid_constant__ ReduceGeometry geometry,
+                const __grid_constant__ RowsGeometry rows) {
+  const Index tiles = rows.rows.tiles * geometry.splits.divisor;
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
+    const RowShare share = row_share(geometry, rows, tile);
+    const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
+    auto total = share.exists ? fold_share(reducer, source, geometry, rows, share, start)
+                              : reducer.identity();
+    total = combine_group(reducer, total, 1 << rows.row_lanes_log2);
+    if (share.exists && share.lane == 0) {
+      deliver(reducer, geometry, source.operands[Source::output], share.row, start[Source::output],
+              share.split, total);
+    }
+  }
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,67 @@
+// The reduction for a dense matrix whose rows are a few packs or less. A block reads many rows as
+// one contiguous range into shared memory, and each thread then folds whole rows.
+#pragma once
+
+#include "assay/kernels/deliver.cuh"
+#include "assay/kernels/reducers.cuh"
+#include "assay/kernels/source.cuh"
+#include "assay/kernels/stage.cuh"
+
+namespace assay::detail {
+
+template <class Reducer, class Source, class T>
+ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reducer,
+                                                           const Source& source, const T* row,
+                                                           const ShortRowsGeometry& rows) {
+  auto total = reducer.identity();
+  if (rows.whole_packs) {
+    constexpr int width = pack_width<T>;
+    ASSAY_NO_UNROLL
+    for (int first = 0; first < rows.length; first += width) {
+      const typename Source::template Windows<width> window{
+          {aligned_window(load_aligned<width>(row + first, false))}};
+      total = fold(reducer, total, source.values(window), AllValid{}, {first, 1});
+    }
+    return total;
+  }
+  constexpr int batch = 4;
+  ASSAY_NO_UNROLL
+  for (int first = 0; first < rows.length; first += batch) {
+    const SomeValid valid{0, rows.length - first};
+    Array<typename Source::Value, batch> values{};
+    ASSAY_UNROLL
+    for (int element = 0; element < batch; ++element) {
+      if (valid(element)) values[element] = source.function(row[first + element]);
+    }
+    total = fold(reducer, total, values, valid, {first, 1});
+  }
+  return total;
+}
+
+template <class Reducer, class Source>
+__global__ void __launch_bounds__(max_block_threads)
+    reduce_short_rows(const __grid_constant__ Reducer reducer,
+                      const __grid_constant__ Source source,
+                      const __grid_constant__ ReduceGeometry geometry,
+                      const __grid_constant__ ShortRowsGeometry rows) {
+  static_assert(Source::input_count == 1);
+  const Operand& output = source.operands[Source::output];
+  source.for_each_input([&](int input, const auto* origin) {
+    ASSAY_NO_UNROLL
+    for (Index tile = blockIdx.x; tile < rows.rows.tiles; tile += gridDim.x) {
+      const Range range = tile_range(rows.rows, tile);
+      const auto count = static_cast<int>(range.end - range.begin);
+      const auto* staged = stage_range(origin + range.begin * rows.length, count * rows.length,
+                                       source.operands[input]);
+      __syncthreads();
+      ASSAY_NO_UNROLL
+      for (int row = thread_index(); row < count; row += block_threads()) {
+        write_result(reducer, geometry, output, (range.begin + row) * output.stride[1],
+                     fold_staged_row(reducer, source, staged + row * rows.length, rows));
+      }
+      __syncthreads();  // the next tile overwrites this one
+    }
+  });
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,108 @@
+// Softmax along one axis: the rows reduction finds each row's peak and sum, and the same lanes then
+// read the row again, mostly from cache, to write it.
+#pragma once
+
+#include "assay/kernels/reduce_rows.cuh"
+#include "assay/kernels/statistics.cuh"
+
+namespace assay::detail {
+
+template <class T>
+class Normaliser {
+ public:
+  using Real = Computed<T>;
+
+  ASSAY_DEVICE explicit Normaliser(const typename reducers::LogSumExp<T>::Accumulator& row)
+      : peak_(row.peak),
+        scale_(isfinite(row.peak) ? operations::Div{}(Real{1}, row.sum) : not_a_number<Real>) {}
+
+  ASSAY_DEVICE Real operator()(T element) const {
+    const Real exponent = widen(element) - peak_;
+    if constexpr (std::is_same_v<T, __half>) {
+      return operations::Mul{}(flushing_fast_exp(exponent), scale_);
+    } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+      return operations::Mul{}(__expf(exponent), scale_);  // bf16 has float's subnormal range
+    } else {
+      return operations::Mul{}(operations::Exp{}(exponent), scale_);
+    }
+  }
+
+ private:
+  Real peak_;
+  Real scale_;
+};
+
+// Writes the run's elements in packs aligned to the output, and returns the range that they cover.
+template <class T, class Source>
+ASSAY_DEVICE Range write_softmax_packs(const Source& source, const Run<Source>& run,
+                                       const Normaliser<T>& normalise) {
+  constexpr int width = pack_width<T>;
+  constexpr int in_flight = 2;
+  const T* const in = source.template address<const T>(0, run.start[0]);
+  T* const out = source.template address<T>(Source::output, run.start[Source::output]);
+  const Index head = smaller<Index>((width - misalignment<width>(out)) % width, run.length);
+  const Index body_end = head + ((run.length - head) & -Index{width});
+  const int pack_step = run.lanes * width;
+  ASSAY_NO_UNROLL
+  for (Index first = head + run.lane * width; first < body_end; first += in_flight * pack_step) {
+    Window<T, width> windows[in_flight];
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      windows[step] = fetch<width>(in + element, source.operands[0], AllValid{});
+    }
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      const Pack<T, width> pack = windows[step].realigned();
+      Array<Computed<T>, width> values;
+      ASSAY_UNROLL
+      for (int index = 0; index < width; ++index) values[index] = normalise(pack[index]);
+      store_aligned(out + element, to_pack<T>(values));
+    }
+  }
+  return {head, body_end};
+}
+
+// When rows are split, reduce_rows has already left each split's total in the workspace.
+template <class T>
+__global__ void __launch_bounds__(max_block_threads)
+    softmax_rows(const __grid_constant__ Source<Widen, T> source,
+                 const __grid_constant__ ReduceGeometry geometry,
+                 const __grid_constant__ RowsGeometry rows) {
+  using Reducer = reducers::LogSumExp<T>;
+  const Reducer reducer;
+  const Index splits = geometry.splits.divisor;
+  const int lanes = 1 << rows.row_lanes_log2;
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < rows.rows.tiles * splits; tile += gridDim.x) {
+    const RowShare share = row_share(geometry, rows, tile);
+    const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
+    auto total = reducer.identity();
+    if (share.exists && splits > 1) {
+      const auto* partials = static_cast<const typename Reducer::Accumulator*>(geometry.workspace);
+      total = fold_partials(reducer, partials + share.row * splits, splits, share.lane, lanes);
+    } else if (share.exists) {
+      total = fold_share(reducer, source, geometry, rows, share, start);
+    }
+    const Normaliser<T> normalise(combine_group(reducer, total, lanes));
+    if (!share.exists) continue;
+
+    const Run<Source<Widen, T>> run{advanced(start, source.operands, 0, share.elements.begin), 0,
+                                    share.elements.end - share.elements.begin, share.lane, lanes};
+    const Range packed = rows.packed && source.operands[1].stride[0] == 1
+                             ? write_softmax_packs(source, run, normalise)
+                             : Range{0, 0};
+    const Index packed_count = packed.end - packed.begin;
+    for (Index single = share.lane; single < run.length - packed_count; single += lanes) {
+      const Index element = single < packed.begin ? single : single + packed_count;
+      const auto place = advanced(run.start, source.operands, 0, element);
+      *source.template address<T>(1, place[1]) =
+          convert<T>(normalise(load(source.template address<const T>(0, place[0]))));
+    }
+  }
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,42 @@
+// Plans a map and launches the kernel that the plan chose.
+#pragma once
+
+#include "assay/detail/launch.cuh"
+#include "assay/detail/planner.hpp"
+#include "assay/kernels/map_strided.cuh"
+#include "assay/kernels/map_tiled.cuh"
+
+namespace assay::detail {
+
+template <class Source, class Function>
+Source bind_source(const Function& function, const Operands& operands) {
+  static_assert(Source::input_count <= max_inputs, "an expression may read at most 8 views");
+  Source source{function, {}};
+  std::copy_n(operands.begin(), Source::input_count + 1, source.operands);
+  return source;
+}
+
+template <class Out, class... In, class Function>
+Status run_map(Context& context, const char* operation, const Function& function,
+               const Tensor& output, std::span<const Tensor> inputs) {
+  using Bound = Source<Function, In...>;
+  if (!context.status().ok()) return context.status();
+  MapPlan plan;
+  Status status = plan_map({operation, output, inputs, Bound::template width<Out>},
+                           context.limits(), context.tuning(), plan);
+  if (status.ok()) status = adopt_plan(context, operation, plan.summary);
+  if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
+
+  const auto source = bind_source<Bound>(function, plan.operands);
+  Launcher launcher(context, operation);
+  if (plan.kernel == MapKernel::dense) {
+    launcher.launch<map_dense<Out, Bound>>(source, plan.strided.range);
+  } else if (plan.kernel == MapKernel::strided) {
+    launcher.launch<map_strided<Out, Bound>>(source, plan.strided);
+  } else if constexpr (sizeof...(In) > 0 && (Number<In> && ...) && Number<Out>) {
+    launcher.launch<map_tiled<Out, Bound>>(source, plan.tiled);
+  }
+  return launcher.status();
+}
+
+}  // namespace assay::detail

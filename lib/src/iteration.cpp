@@ -1,0 +1,91 @@
+#include "iteration.hpp"
+
+#include "checks.hpp"
+#include "tiling.hpp"
+
+namespace assay::detail {
+namespace {
+
+const Tensor& tensor_at(const Request& request, std::size_t operand) {
+  return operand < request.inputs.size() ? request.inputs[operand] : request.output;
+}
+
+bool continues(const LoopAxis& inner, const LoopAxis& outer) {
+  return std::equal(
+      inner.stride.begin(), inner.stride.end(), outer.stride.begin(),
+      [&](Index step, Index outer_step) { return step * inner.extent == outer_step; });
+}
+
+}  // namespace
+
+void LoopNest::follow_memory_order(int operand, const Request& request, Operands& operands) {
+  for (LoopAxis& axis : std::span(axes_.data(), rank_)) {
+    if (axis.stride[operand] >= 0) continue;
+    for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
+      const Index reach =
+          (axis.extent - 1) * axis.stride[each] * tensor_at(request, each).element_size;
+      operands[each].origin = static_cast<char*>(operands[each].origin) + reach;
+      axis.stride[each] = -axis.stride[each];
+    }
+  }
+  // As unsigned and less one, a stride of 0 sorts outermost.
+  const auto order = [&](int axis) {
+    return static_cast<std::uint64_t>(axes_[axis].stride[operand]) - 1;
+  };
+  for (int axis = 1; axis < rank_; ++axis) {
+    int place = axis;
+    while (place > 0 && order(axis) < order(place - 1)) --place;
+    move_inwards(axis, place);
+  }
+}
+
+void LoopNest::merge() {
+  int merged = 0;
+  for (int axis = 0; axis < rank_; ++axis) {
+    if (merged > 0 && continues(axes_[merged - 1], axes_[axis])) {
+      axes_[merged - 1].extent *= axes_[axis].extent;
+    } else {
+      axes_[merged++] = axes_[axis];
+    }
+  }
+  rank_ = merged;
+}
+
+void LoopNest::append_to(Extents& extents, Operands& operands) const {
+  for (const LoopAxis& axis : std::span(axes_.data(), rank_)) {
+    for (std::size_t each = 0; each < operands.size(); ++each) {
+      operands[each].stride[extents.rank] = axis.stride[each];
+    }
+    extents.axis[extents.rank++] = divider_for(axis.extent);
+  }
+}
+
+Operands place_operands(const Request& request) {
+  Operands operands;
+  for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
+    const Tensor& tensor = tensor_at(request, each);
+    const ByteSpan span = span_of(tensor);
+    operands[each].origin = const_cast<void*>(tensor.data);
+    operands[each].span_begin = span.begin;
+    operands[each].span_end = span.end;
+  }
+  return operands;
+}
+
+LoopAxis input_axis(const Request& request, const Dims& shape, int axis) {
+  LoopAxis loop{shape[axis]};
+  for (std::size_t each = 0; each < request.inputs.size(); ++each) {
+    const Tensor& input = request.inputs[each];
+    const int own = axis - (shape.size() - input.shape.size());
+    // An empty tensor's strides were not checked, and may be anything.
+    const bool moves = own >= 0 && input.shape[own] > 1 && count_of(input.shape) > 0;
+    loop.stride[each] = moves ? input.strides[own] : 0;
+  }
+  return loop;
+}
+
+int misalignment_of(const Operand& operand, int element_size, int width) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(operand.origin) / element_size % width);
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,53 @@
+// The loop nest of a call: its axes, reordered and merged so that kernels see as few as possible.
+#pragma once
+
+#include "assay/detail/planner.hpp"
+
+namespace assay::detail {
+
+struct LoopAxis {
+  Index extent = 1;
+  std::array<Index, max_inputs + 1> stride{};  // the inputs', then the output's
+};
+
+// Innermost axis first.
+class LoopNest {
+ public:
+  // Axes of extent 1 move nothing and are left out.
+  void add_outer(const LoopAxis& axis) {
+    if (axis.extent != 1) axes_[rank_++] = axis;
+  }
+
+  // Makes `operand` step upwards through memory, smallest step innermost. Reversing an axis moves
+  // the origin of every operand to its other end.
+  void follow_memory_order(int operand, const Request& request, Operands& operands);
+  // Joins neighbours that every operand walks as one.
+  void merge();
+  // Adds axes of extent 1 until there are `rank`.
+  void pad_to(int rank) {
+    while (rank_ < rank) axes_[rank_++] = {};
+  }
+  void move_inwards(int axis, int place) {
+    std::rotate(axes_.begin() + place, axes_.begin() + axis, axes_.begin() + axis + 1);
+  }
+  // Appends the axes to the kernels' form of them.
+  void append_to(Extents& extents, Operands& operands) const;
+
+  [[nodiscard]] int rank() const { return rank_; }
+  const LoopAxis& operator[](int axis) const { return axes_[axis]; }
+
+ private:
+  std::array<LoopAxis, max_rank> axes_;
+  int rank_ = 0;
+};
+
+// Origins and spans, without strides.
+Operands place_operands(const Request& request);
+
+// One axis of `shape`, with the stride of each input broadcast to it.
+LoopAxis input_axis(const Request& request, const Dims& shape, int axis);
+
+// How many elements `operand` lies past a boundary of `width` elements.
+int misalignment_of(const Operand& operand, int element_size, int width);
+
+}  // namespace assay::detail

@@ -1,0 +1,7 @@
+#include "dispatch.cuh"
+
+namespace assay {
+
+ASSAY_COMPARING_OPERATIONS(ASSAY_DEFINE_BINARY)
+
+}  // namespace assay

@@ -1,0 +1,7 @@
+#include "dispatch.cuh"
+
+namespace assay {
+
+ASSAY_EXTREME_REDUCTIONS(ASSAY_DEFINE_REDUCTION)
+
+}  // namespace assay

@@ -1,0 +1,138 @@
+// Chooses among the maps:
+//   dense    every operand is contiguous, and all reach a pack boundary together
+//   tiled    an input's fastest axis is not the output's
+//   strided  everything else
+#include "checks.hpp"
+#include "iteration.hpp"
+#include "overlap.hpp"
+#include "tiling.hpp"
+
+namespace assay::detail {
+namespace {
+
+// Below this most of a tile's threads would idle, and the cache serves the strided map well.
+constexpr Index min_tiled_extent = 16;
+// What every device gives a block without being asked.
+constexpr int max_shared_bytes = 48 * 1024;
+
+bool is_flat(const LoopNest& nest, std::size_t operand) {
+  Index dense_stride = 1;
+  for (int axis = 0; axis < nest.rank(); ++axis) {
+    if (nest[axis].stride[operand] != dense_stride) return false;
+    dense_stride *= nest[axis].extent;
+  }
+  return true;
+}
+
+bool is_faster_along(const LoopNest& nest, std::size_t input, int axis) {
+  const Index step = std::abs(nest[axis].stride[input]);
+  return step != 0 && step < std::abs(nest[0].stride[input]);
+}
+
+// The axis along which some input is contiguous though the output is not, or 0 for none.
+int transposed_axis(const Request& request, const LoopNest& nest) {
+  if (request.pack_width == 1 || nest.rank() < 2 || nest[0].extent < min_tiled_extent) return 0;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    for (int axis = 1; axis < nest.rank(); ++axis) {
+      if (nest[axis].extent >= min_tiled_extent && std::abs(nest[axis].stride[input]) == 1 &&
+          is_faster_along(nest, input, axis)) {
+        return axis;
+      }
+    }
+  }
+  return 0;
+}
+
+void plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNest& nest,
+                MapPlan& plan) {
+  int shared_bytes = 0;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    const int bytes =
+        transpose_tile_edge * transpose_tile_pitch * request.inputs[input].element_size;
+    if (is_faster_along(nest, input, 1) && !plan.operands[input].in_place &&
+        shared_bytes + bytes <= max_shared_bytes) {
+      plan.operands[input].tile_offset = shared_bytes;
+      shared_bytes += bytes;
+    }
+  }
+  const Cut across = cut_by_size(nest[0].extent, transpose_tile_edge);
+  const Cut down = cut_by_size(nest[1].extent, transpose_tile_edge);
+  const Cut planes = cut_by_size(count_of(request.output.shape) / across.extent / down.extent, 1);
+  plan.kernel = MapKernel::tiled;
+  nest.append_to(plan.tiled.extents, plan.operands);
+  plan.tiled.tiles_across = divider_for(across.tiles);
+  plan.tiled.tiles_down = divider_for(down.tiles);
+  plan.tiled.tiles = across.tiles * down.tiles * planes.tiles;
+  PlannedLaunch& launch =
+      add_launch(plan.summary, "map_tiled", limits, max_block_threads, {across, down, planes});
+  launch.shared_bytes = shared_bytes;
+  launch.elements_per_item = 1;
+}
+
+void plan_packed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
+                 LoopNest nest, MapPlan& plan) {
+  const std::size_t output = request.inputs.size();
+  const int width = request.pack_width;
+  const int skipped = misalignment_of(plan.operands[output], request.output.element_size, width);
+  bool dense = is_flat(nest, output);
+  plan.operands[output].flat = dense;
+  for (std::size_t input = 0; input < output; ++input) {
+    Operand& operand = plan.operands[input];
+    operand.flat = is_flat(nest, input);
+    dense = dense && operand.flat &&
+            misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
+  }
+  nest.pad_to(2);
+  nest.append_to(plan.strided.extents, plan.operands);
+  plan.strided.plane_size = nest[0].extent * nest[1].extent;
+  plan.kernel = dense ? MapKernel::dense : MapKernel::strided;
+
+  PackedRange& range = plan.strided.range;
+  range.count = count_of(request.output.shape);
+  range.head = static_cast<int>(std::min<Index>((width - skipped) % width, range.count));
+  const Index packs = (range.count - range.head) / width;
+  const Index packs_per_thread = dense ? dense_packs_per_thread : strided_packs_per_thread;
+  range.packs = cut_by_size(packs, tuning.block_threads * packs_per_thread);
+  const auto threads =
+      static_cast<int>(round_up(std::clamp<Index>(packs, 1, tuning.block_threads), warp_lanes));
+  PlannedLaunch& launch =
+      add_launch(plan.summary, dense ? "map_dense" : "map_strided", limits, threads, {range.packs});
+  launch.elements_per_item = width;
+  launch.loose_elements = range.count - packs * width;
+}
+
+}  // namespace
+
+Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
+                MapPlan& plan) {
+  const Dims& shape = request.output.shape;
+  Status status = check_tensors(request);
+  if (status.ok()) status = check_broadcasts_to(request, shape);
+  if (!status.ok() || count_of(shape) == 0) return status;
+  status = check_overlaps(request, true);
+  if (!status.ok()) return status;
+
+  const auto output = static_cast<int>(request.inputs.size());
+  plan.operands = place_operands(request);
+  for (int input = 0; input < output; ++input) {
+    plan.operands[input].in_place = are_same_elements(request.inputs[input], request.output);
+  }
+  LoopNest nest;
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    LoopAxis loop = input_axis(request, shape, axis);
+    loop.stride[output] = request.output.strides[axis];
+    nest.add_outer(loop);
+  }
+  nest.follow_memory_order(output, request, plan.operands);
+  nest.merge();
+
+  if (const int axis = transposed_axis(request, nest); axis != 0) {
+    nest.move_inwards(axis, 1);
+    plan_tiled(request, limits, nest, plan);
+  } else {
+    plan_packed(request, limits, tuning, nest, plan);
+  }
+  return {};
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,205 @@
+#include "reduce_strategies.hpp"
+
+#include <numeric>
+
+#include "tiling.hpp"
+
+namespace assay::detail {
+namespace {
+
+// Work that pays for a lane's share of the combining.
+constexpr Index packs_per_lane = 8;
+// Rounding error grows with a thread's chain of additions, so longer chains are split even when the
+// device is already full.
+constexpr Index longest_chain = 1024;
+// A second launch costs about as much as three rounds of loads.
+constexpr Index fewest_grains_to_split = 4;
+
+bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride) {
+  return std::all_of(axis.stride.begin(), axis.stride.begin() + reduction.request.inputs.size(),
+                     [&](Index step) { return step == stride; });
+}
+
+Index resident_threads(const Reduction& reduction) {
+  constexpr Index blocks = 8;
+  return blocks * reduction.limits.multiprocessors * reduction.tuning.block_threads;
+}
+
+// How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
+// `chain` steps.
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain) {
+  const Tuning& tuning = reduction.tuning;
+  const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
+  const Index grains =
+      tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
+  const Index wanted_blocks =
+      Index{reduction.limits.multiprocessors} * tuning.blocks_per_multiprocessor;
+  const Index to_fill =
+      grains < fewest_grains_to_split ? 1 : std::min(wanted_blocks / tiles, grains);
+  const auto room = static_cast<Index>(tuning.max_workspace_bytes /
+                                       reduction.request.accumulator_size / reduction.outputs);
+  return std::max<Index>(std::min(std::max(to_fill, divide_up(chain, longest_chain)), room), 1);
+}
+
+// Rows that are folded into one so that it is a whole number of packs, or 1.
+int choose_fold(const Reduction& reduction) {
+  const Index width = reduction.kept[0].extent;
+  const int pack = reduction.request.column_width;
+  const auto fold = static_cast<int>(pack / std::gcd<Index>(width, pack));
+  const Index threads = reduction.tuning.block_threads;
+  const Index lanes = width / (pack / fold);
+  if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.reduced[0], width) ||
+      lanes > threads) {
+    return 1;
+  }
+  const Index row_lanes = threads / lanes;
+  const Index steps = reduction.reduced_count / fold / row_lanes;
+  const bool fills_block = 4 * lanes * row_lanes >= 3 * threads && steps >= reduce_packs_per_step;
+  return fills_block || (width < pack && steps >= 1) ? fold : 1;
+}
+
+// Lanes across the columns of a tile; the block's other threads go down the rows.
+Index choose_column_lanes(const Reduction& reduction, Index packs_per_row, Index packs) {
+  const Index threads = reduction.tuning.block_threads;
+  const Index row_lanes = Index{1} << log2_at_most(reduction.reduced_count / packs_per_lane);
+  const Index lanes = std::max<Index>(threads / row_lanes, 1);
+  if (packs_per_row <= std::min<Index>(Index{2} * warp_lanes, threads)) {
+    return std::min(std::max<Index>(lanes / packs_per_row, 1) * packs_per_row, packs);
+  }
+  return std::min(std::max<Index>(lanes, warp_lanes), packs);
+}
+
+// Chooses the lanes of a row and of a segment, whose `units` are packs or single elements.
+void choose_row_lanes(const Reduction& reduction, Index units, Index segments, RowsGeometry& rows) {
+  const int block = log2_at_most(reduction.tuning.block_threads);
+  const int to_fill_device = log2_at_most(resident_threads(reduction) / reduction.outputs);
+  const Index kept_step = reduction.kept[0].stride[0];
+  const bool neighbours_are_outputs =
+      kept_step != 0 && kept_step < std::abs(reduction.reduced[0].stride[0]);
+  const int for_work = log2_at_most(units * segments / packs_per_lane);
+  int row = std::min(std::max(for_work, to_fill_device), block);
+  // Four packs, or eight elements, side by side use whole sectors.
+  int segment = std::max(log2_at_most(units / reduce_packs_per_step),
+                         std::min(rows.packed ? 2 : 3, log2_at_most(units / 2)));
+  if (segments == 1) segment = std::max(segment, row);
+  segment = std::min({segment, block, log2_at_most(2 * units - 1)});
+  if (segments == 1) segment = std::min(segment, std::max(row, rows.packed ? 2 : 3));
+  if (neighbours_are_outputs) {
+    row = std::min(row, std::max(block - log2_at_most(2 * reduction.outputs - 1), 0));
+    segment = std::min(segment, row);
+  }
+  rows.segment_lanes_log2 = segment;
+  rows.row_lanes_log2 = std::clamp(row, segment, segment + log2_at_most(segments));
+}
+
+}  // namespace
+
+std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePlan& plan) {
+  const ReduceRequest& request = reduction.request;
+  const int width = request.pack_width;
+  const Index length = reduction.reduced_count;
+  if (request.inputs.size() != 1 || width == 1 || reduction.reduced.rank() > 1 ||
+      reduction.kept.rank() > 1 || reduction.reduced[0].stride[0] != 1 ||
+      reduction.kept[0].stride[0] != length || reduction.outputs < warp_lanes) {
+    return std::nullopt;
+  }
+  const int element_size = request.inputs[0].element_size;
+  const bool whole_packs =
+      length % width == 0 && misalignment_of(plan.operands[0], element_size, width) == 0;
+  // From four aligned packs on, lanes do as well reading global memory themselves.
+  if (length >= Index{whole_packs ? 4 : 8} * width) return std::nullopt;
+
+  const int threads = reduction.tuning.block_threads;
+  // Room is left for a misaligned start, and a multiple of the pack keeps tiles aligned alike.
+  const Index capacity = (Index{threads} * reduce_packs_per_step - (whole_packs ? 0 : 1)) * width;
+  const Index fitting = capacity / length;
+  const Cut rows = cut_by_size(reduction.outputs,
+                               fitting > threads ? fitting / warp_lanes * warp_lanes : fitting);
+  plan.kernel = ReduceKernel::short_rows;
+  plan.short_rows = {rows, static_cast<int>(length), whole_packs};
+  return ReduceLaunch{.kernel = "reduce_short_rows",
+                      .threads = threads,
+                      .cuts = {rows},
+                      .depth = length,
+                      .shared_bytes = threads * reduce_packs_per_step * widest_load_bytes,
+                      .elements_per_item = length};
+}
+
+std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan) {
+  const ReduceRequest& request = reduction.request;
+  if (!all_inputs_step(reduction, reduction.kept[0], 1)) return std::nullopt;
+  const Index width = reduction.kept[0].extent;
+  const int pack = request.column_width;
+  const int fold = choose_fold(reduction);
+  if (width * fold < pack) return std::nullopt;
+
+  const int threads = reduction.tuning.block_threads;
+  const Index packs_per_row = divide_up(width * fold, pack);
+  const Index packs = reduction.outputs / width * packs_per_row;
+  const Index rows = reduction.reduced_count / fold;
+  const Index lanes =
+      fold > 1 ? packs_per_row : choose_column_lanes(reduction, packs_per_row, packs);
+  const Index row_lanes = std::min(threads / lanes, rows);
+
+  ColumnsGeometry& columns = plan.columns;
+  columns.packs = cut_by_size(packs, lanes);
+  const Index splits =
+      choose_splits(reduction, columns.packs.tiles, rows / row_lanes / reduce_packs_per_step);
+  const Index round = row_lanes * reduce_packs_per_step;
+  columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
+  columns.pack_tiles = divider_for(columns.packs.tiles);
+  columns.packs_per_row = divider_for(packs_per_row);
+  columns.width = divider_for(width);
+  columns.fold = fold;
+  columns.leftover_rows = static_cast<int>(reduction.reduced_count % fold);
+  columns.row_lanes = static_cast<int>(row_lanes);
+  plan.kernel = ReduceKernel::columns;
+  return ReduceLaunch{
+      .kernel = "reduce_columns",
+      .threads = threads,
+      .cuts = {columns.packs, columns.rows},
+      .splits = columns.rows.tiles,
+      .depth = divide_up(columns.rows.tile, round) + reduce_packs_per_step + group_depth,
+      .shared_bytes = threads * pack * request.accumulator_size +
+                      static_cast<int>(lanes * sizeof(ColumnTarget)),
+      .elements_per_item = pack,
+      .loose_elements = columns.leftover_rows * reduction.outputs};
+}
+
+ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan) {
+  const int width = reduction.request.pack_width;
+  const Index length = reduction.reduced[0].extent;
+  const Index segments = reduction.reduced_count / length;
+  RowsGeometry& rows = plan.rows;
+  rows.packed = width > 1 && length >= width && all_inputs_step(reduction, reduction.reduced[0], 1);
+  const Index unit = rows.packed ? width : 1;
+  choose_row_lanes(reduction, length / unit, segments, rows);
+  const Index row_lanes = Index{1} << rows.row_lanes_log2;
+  const Index segment_lanes = Index{1} << rows.segment_lanes_log2;
+  const Index side_by_side = row_lanes / segment_lanes;
+  const auto threads = static_cast<int>(
+      round_up(std::min(reduction.outputs, reduction.tuning.block_threads / row_lanes) * row_lanes,
+               warp_lanes));
+  rows.rows = cut_by_size(reduction.outputs, threads / row_lanes);
+
+  const Index splits =
+      choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes);
+  rows.segments = cut_in_pieces(segments, splits, side_by_side);
+  const Index pieces = splits / rows.segments.tiles;
+  const Index round = segment_lanes * unit * reduce_packs_per_step;
+  rows.elements = cut_in_pieces(length, pieces, length / pieces >= round ? round : unit);
+  rows.pieces = divider_for(rows.elements.tiles);
+  plan.kernel = ReduceKernel::rows;
+
+  constexpr Index edge_packs = 2;
+  const Index steps =
+      divide_up(rows.segments.tile, side_by_side) *
+      (divide_up(std::min(rows.elements.tile, length), segment_lanes * unit) + edge_packs);
+  return {.kernel = "reduce_rows",
+          .threads = threads,
+          .cuts = {rows.rows, rows.segments, rows.elements},
+          .splits = rows.segments.tiles * rows.elements.tiles,
+          .depth = steps + std::max<Index>(unit, reduce_packs_per_step) + group_depth};
+}
+
+}  // namespace assay::detail
