@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(assay VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "CUDA kernels, and a property-based harness that checks them")
+
+option(ASSAY_HARNESS "Build the assay command, the emulator and the subjects" ${PROJECT_IS_TOP_LEVEL})
+option(ASSAY_TESTS "Build the tests" ${ASSAY_HARNESS})
+option(ASSAY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+set(ASSAY_CUDA AUTO CACHE STRING "Build the CUDA form: ON, OFF, or AUTO for wherever nvcc is found")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/ctest/cmake)
+include(Toolchain)
+
+if(ASSAY_HARNESS)
+  include(Dependencies)
+  include(Modules)
+endif()
+if(ASSAY_TESTS)
+  enable_testing()
+  include(Tests)
+endif()
+
+add_subdirectory(kernels)
+add_subdirectory(lib)
+if(ASSAY_HARNESS)
+  add_subdirectory(reference)
+  add_subdirectory(fixtures)
+  add_subdirectory(properties)
+endif()
+if(ASSAY_TESTS)
+  add_subdirectory(docs/examples)
+  add_subdirectory(ctest)
+endif()
