@@ -1,0 +1,29 @@
+// Timing one subject on one workload, after checking its result.
+#pragma once
+
+#include "fixtures/core/testbed.hpp"
+#include "properties/bench/workloads.hpp"
+#include "properties/judge/outcome.hpp"
+
+namespace assay::properties {
+
+struct Timing {
+  std::string workload;
+  std::string subject;
+  Verdict verdict = Verdict::pass;
+  std::string detail{};
+  double microseconds = 0;  // the median
+  double spread = 0;        // slowest less fastest replay, over the median
+  Index bytes = 0;
+
+  [[nodiscard]] double gigabytes_per_second() const {
+    return static_cast<double>(bytes) / microseconds / 1000;
+  }
+};
+
+// Each input read once and each output written once.
+Index bytes_moved(const Case& test);
+
+Timing time_subject(const fixtures::Testbed& testbed, const Workload& workload);
+
+}  // namespace assay::properties

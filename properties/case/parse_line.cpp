@@ -1,0 +1,196 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <map>
+#include <set>
+
+#include "fixtures/core/errors.hpp"
+#include "properties/case/line.hpp"
+#include "properties/case/problem.hpp"
+#include "properties/case/words.hpp"
+
+namespace assay::properties {
+namespace {
+
+using fixtures::BadInput;
+using Text = std::string_view;
+
+constexpr Index most_int = 2147483647;
+constexpr Text spaces = " \t\r\n\v\f";
+
+Shape parse_shape(Text text) {
+  if (text == "scalar") return {};
+  Shape shape = parse_integers(text, 'x', 0, max_elements);
+  if (shape.size() > max_rank)
+    throw BadInput(fmt::format("rank {} is above the limit of 8", shape.size()));
+  return shape;
+}
+
+bool parse_either(Text text, Text no, Text yes) {
+  return parse_choice(text, std::array{no, yes}) == 1;
+}
+
+bool parse_layout_key(TensorSpec& spec, Text key, Text value) {
+  if (key == "strides") spec.strides = parse_integers(value, ',', -max_elements, max_elements);
+  if (key == "offset") spec.offset = parse_integer(value, 0, max_elements);
+  return key == "strides" || key == "offset";
+}
+
+bool parse_input_key(TensorSpec& spec, Text key, Text value) {
+  if (key == "values") spec.values = parse_recipe(value);
+  if (key == "set") spec.set = parse_planted(value);
+  return key == "values" || key == "set" || parse_layout_key(spec, key, value);
+}
+
+using Setter = void (*)(Case&, Text);
+
+// clang-format off
+const std::map<Text, Setter> setters{
+    {"op", [](Case& c, Text v) { c.op = &parse_operation(v); }},
+    {"dtype", [](Case& c, Text v) { c.dtype = parse_dtype(v); }},
+    {"shape", [](Case& c, Text v) { c.shape = parse_shape(v); }},
+    {"b.shape", [](Case& c, Text v) { c.inputs[1].shape = parse_shape(v); }},
+    {"c.shape", [](Case& c, Text v) { c.inputs[2].shape = parse_shape(v); }},
+    {"axes", [](Case& c, Text v) {
+       if (v != "all") c.axes = v == "none" ? Shape{} : parse_integers(v, ',', -max_rank, max_rank - 1);
+     }},
+    {"keepdims", [](Case& c, Text v) { c.keepdims = parse_either(v, "0", "1"); }},
+    {"out.dtype", [](Case& c, Text v) { c.out_dtype = parse_dtype(v); }},
+    {"out.alias", [](Case& c, Text v) {
+       c.out_alias = static_cast<int>(parse_choice(v, std::array<Text, 3>{"a", "b", "c"}));
+     }},
+    {"correction", [](Case& c, Text v) { c.correction = static_cast<double>(parse_number(v)); }},
+    {"combine", [](Case& c, Text v) { c.atomic = parse_either(v, "ordered", "atomic"); }},
+    {"seed", [](Case& c, Text v) { c.seed = parse_seed(v); }},
+    {"schedule", [](Case& c, Text v) { c.schedule = parse_seed(v); }},
+    {"sms", [](Case& c, Text v) { c.limits.sms = parse_integer(v, 1, 65536); }},
+    {"grid", [](Case& c, Text v) { c.limits.grid = parse_integer(v, 1, most_int); }},
+    {"block", [](Case& c, Text v) {
+       c.limits.block = Index{32} << parse_choice(v, std::array<Text, 4>{"32", "64", "128", "256"});
+     }},
+    {"waves", [](Case& c, Text v) { c.limits.waves = parse_integer(v, 1, 65536); }},
+    {"grain", [](Case& c, Text v) { c.limits.grain = parse_integer(v, 1, most_int); }},
+    {"replays", [](Case& c, Text v) { c.replays = parse_integer(v, 0, 10000); }},
+    {"mode", [](Case& c, Text v) { c.plan_only = parse_either(v, "run", "plan"); }},
+    {"misuse", [](Case& c, Text v) { c.misuse = static_cast<Misuse>(parse_choice(v, misuse_names)); }},
+    {"want", [](Case& c, Text v) { c.want = parse_numbers(v); }},
+    {"version", [](Case&, Text v) {
+       if (parse_integer(v, 1, most_int) > case_line_version) throw BadInput("it needs a newer assay");
+     }},
+};
+// clang-format on
+
+void apply_word(Case& test, Text key, Text value) {
+  if (const auto setter = setters.find(key); setter != setters.end())
+    return setter->second(test, value);
+  const bool known = key.starts_with("out.") ? parse_layout_key(test.out, key.substr(4), value)
+                     : key.starts_with("b.") ? parse_input_key(test.inputs[1], key.substr(2), value)
+                     : key.starts_with("c.") ? parse_input_key(test.inputs[2], key.substr(2), value)
+                                             : parse_input_key(test.inputs[0], key, value);
+  if (!known) throw BadInput("unknown key");
+}
+
+// Keys that are accepted only because they agree with the rest of the line.
+void check_restatement(const Case& test, const Problem& problem, Text key, Text value) {
+  const bool agrees = key == "out.shape" ? parse_shape(value) == problem.output.shape
+                                         : parse_dtype(value) == test.dtype;
+  if (!agrees) throw BadInput(fmt::format("'{}={}' contradicts the rest of the line", key, value));
+}
+
+// Drops a comment, and what surrounds a case that was pasted from a log or from a replay command.
+Text case_part(Text line) {
+  constexpr Text byte_order_mark = "\xEF\xBB\xBF";
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  line.remove_prefix(std::min(line.find_first_not_of(spaces), line.size()));
+  if (line.starts_with('#')) return {};
+  if (const std::size_t quote = line.find_first_of("'\""); quote < line.find("op=")) {
+    line = line.substr(quote + 1, line.find(line[quote], quote + 1) - quote - 1);
+  }
+  if (const std::size_t equals = line.find('='); equals != Text::npos && line.find('#') > equals) {
+    line.remove_prefix(line.find_last_of(spaces, equals) + 1);
+  }
+  return line.substr(0, line.find('#'));
+}
+
+}  // namespace
+
+DType parse_dtype(Text text) {
+  static const std::map<Text, Text> aliases{
+      {"float16", "f16"}, {"half", "f16"},  {"fp16", "f16"}, {"bfloat16", "bf16"},
+      {"float32", "f32"}, {"float", "f32"}, {"fp32", "f32"}, {"float64", "f64"},
+      {"double", "f64"},  {"fp64", "f64"},  {"int8", "i8"},  {"uint8", "u8"},
+      {"int32", "i32"},   {"int64", "i64"}};
+  std::array<Text, reference::all_dtypes.size()> names;
+  std::transform(reference::all_dtypes.begin(), reference::all_dtypes.end(), names.begin(),
+                 reference::name_of);
+  const std::string lower = lower_case(text);
+  const auto alias = aliases.find(lower);
+  return reference::all_dtypes[parse_choice(alias != aliases.end() ? alias->second : lower, names)];
+}
+
+const reference::Operation& parse_operation(Text text) {
+  const reference::Operation* const operation = reference::find_operation(lower_case(text));
+  if (operation == nullptr)
+    throw BadInput(fmt::format("'{}' is not an operation; `assay list` shows them", text));
+  return *operation;
+}
+
+Case parse_line(Text line) {
+  const std::string lower = lower_case(line);
+  Case test;
+  std::map<Text, Text> words;
+  for (Text rest = case_part(lower); rest.find_first_not_of(spaces) != Text::npos;) {
+    rest.remove_prefix(rest.find_first_not_of(spaces));
+    const Text word = rest.substr(0, rest.find_first_of(spaces));
+    rest.remove_prefix(word.size());
+    const std::size_t equals = word.find('=');
+    try {
+      if (equals == Text::npos) throw BadInput("expected key=value, with no spaces");
+      Text key = word.substr(0, equals);
+      if (key.starts_with("a.")) key.remove_prefix(2);
+      const Text value = word.substr(equals + 1);
+      if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
+      if (key != "out.shape" && key != "b.dtype" && key != "c.dtype") apply_word(test, key, value);
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("'{}': {}", word, error.what()));
+    }
+  }
+  for (const Text required : {"op", "dtype", "shape"}) {
+    if (!words.contains(required)) throw BadInput(fmt::format("the case has no {}=", required));
+  }
+  const Problem problem = resolve(test);
+  for (const auto& [key, value] : words) {
+    if ((key.starts_with("b.") && test.op->inputs < 2) ||
+        (key.starts_with("c.") && test.op->inputs < 3)) {
+      throw BadInput(fmt::format("'{}': {} has no such input", key, test.op->name));
+    }
+    if (key == "out.shape" || key == "b.dtype" || key == "c.dtype")
+      check_restatement(test, problem, key, value);
+  }
+  return test;
+}
+
+std::vector<Case> read_case_file(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file || is_directory(path))
+    throw BadInput(fmt::format("cannot read {} as a case file", path.string()));
+  std::vector<Case> cases;
+  int number = 0;
+  for (std::string chunk; std::getline(file, chunk);) {
+    if (chunk.ends_with('\r')) chunk.pop_back();
+    for (const Text line : split(chunk, '\r')) {
+      ++number;
+      try {
+        if (line.find('\0') != Text::npos)
+          throw BadInput("the file is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+        if (case_part(line).find_first_not_of(spaces) != Text::npos)
+          cases.push_back(parse_line(line));
+      } catch (const BadInput& error) {
+        throw BadInput(fmt::format("{}:{}: {}", path.string(), number, error.what()));
+      }
+    }
+  }
+  return cases;
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,31 @@
+// The parts of a generated case. Each aims at the edges where kernels go wrong.
+#pragma once
+
+#include "properties/generate/draw.hpp"
+
+namespace assay::properties {
+
+// Shapes and axes.
+void draw_small_shape(Draw& draw, Case& test);
+// Large enough to be split under a real device's limits, or to pass 65,535 on an axis.
+void draw_large_shape(Draw& draw, Case& test);
+// Far beyond memory.
+void draw_planned_shape(Draw& draw, Case& test);
+// Real tensors whose count or bytes pass 2^31 or 2^32.
+void draw_huge_shape(Draw& draw, Case& test);
+
+// Strides, offsets, broadcasting and in-place outputs.
+void draw_layouts(Draw& draw, Case& test);
+// A few elements with a stride that takes their span past 2^31 or 2^32.
+void draw_wide_span(Draw& draw, Case& test);
+
+void draw_values(Draw& draw, Case& test);
+// A plain background, with the elements that decide the result past the 32-bit boundaries.
+void draw_huge_values(Draw& draw, Case& test);
+
+// Limits so small that a few hundred elements span many blocks.
+void draw_small_limits(Draw& draw, Case& test);
+// The output's dtype, keepdims, the correction and the way across blocks.
+void draw_options(Draw& draw, Case& test);
+
+}  // namespace assay::properties

@@ -1,0 +1,145 @@
+#include "properties/generate/generator.hpp"
+
+#include <rapidcheck.h>
+
+#include "fixtures/core/errors.hpp"
+#include "properties/case/problem.hpp"
+#include "properties/generate/aspects.hpp"
+
+namespace assay::properties {
+namespace {
+
+using Target = Generator::Target;
+
+// In a thousand cases. A huge one takes as long as thousands of the others, so it has a schedule.
+constexpr std::array<int, family_names.size()> family_weights{895, 12, 13, 40, 40, 0};
+constexpr Index first_huge = 1000;
+constexpr Index huge_interval = 25000;
+
+// In proportion to the paths that there are to go wrong on.
+int weight_of(const Target& target) {
+  const int kernels = target.op->gives == reference::Gives::any_dtype ? 6
+                      : target.op->has_atomic_form() || target.op->fold == reference::Fold::softmax
+                          ? 4
+                      : target.op->is_elementwise() ? 1
+                                                    : 2;
+  return kernels * (is_half(target.dtype) ? 3 : 2);
+}
+
+std::vector<Target> cheapest(const std::vector<Target>& targets, bool prefer_maps) {
+  const auto cost = [&](const Target& target) {
+    return (target.op->is_elementwise() == prefer_maps ? 0 : 100) +
+           size_of(target.dtype) * std::max(target.op->inputs, 1) +
+           (target.op->gives == reference::Gives::any_dtype ? 8 : 0) +
+           (target.op->fold == reference::Fold::prod ? 1 : 0);
+  };
+  int lowest = INT32_MAX;
+  for (const Target& target : targets) lowest = std::min(lowest, cost(target));
+  std::vector<Target> chosen;
+  std::copy_if(targets.begin(), targets.end(), std::back_inserter(chosen),
+               [&](const Target& target) { return cost(target) == lowest; });
+  return chosen;
+}
+
+void draw_runnable(Draw& draw, Case& test, bool small_limits) {
+  draw_layouts(draw, test);
+  draw_values(draw, test);
+  if (small_limits) draw_small_limits(draw, test);
+  test.schedule = static_cast<std::uint64_t>(draw.below(1000));
+}
+
+Case draw_case(Draw& draw, Family family, const Target& target) {
+  Case test;
+  test.op = target.op;
+  test.dtype = target.dtype;
+  draw_options(draw, test);
+  switch (family) {
+    case Family::small:
+      draw_small_shape(draw, test);
+      draw_runnable(draw, test, draw.percent(test.atomic ? 90 : 65));
+      if (!test.out_alias && draw.percent(test.op->is_elementwise() ? 1 : 3)) test.replays = 2;
+      break;
+    case Family::large:
+      draw_large_shape(draw, test);
+      draw_runnable(draw, test, false);
+      if (draw.percent(40)) test.limits.sms = draw.one_of<Index>({1, 2, 8, 40});
+      break;
+    case Family::span:
+      do {
+        test.shape.clear();
+        test.axes.reset();
+        test.inputs = {};
+        test.out = {};
+        draw_small_shape(draw, test);
+      } while (fixtures::count_of(test.shape) < 2 || fixtures::count_of(test.shape) > 600);
+      draw_values(draw, test);
+      draw_wide_span(draw, test);
+      if (draw.percent(50)) draw_small_limits(draw, test);
+      break;
+    case Family::plan:
+      test.plan_only = true;
+      draw_planned_shape(draw, test);
+      draw_layouts(draw, test);
+      if (draw.percent(30)) draw_small_limits(draw, test);
+      if (draw.percent(20)) test.limits.grid = 65535;
+      break;
+    case Family::misuse:
+      draw_small_shape(draw, test);
+      draw_runnable(draw, test, true);
+      test.misuse = static_cast<Misuse>(draw.between(1, misuse_names.size() - 1));
+      break;
+    case Family::huge:
+      draw_huge_shape(draw, test);
+      draw_huge_values(draw, test);
+      break;
+  }
+  return test;
+}
+
+// Only extents or strides that overflow, or an output that lands on itself, are drawn again.
+rc::Gen<Case> cases(const std::vector<Family>& families, const std::vector<Target>& targets) {
+  return [&](const rc::Random& random, int /*size*/) {
+    Draw draw(random);
+    const Family family = draw.one_of(families);
+    const Target& target = draw.one_of(targets);
+    Case test = draw_case(draw, family, target);
+    while (!is_valid(test)) test = draw_case(draw, family, target);
+    return rc::shrinkable::just(std::move(test));
+  };
+}
+
+}  // namespace
+
+Generator::Generator(const Selection& selection, std::uint64_t seed) : seed_(seed) {
+  for (const reference::Operation& op : reference::operations()) {
+    for (const DType dtype : reference::all_dtypes) {
+      if (!op.dtypes.has(dtype) || !allows(selection.operations, &op) ||
+          !allows(selection.dtypes, dtype))
+        continue;
+      targets_.insert(targets_.end(), weight_of({&op, dtype}), {&op, dtype});
+    }
+  }
+  if (targets_.empty())
+    throw fixtures::BadInput("none of the selected operations takes a selected dtype");
+  for (std::size_t place = 0; place < family_weights.size(); ++place) {
+    const auto family = static_cast<Family>(place);
+    if (allows(selection.families, family))
+      families_.insert(families_.end(), family_weights[place], family);
+  }
+  has_occasional_huge_ = !families_.empty() && allows(selection.families, Family::huge);
+  if (families_.empty()) families_ = {Family::huge};
+  cheap_reductions_ = cheapest(targets_, false);
+  cheap_maps_ = cheapest(targets_, true);
+}
+
+Case Generator::at(Index index) const {
+  const rc::Random random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 0, 0});
+  if (!has_occasional_huge_ || index % huge_interval != first_huge) {
+    return cases(families_, targets_)(random, rc::kNominalSize).value();
+  }
+  const bool maps = index / huge_interval % 2 == 1;
+  return cases({Family::huge}, maps ? cheap_maps_ : cheap_reductions_)(random, rc::kNominalSize)
+      .value();
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,47 @@
+// The stream of generated cases.
+#pragma once
+
+#include "properties/case/case.hpp"
+
+namespace assay::properties {
+
+enum class Family : std::uint8_t { small, large, span, plan, misuse, huge };
+inline constexpr std::array<std::string_view, 6> family_names{"small", "large",  "span",
+                                                              "plan",  "misuse", "huge"};
+
+// An empty list allows everything.
+struct Selection {
+  std::vector<const reference::Operation*> operations{};
+  std::vector<DType> dtypes{};
+  std::vector<Family> families{};
+};
+
+template <class T>
+bool allows(const std::vector<T>& selected, T value) {
+  return selected.empty() || std::find(selected.begin(), selected.end(), value) != selected.end();
+}
+
+class Generator {
+ public:
+  struct Target {
+    const reference::Operation* op;
+    DType dtype;
+  };
+
+  // Throws BadInput if no selected operation takes a selected dtype.
+  Generator(const Selection& selection, std::uint64_t seed);
+
+  // Depends on nothing but the selection, the seed and the index, so shards need no coordination.
+  [[nodiscard]] Case at(Index index) const;
+
+ private:
+  std::vector<Family> families_;  // each as often as its weight
+  std::vector<Target> targets_;   // likewise
+  // For the huge cases among the others: those that take the least time and memory.
+  std::vector<Target> cheap_reductions_;
+  std::vector<Target> cheap_maps_;
+  bool has_occasional_huge_ = false;
+  std::uint64_t seed_;
+};
+
+}  // namespace assay::properties

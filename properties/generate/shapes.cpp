@@ -1,0 +1,171 @@
+#include "properties/generate/aspects.hpp"
+
+namespace assay::properties {
+namespace {
+
+bool is_softmax(const Case& test) { return test.op->fold == reference::Fold::softmax; }
+
+void set_axes(Draw& draw, Case& test, Shape axes) {
+  if (test.op->is_elementwise()) return;
+  const auto rank = static_cast<Index>(test.shape.size());
+  if (is_softmax(test)) {
+    if (rank == 0) test.shape = {1};
+    test.axes = Shape{axes.empty() ? 0 : draw.one_of(axes)};
+    return;
+  }
+  if (static_cast<Index>(axes.size()) == rank && draw.percent(80)) return;
+  if (draw.percent(10)) std::reverse(axes.begin(), axes.end());
+  if (!axes.empty() && draw.percent(10)) axes.back() -= rank;
+  test.axes = axes;
+}
+
+void set_any_axes(Draw& draw, Case& test) {
+  Shape axes;
+  const bool all = draw.percent(20);
+  for (Index axis = 0; axis < static_cast<Index>(test.shape.size()); ++axis) {
+    if (all || draw.percent(50)) axes.push_back(axis);
+  }
+  set_axes(draw, test, axes);
+}
+
+Index draw_width(Draw& draw) {
+  switch (draw.weighted({4, 4, 2})) {
+    case 0:
+      return draw.between(1, 18);
+    case 1:
+      return draw.between(1, 140);
+    default:
+      return draw.near_boundary(2, 8);
+  }
+}
+
+void draw_degenerate(Draw& draw, Case& test) {
+  test.shape.resize(draw.between(0, 4));
+  for (Index& extent : test.shape) extent = draw.one_of<Index>({0, 0, 1, 1, 2, 5, 33});
+  while (fixtures::count_of(test.shape) > 2000) test.shape.pop_back();
+  set_any_axes(draw, test);
+}
+
+void draw_many_axes(Draw& draw, Case& test) {
+  test.shape.resize(draw.percent(75) ? draw.between(2, 4) : draw.between(5, max_rank));
+  const Index most = test.shape.size() > 4 ? 3 : 6;
+  for (Index& extent : test.shape) extent = draw.between(1, most);
+  if (draw.percent(40) && test.shape.size() < 5) test.shape.back() = draw.between(4, 40);
+  set_any_axes(draw, test);
+}
+
+void draw_matrix(Draw& draw, Case& test) {
+  constexpr Index most_elements = 3000;
+  const Index width = draw_width(draw);
+  const Index most_rows = std::max<Index>(most_elements / width, 2);
+  const Index rows =
+      draw.one_of<Index>({draw.between(2, 9), draw.between(2, std::min<Index>(most_rows, 70)),
+                          std::min(draw.near_boundary(3, 8), most_rows)});
+  test.shape = {rows, width};
+  set_axes(draw, test, draw.one_of<Shape>({{0}, {0}, {1}, {1}, {0, 1}}));
+}
+
+// Enough rows to stage in shared memory, or to fold into wider ones.
+void draw_narrow_matrix(Draw& draw, Case& test) {
+  const Index width =
+      draw.one_of<Index>({draw.between(2, 9), draw.between(2, 64), 4 * draw.between(1, 12)});
+  test.shape = {draw.between(32, std::max<Index>(2400 / width, 40)), width};
+  if (draw.percent(15)) test.shape.insert(test.shape.begin(), 2);
+  set_axes(draw, test, {static_cast<Index>(test.shape.size()) - draw.between(1, 2)});
+}
+
+void draw_three_axes(Draw& draw, Case& test) {
+  test.shape = {draw.between(2, 9), draw.between(2, 9), std::min<Index>(draw_width(draw), 70)};
+  std::swap(test.shape[0], test.shape[draw.below(2)]);
+  set_axes(draw, test, draw.one_of<Shape>({{1}, {0, 2}, {0, 2}, {0}, {1, 2}}));
+}
+
+void draw_transposed(Draw& draw, Case& test) {
+  test.shape = {draw.between(16, 24),
+                draw.percent(70) ? draw.between(16, 24) : draw.between(62, 131)};
+  std::swap(test.shape[0], test.shape[draw.below(2)]);
+  if (draw.percent(25)) test.shape.insert(test.shape.begin(), 2);
+  Shape swapped = test.shape;
+  std::swap(swapped.back(), swapped.end()[-2]);
+  Shape strides = fixtures::row_major_strides(swapped);
+  std::swap(strides.back(), strides.end()[-2]);
+  for (int input = 0; input < test.op->inputs; ++input) {
+    if (draw.percent(40)) test.inputs[input].strides = strides;
+  }
+  (test.op->inputs > 0 ? test.inputs[draw.below(test.op->inputs)] : test.out).strides = strides;
+}
+
+}  // namespace
+
+void draw_small_shape(Draw& draw, Case& test) {
+  const bool maps = test.op->is_elementwise();
+  switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0})) {
+    case 0:
+      return draw_degenerate(draw, test);
+    case 1:
+      test.shape = {draw.between(1, 70)};
+      return set_axes(draw, test, {0});
+    case 2:
+      test.shape = {draw.near_boundary(3, 10)};
+      return set_axes(draw, test, {0});
+    case 3:
+      return draw_many_axes(draw, test);
+    case 4:
+      return draw_matrix(draw, test);
+    case 5:
+      return draw_narrow_matrix(draw, test);
+    case 6:
+      return draw_three_axes(draw, test);
+    default:
+      return draw_transposed(draw, test);
+  }
+}
+
+void draw_large_shape(Draw& draw, Case& test) {
+  switch (draw.weighted({4, 2, 3, 1})) {
+    case 0:
+      test.shape = {draw.near_boundary(12, 16)};
+      break;
+    case 1:
+      test.shape = {draw.between(65535, 65537), draw.between(1, 3)};
+      std::swap(test.shape[0], test.shape[draw.below(2)]);
+      break;
+    case 2:
+      test.shape = {draw.near_boundary(1, 12), 1};
+      test.shape[1] = std::max<Index>(draw.near_boundary(14, 15) / test.shape[0], 2);
+      std::swap(test.shape[0], test.shape[draw.below(2)]);
+      break;
+    default:
+      test.shape = {draw.between(2, 40), draw.between(2, 12), draw.near_boundary(3, 7)};
+  }
+  set_any_axes(draw, test);
+}
+
+void draw_planned_shape(Draw& draw, Case& test) {
+  const int most_power = test.dtype == DType::i8 || test.dtype == DType::u8 ? 57 : 54;
+  auto power = static_cast<int>(
+      draw.one_of<Index>({24, 25, 31, 32, draw.between(20, 44), draw.between(44, most_power)}));
+  for (Index axis = draw.between(0, 2); axis > 0; --axis) {
+    const auto share = static_cast<int>(draw.between(0, power));
+    test.shape.push_back(draw.near_boundary(share, share));
+    power -= share;
+  }
+  test.shape.push_back(draw.near_boundary(power, power));
+  set_any_axes(draw, test);
+}
+
+void draw_huge_shape(Draw& draw, Case& test) {
+  const int size = size_of(test.dtype);
+  const int power = size <= 2 ? 32 : size == 4 ? 31 : 29;
+  const Index count = (Index{1} << power) + draw.one_of<Index>({1, 5, draw.between(2, 99999)});
+  if (draw.percent(65)) {
+    test.shape = {count};
+    return set_axes(draw, test, {0});
+  }
+  const Index few = draw.one_of<Index>({2, 3, 16, 33});
+  const bool few_first = is_softmax(test) || draw.percent(50);
+  test.shape = few_first ? Shape{few, count / few + 1} : Shape{count / few + 1, few};
+  set_axes(draw, test, {few_first ? 1 : 0});
+}
+
+}  // namespace assay::properties

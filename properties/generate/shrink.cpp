@@ -1,0 +1,229 @@
+#include "properties/generate/shrink.hpp"
+
+#include <rapidcheck.h>
+
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "properties/case/line.hpp"
+#include "properties/case/problem.hpp"
+
+namespace assay::properties {
+namespace {
+
+// Every step lowers this, so shrinking ends.
+auto complexity(const Case& test) {
+  const Problem problem = resolve(test);
+  Index extents = 0;
+  for (const Index extent : test.shape) extents += extent + 1;
+  const std::string line = to_line(test);
+  return std::tuple(problem.count, extents, std::count(line.begin(), line.end(), ' '), line.size(),
+                    line);
+}
+
+// Strides for `shape` with the order, the signs, the zeros and the kind of gaps that they had.
+Shape refitted(const Shape& strides, const Shape& old_shape, const Shape& shape) {
+  constexpr Index wide = Index{1} << 20;  // such a stride is the point of its case
+  std::vector<std::size_t> order(shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return std::abs(strides[a]) < std::abs(strides[b]); });
+  Shape result = strides;
+  Index old_end = 1;
+  Index end = 1;
+  for (const std::size_t axis : order) {
+    const Index step = std::abs(strides[axis]);
+    if (step == 0 || old_shape[axis] <= 1) continue;
+    const Index gap = step - old_end;
+    const Index fitted = gap > wide
+                             ? step * (old_shape[axis] - 1) / std::max<Index>(shape[axis] - 1, 1)
+                             : std::max<Index>(end + gap, 1);
+    result[axis] = strides[axis] < 0 ? -fitted : fitted;
+    old_end = step * old_shape[axis];
+    end = fitted * std::max<Index>(shape[axis], 1);
+  }
+  return result;
+}
+
+// A planted element keeps its coordinates, or its distance from the end if it was nearer to that.
+void move_planted(std::vector<Planted>& set, const Shape& old_shape, const Shape& shape) {
+  if (fixtures::count_of(shape) == 0) set.clear();
+  const Shape old_steps = fixtures::row_major_strides(old_shape);
+  for (Planted& planted : set) {
+    Index index = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      Index coordinate = planted.index / old_steps[axis] % old_shape[axis];
+      if (2 * coordinate >= old_shape[axis]) coordinate -= old_shape[axis] - shape[axis];
+      index = index * shape[axis] + std::clamp<Index>(coordinate, 0, shape[axis] - 1);
+    }
+    planted.index = index;
+  }
+}
+
+Case with_extent(Case test, std::size_t axis, Index extent) {
+  const Shape old_output = resolve(test).output.shape;
+  const Shape old_shape = test.shape;
+  const std::size_t from_end = old_shape.size() - axis;
+  test.shape[axis] = extent;
+  for (TensorSpec& spec : test.inputs) {
+    const Shape before = spec.shape.value_or(old_shape);
+    if (spec.shape && before.size() >= from_end && before[before.size() - from_end] != 1) {
+      (*spec.shape)[before.size() - from_end] = extent;
+    }
+    if (spec.strides)
+      spec.strides = refitted(*spec.strides, before, spec.shape.value_or(test.shape));
+    move_planted(spec.set, before, spec.shape.value_or(test.shape));
+  }
+  if (const std::optional<Shape> strides = std::exchange(test.out.strides, std::nullopt);
+      strides && is_valid(test)) {
+    test.out.strides = refitted(*strides, old_output, resolve(test).output.shape);
+  }
+  return test;
+}
+
+// For an axis of extent 1.
+Case without_axis(Case test, std::size_t axis) {
+  const Problem problem = resolve(test);
+  const auto from_end = static_cast<std::ptrdiff_t>(test.shape.size() - axis);
+  const auto erase = [](std::optional<Shape>& list, std::ptrdiff_t place_from_end) {
+    if (list && std::ssize(*list) >= place_from_end) list->erase(list->end() - place_from_end);
+  };
+  const auto is_in_output = [&](std::size_t each) {
+    return !problem.reduced[each] || test.keepdims || !test.op->removes_axes();
+  };
+  std::ptrdiff_t output_from_end = 0;
+  Shape axes;
+  for (std::size_t each = 0; each < test.shape.size(); ++each) {
+    if (each >= axis && is_in_output(each)) ++output_from_end;
+    if (each != axis && problem.reduced[each])
+      axes.push_back(static_cast<Index>(each > axis ? each - 1 : each));
+  }
+  if (is_in_output(axis)) erase(test.out.strides, output_from_end);
+  if (test.axes) test.axes = axes;
+  for (TensorSpec& spec : test.inputs) {
+    erase(spec.shape, from_end);
+    erase(spec.strides, from_end);
+  }
+  test.shape.erase(test.shape.end() - from_end);
+  return test;
+}
+
+class Candidates {
+ public:
+  explicit Candidates(const Case& original) : original_(original), limit_(complexity(original)) {}
+
+  void offer(const Case& candidate) {
+    if (is_valid(candidate) && complexity(candidate) < limit_ &&
+        seen_.insert(to_line(candidate)).second) {
+      cases_.push_back(candidate);
+    }
+  }
+
+  template <class Edit>
+  void edit(Edit change) {
+    Case candidate = original_;
+    change(candidate);
+    offer(candidate);
+  }
+
+  std::vector<Case> take() { return std::move(cases_); }
+
+ private:
+  const Case& original_;
+  decltype(complexity(std::declval<Case>())) limit_;
+  std::set<std::string> seen_;
+  std::vector<Case> cases_;
+};
+
+void offer_fewer_options(Candidates& candidates) {
+  candidates.edit([](Case& c) { c.replays = 0; });
+  candidates.edit([](Case& c) { c.misuse = Misuse::none; });
+  candidates.edit([](Case& c) { c.limits = {}; });
+  candidates.edit([](Case& c) { c.out = {}; });
+  candidates.edit([](Case& c) { c.out_alias.reset(); });
+  candidates.edit([](Case& c) { c.keepdims = false; });
+  candidates.edit([](Case& c) { c.atomic = false; });
+  candidates.edit([](Case& c) { c.correction = 0; });
+  candidates.edit([](Case& c) { c.schedule = 0; });
+  for (int input = 0; input < max_inputs; ++input) {
+    candidates.edit([&](Case& c) { c.inputs[input] = {}; });
+    candidates.edit([&](Case& c) { c.inputs[input].strides.reset(); });
+  }
+}
+
+void offer_smaller_shapes(const Case& test, Candidates& candidates) {
+  for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
+    const Index extent = test.shape[axis];
+    if (extent == 1 && resolve(test).shape.size() == test.shape.size())
+      candidates.offer(without_axis(test, axis));
+    // Faults often depend on a remainder, so the quotient is shrunk by itself too.
+    std::set<Index> extents{1, 2, 3};
+    for (const Index unit : {1, 16}) {
+      rc::seq::forEach(rc::shrink::towards<Index>(extent / unit, 0),
+                       [&](Index smaller) { extents.insert(smaller * unit + extent % unit); });
+    }
+    for (const Index smaller : extents) {
+      if (smaller >= extent) break;
+      Case candidate = with_extent(test, axis, smaller);
+      candidates.offer(candidate);
+      // A fault that needs several blocks or tiles shows on fewer elements under smaller limits.
+      if (test.plan_only || 2 * smaller > extent + 16) continue;
+      candidate.limits.block = 32;
+      if (!test.op->is_elementwise()) candidate.limits.grain = 1;
+      candidates.offer(candidate);
+    }
+  }
+}
+
+void offer_plainer_details(const Case& test, Candidates& candidates) {
+  for (int input = 0; input < max_inputs; ++input) {
+    const TensorSpec& spec = test.inputs[input];
+    for (const Recipe& plain : {Recipe{}, Recipe{RecipeKind::constant, {1}}}) {
+      candidates.edit([&](Case& c) { c.inputs[input].values = plain; });
+    }
+    for (std::ptrdiff_t planted = 0; planted < std::ssize(spec.set); ++planted) {
+      candidates.edit(
+          [&](Case& c) { c.inputs[input].set.erase(c.inputs[input].set.begin() + planted); });
+    }
+    for (const Index offset : {0, 1})
+      candidates.edit([&](Case& c) { c.inputs[input].offset = offset; });
+    candidates.edit([&](Case& c) { c.inputs[input].shape.reset(); });
+  }
+  candidates.edit([](Case& c) { c.out.strides.reset(); });
+  for (const Index offset : {0, 1}) candidates.edit([&](Case& c) { c.out.offset = offset; });
+  candidates.edit([](Case& c) { c.out_dtype.reset(); });
+  candidates.edit([](Case& c) { c.axes.reset(); });
+  candidates.edit([](Case& c) { c.seed = 0; });
+  for (Index Limits::*limit :
+       {&Limits::sms, &Limits::grid, &Limits::block, &Limits::waves, &Limits::grain}) {
+    candidates.edit([&](Case& c) { c.limits.*limit = 0; });
+  }
+}
+
+}  // namespace
+
+std::vector<Case> simplifications(const Case& test) {
+  if (!test.want.empty()) return {};  // it holds for this case alone
+  Candidates candidates(test);
+  offer_fewer_options(candidates);
+  offer_smaller_shapes(test, candidates);
+  offer_plainer_details(test, candidates);
+  return candidates.take();
+}
+
+Case shrink(const Case& failing, const std::function<bool(const Case&)>& still_fails,
+            const std::function<bool()>& is_out_of_budget) {
+  const auto tree = rc::shrinkable::shrinkRecur(
+      failing, [](const Case& test) { return rc::seq::fromContainer(simplifications(test)); });
+  std::set<std::string> tried;
+  return rc::shrinkable::findLocalMin(tree,
+                                      [&](const Case& candidate) {
+                                        return !is_out_of_budget() &&
+                                               tried.insert(to_line(candidate)).second &&
+                                               still_fails(candidate);
+                                      })
+      .first;
+}
+
+}  // namespace assay::properties

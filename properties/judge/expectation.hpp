@@ -1,0 +1,57 @@
+// What the reference allows for each output of a case.
+#pragma once
+
+#include <map>
+
+#include "fixtures/core/pattern.hpp"
+#include "properties/case/problem.hpp"
+#include "reference/reduction.hpp"
+
+namespace assay::properties {
+
+class Expectation {
+ public:
+  // `depth` is the subject's, or 0 for the worst case. The arguments must outlive this.
+  Expectation(const Case& test, const Problem& problem,
+              const std::vector<fixtures::Pattern>& patterns, Index depth);
+
+  // By the output's row-major index.
+  reference::Interval at(Index output);
+
+  // Outputs [first, end) repeat every `period`, so a huge output costs the reference one period.
+  struct Stretch {
+    Index end;
+    Index period;
+  };
+  [[nodiscard]] Stretch stretch_from(Index first) const;
+
+ private:
+  using Indices = std::array<Index, max_inputs>;
+  struct Axis {
+    Index extent;
+    Indices steps;
+  };
+  using Axes = std::vector<Axis>;  // innermost first
+
+  [[nodiscard]] Axes merged_axes(bool kept, bool reduced) const;
+  static Indices locate(const Axes& axes, std::size_t first_axis, Index position, Indices start);
+  [[nodiscard]] reference::Arguments arguments_at(const Indices& indices) const;
+  void fold(Indices start, reference::Oracle& oracle) const;
+  void fold_run(Indices start, Index first_index, reference::Oracle& oracle) const;
+  const reference::SoftmaxOracle& softmax_row(Index output);
+  void find_repetition();
+
+  const Case& test_;
+  const Problem& problem_;
+  const std::vector<fixtures::Pattern>& patterns_;
+  reference::ReductionSetting setting_;
+  Real fill_value_ = 0;
+  Axes output_axes_;
+  Axes reduced_axes_;
+  std::map<Indices, std::unique_ptr<reference::SoftmaxOracle>> softmax_rows_;
+  Index period_ = 0;  // 0 when outputs do not repeat
+  Index break_every_ = 0;
+  std::vector<Index> breaks_;  // sorted
+};
+
+}  // namespace assay::properties

@@ -1,0 +1,206 @@
+#include "properties/judge/judge.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "fixtures/core/errors.hpp"
+#include "properties/judge/call.hpp"
+#include "properties/judge/edge_classes.hpp"
+#include "properties/judge/plan_laws.hpp"
+#include "properties/judge/trial.hpp"
+
+namespace assay::properties {
+namespace {
+
+// Larger cases run once on the emulator, unless one poison is not enough.
+constexpr Index most_elements_emulated_twice = Index{1} << 22;
+
+struct Unsupported {
+  std::string reason;
+};
+
+// Runs only while the subject does, so a slow reference is never taken for a hang.
+class Deadline {
+ public:
+  explicit Deadline(unsigned seconds) : is_set_(seconds > 0) {
+    if (is_set_) alarm(seconds);
+  }
+  ~Deadline() {
+    if (is_set_) alarm(0);
+  }
+  Deadline(const Deadline&) = delete;
+  Deadline& operator=(const Deadline&) = delete;
+
+ private:
+  bool is_set_;
+};
+
+class Hearing {
+ public:
+  Hearing(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options,
+          Outcome& outcome)
+      : testbed_(testbed),
+        test_(test),
+        problem_(resolve(test)),
+        options_(options),
+        outcome_(outcome) {}
+
+  void run() {
+    for (const Law law : {Law::status, Law::crash, Law::hang}) outcome_.apply(law);
+    outcome_.reach(Edge::plan_only, test_.plan_only);
+    const AssayCall unplaced = unplaced_call(test_, problem_, testbed_.multiprocessors());
+    make_plan(unplaced);
+    if (test_.plan_only) {
+      if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
+      return;
+    }
+    Trial trial(testbed_, test_, problem_, unplaced, plan_);
+    AssayCall call = trial.call();
+    if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
+      return expect_refusal(trial, call, demanded);
+    }
+    note_run_edges(test_, problem_, trial.patterns(), plan_, outcome_);
+    run_round(trial, 0);
+    if (testbed_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
+        trial.poison_could_pass()) {
+      run_round(trial, 1);
+    }
+  }
+
+ private:
+  void expect_success(std::int32_t result) const {
+    if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
+    if (result == ASSAY_OK) return;
+    if (result == ASSAY_CUDA_ERROR) outcome_.spoils_process = testbed_.gpu != nullptr;
+    throw Violation{Law::status,
+                    fmt::format("a valid call got {}: {}", name_of_result(result), message_.text)};
+  }
+
+  void make_plan(const AssayCall& unplaced) {
+    plan_.launch_count = -1;
+    const Deadline deadline(options_.timeout_seconds);
+    const std::int32_t result = testbed_.subject->plan(&unplaced, &plan_, &message_);
+    if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;
+    expect_success(result);
+    if (plan_.launch_count < 0) return;
+    outcome_.apply(Law::plan);
+    check_plan(test_, problem_, plan_);
+  }
+
+  [[nodiscard]] unsigned seconds_allowed() const {
+    const Index elements_per_second = testbed_.gpu != nullptr ? Index{1} << 26 : Index{1} << 21;
+    const Index work = std::max(problem_.count, problem_.output.count()) / elements_per_second;
+    const Index extra = std::min<Index>(work, 1 << 16) * std::max<Index>(test_.replays, 1);
+    return options_.timeout_seconds == 0 ? 0
+                                         : options_.timeout_seconds + static_cast<unsigned>(extra);
+  }
+
+  std::int32_t call_subject(Trial& trial, const AssayCall& call, Index replays) {
+    const Deadline deadline(seconds_allowed());
+    std::int32_t result = ASSAY_OK;
+    const auto enqueue = [&] { result = testbed_.subject->run(&call, &message_); };
+    if (replays > 0 && testbed_.gpu != nullptr) {
+      testbed_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
+    } else {
+      for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
+        enqueue();
+    }
+    trial.stage().collect();
+    return result;
+  }
+
+  void check_emulator() const {
+    if (testbed_.emulator == nullptr) return;
+    for (auto law = static_cast<std::size_t>(Law::launch); law < laws.size(); ++law) {
+      outcome_.apply(static_cast<Law>(law));
+      const char* const kind = testbed_.emulator->finding_kind();
+      if (kind != nullptr && kind == laws[law].name) {
+        throw Violation{static_cast<Law>(law), testbed_.emulator->finding_detail()};
+      }
+    }
+    if (const std::int64_t idle = testbed_.emulator->idle_blocks();
+        idle > 0 && plan_.launch_count >= 0) {
+      throw Violation{Law::plan, fmt::format("{} blocks touched no global memory", idle)};
+    }
+  }
+
+  void expect_refusal(Trial& trial, const AssayCall& call, AssayResult demanded) {
+    outcome_.apply(Law::refusal);
+    outcome_.reach(Edge::refused);
+    trial.prepare(0);
+    const std::int32_t result = call_subject(trial, call, 0);
+    if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
+    if (result != demanded) {
+      throw Violation{Law::refusal, fmt::format("the call got {}, and must get {}",
+                                                name_of_result(result), name_of_result(demanded))};
+    }
+    if (message_.text[0] == '\0')
+      throw Violation{Law::refusal, "the call was refused with no message"};
+    check_emulator();
+    trial.check_output_is_unwritten();
+    trial.check_untouched();
+    outcome_.detail = fmt::format("refused, as it must be: {}", message_.text);
+  }
+
+  void run_round(Trial& trial, int round) {
+    trial.prepare(round);
+    const std::int32_t result = call_subject(trial, trial.call(), test_.replays);
+    if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
+      trial.record_leading_outputs(outcome_);
+    check_emulator();
+    expect_success(result);
+
+    const std::uint64_t digest = trial.output().digest(order_of(problem_.output_dtype));
+    if (round == 0 || digest != outcome_.digest) {
+      outcome_.apply(Law::written);
+      trial.check_values(outcome_);
+      if (!test_.want.empty()) outcome_.apply(Law::want);
+      trial.check_want();
+    }
+    if (round == 0) {
+      outcome_.digest = digest;
+    } else if (!test_.atomic) {
+      outcome_.apply(Law::repeatable);
+      if (digest != outcome_.digest)
+        throw Violation{Law::repeatable, "two runs gave different bits, each within its bound"};
+    }
+    outcome_.apply(Law::untouched);
+    trial.check_untouched();
+  }
+
+  const fixtures::Testbed& testbed_;
+  const Case& test_;
+  const Problem problem_;
+  const JudgeOptions& options_;
+  Outcome& outcome_;
+  AssayPlan plan_{};
+  AssayMessage message_{};
+};
+
+}  // namespace
+
+Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options) {
+  Outcome outcome;
+  const auto conclude = [&](Verdict verdict, Law law, std::string detail) {
+    outcome.verdict = verdict;
+    outcome.law = law;
+    outcome.detail = std::move(detail);
+  };
+  try {
+    Hearing(testbed, test, options, outcome).run();
+  } catch (const Violation& violation) {
+    conclude(Verdict::fail, violation.law, violation.detail);
+  } catch (const fixtures::DeviceFault& fault) {
+    conclude(Verdict::fail, Law::crash, fmt::format("CUDA reports: {}", fault.what()));
+    outcome.spoils_process = true;
+  } catch (const Unsupported& unsupported) {
+    conclude(Verdict::unsupported, Law::status, unsupported.reason);
+  } catch (const fixtures::CannotRun& lack) {
+    conclude(Verdict::skipped, Law::status, lack.what());
+  } catch (const std::bad_alloc&) {
+    conclude(Verdict::skipped, Law::status, "needs more host memory than is free");
+  }
+  return outcome;
+}
+
+}  // namespace assay::properties

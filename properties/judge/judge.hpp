@@ -1,0 +1,19 @@
+// Runs one case against a subject, in this process, and applies every law.
+#pragma once
+
+#include "fixtures/core/testbed.hpp"
+#include "properties/case/case.hpp"
+#include "properties/judge/outcome.hpp"
+
+namespace assay::properties {
+
+struct JudgeOptions {
+  bool record_outputs = false;
+  // For a small case; larger ones get more. The process dies of SIGALRM when it runs out. 0 for
+  // none.
+  unsigned timeout_seconds = 0;
+};
+
+Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options = {});
+
+}  // namespace assay::properties

@@ -1,0 +1,186 @@
+#include "properties/judge/trial.hpp"
+
+#include <fmt/format.h>
+
+#include "properties/case/line.hpp"
+#include "properties/case/values.hpp"
+
+namespace assay::properties {
+namespace {
+
+using fixtures::Bits;
+using fixtures::KeyRange;
+using reference::Interval;
+
+std::vector<fixtures::Pattern> patterns_of(const Case& test, const Problem& problem) {
+  std::vector<fixtures::Pattern> patterns;
+  patterns.reserve(problem.inputs.size());
+  for (int input = 0; input < test.op->inputs; ++input)
+    patterns.push_back(pattern_of(test, problem.inputs[input], input));
+  return patterns;
+}
+
+KeyRange keys_of(const Interval& allowed, DType dtype, const fixtures::ElementOrder& order) {
+  if (!allowed.has_numbers()) return {1, 0, allowed.allows_nan};
+  const std::int64_t low = order.key(encode(dtype, allowed.low));
+  return {low,
+          reference::is_same_value(allowed.low, allowed.high)
+              ? low
+              : order.key(encode(dtype, allowed.high)),
+          allowed.allows_nan};
+}
+
+std::string describe_index(const Shape& shape, Index logical) {
+  if (shape.size() < 2) return fmt::format("output[{}]", logical);
+  Shape coordinates(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; logical /= shape[axis])
+    coordinates[axis] = logical % shape[axis];
+  return fmt::format("output[{}]", fmt::join(coordinates, ","));
+}
+
+}  // namespace
+
+fixtures::ElementOrder order_of(DType dtype) {
+  return {size_of(dtype), format_of(dtype).is_signed,
+          is_float(dtype) ? encode(dtype, reference::infinity) : 0};
+}
+
+Trial::Trial(const fixtures::Testbed& testbed, const Case& test, const Problem& problem,
+             const AssayCall& unplaced, const AssayPlan& plan)
+    : test_(test),
+      problem_(problem),
+      patterns_(patterns_of(test, problem)),
+      stage_(testbed, buffer_plans(plan)),
+      output_buffer_(static_cast<std::size_t>(test.out_alias.value_or(test.op->inputs))),
+      call_(unplaced),
+      expectation_(test, problem, patterns_, plan.depth) {
+  for (int input = 0; input < call_.input_count; ++input)
+    call_.inputs[input].data = stage_.origin(input);
+  call_.output.data = stage_.origin(output_buffer_);
+  call_.workspace = stage_.origin(stage_.size() - 1);
+  call_.workspace_bytes = plan.workspace_bytes;
+  call_.stream = testbed.gpu != nullptr ? testbed.gpu->stream() : nullptr;
+}
+
+std::vector<fixtures::BufferPlan> Trial::buffer_plans(const AssayPlan& plan) const {
+  constexpr std::array<const char*, max_inputs> names{"input a", "input b", "input c"};
+  std::vector<fixtures::BufferPlan> plans;
+  for (int input = 0; input < test_.op->inputs; ++input) {
+    const bool is_output = test_.out_alias == input;
+    plans.push_back({is_output ? "the output" : names[input], problem_.inputs[input].stored,
+                     &patterns_[input], is_output});
+  }
+  if (!test_.out_alias) plans.push_back({"the output", problem_.output, nullptr, true});
+  plans.push_back(
+      {"the workspace", {{static_cast<Index>(plan.workspace_bytes)}, {1}}, nullptr, true, true});
+  return plans;
+}
+
+void Trial::prepare(int round) {
+  poison_ = poisons[round];
+  stage_.prepare(poison_, test_.schedule + static_cast<std::uint64_t>(round),
+                 static_cast<int>(call_.limits.multiprocessors));
+}
+
+Bits Trial::poison_bits() const {
+  return poison_ * Bits{0x0101010101010101} >> (64 - 8 * size_of(problem_.output_dtype));
+}
+
+void Trial::check_values(Outcome& outcome, std::optional<Index> budget) {
+  const DType dtype = problem_.output_dtype;
+  const fixtures::ElementOrder order = order_of(dtype);
+  const Index count = problem_.output.count();
+  const Index cost = test_.op->removes_axes() ? std::max<Index>(problem_.reduced_count, 1) : 1;
+  std::vector<KeyRange> ranges;
+  const auto check = [&](Index first, Index end, Index period) {
+    ranges.clear();
+    for (Index index = first; index < first + period; ++index) {
+      const Interval allowed = expectation_.at(index);
+      outcome.apply(allowed.is_exact() ? Law::exact : Law::bound);
+      ranges.push_back(keys_of(allowed, dtype, order));
+      poison_could_pass_ = poison_could_pass_ || order.accepts(ranges.back(), poison_bits());
+    }
+    if (const auto wrong = output().first_outside(first, end, order, ranges))
+      throw wrong_element(*wrong);
+  };
+
+  const Expectation::Stretch whole =
+      count > 0 ? expectation_.stretch_from(0) : Expectation::Stretch{0, 0};
+  if (budget && (whole.end == count ? whole.period : count) > std::max<Index>(*budget / cost, 1)) {
+    constexpr Index most_samples = 16;
+    const Index samples = std::clamp<Index>(*budget / cost, 2, most_samples);
+    const Index length = std::clamp<Index>(*budget / cost / samples, 1, count);
+    for (Index sample = 0; sample < samples; ++sample) {
+      const Index first = (count - length) / (samples - 1) * sample;
+      const Index from = sample + 1 == samples ? count - length : first;
+      check(from, from + length, length);
+    }
+    return;
+  }
+  for (Index first = 0; first < count;) {
+    const Expectation::Stretch stretch = expectation_.stretch_from(first);
+    check(first, stretch.end, stretch.period);
+    first = stretch.end;
+  }
+}
+
+Violation Trial::wrong_element(Index index) {
+  const DType dtype = problem_.output_dtype;
+  const Interval allowed = expectation_.at(index);
+  const Bits bits = output().element(index);
+  const std::string bound =
+      allowed.is_exact()
+          ? "exact"
+          : fmt::format("[{}, {}]{}", number_text(allowed.low, dtype),
+                        number_text(allowed.high, dtype), allowed.allows_nan ? " or nan" : "");
+  std::string detail = fmt::format(
+      "{}: got {}, want {}, bound {}", describe_index(problem_.output.shape, index),
+      number_text(decode(dtype, bits), dtype), number_text(allowed.ideal, dtype), bound);
+  if (bits == poison_bits() && !test_.out_alias)
+    return {Law::written, detail + "; it holds poison"};
+  return {allowed.is_exact() ? Law::exact : Law::bound, detail};
+}
+
+void Trial::check_want() const {
+  const DType dtype = problem_.output_dtype;
+  for (Index index = 0; index < static_cast<Index>(test_.want.size()); ++index) {
+    const Real got = decode(dtype, output().element(index));
+    const Real want = is_float(dtype) ? round_to(dtype, test_.want[index]) : test_.want[index] + 0;
+    if (!reference::is_same_value(got, want)) {
+      throw Violation{Law::want, fmt::format("{}: got {}, want {}, bound exact",
+                                             describe_index(problem_.output.shape, index),
+                                             number_text(got, dtype), number_text(want, dtype))};
+    }
+  }
+}
+
+void Trial::check_output_is_unwritten() const {
+  for (Index index = 0; index < problem_.output.count(); ++index) {
+    if (output().element(index) !=
+        (test_.out_alias ? patterns_[output_buffer_].at(index) : poison_bits())) {
+      throw Violation{Law::refusal, fmt::format("the call was refused, yet it wrote {}",
+                                                describe_index(problem_.output.shape, index))};
+    }
+  }
+}
+
+void Trial::check_untouched() {
+  for (std::size_t buffer = 0; buffer < stage_.size(); ++buffer) {
+    if (const auto damage = stage_.buffer(buffer).find_damage(poison_)) {
+      const fixtures::BufferPlan& plan = stage_.plan(buffer);
+      throw Violation{Law::untouched, fmt::format("byte {} of {} ({} bytes) changed", *damage,
+                                                  plan.name, plan.span_bytes())};
+    }
+  }
+}
+
+void Trial::record_leading_outputs(Outcome& outcome) {
+  outcome.got.clear();
+  outcome.want.clear();
+  for (Index index = 0; index < std::min<Index>(problem_.output.count(), shown_outputs); ++index) {
+    outcome.got.push_back(output().element(index));
+    outcome.want.push_back(encode(problem_.output_dtype, expectation_.at(index).ideal));
+  }
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,49 @@
+// Subjects run in a process of their own, so that a crash, a hang or a spoiled CUDA context is a
+// failure like any other.
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <memory>
+
+#include "properties/run/protocol.hpp"
+
+namespace assay::properties {
+
+// The worker's side: judges the cases that arrive on `worker_channel`. Returns the exit status.
+int serve_as_worker();
+
+// The command's side. It starts a new process whenever the last one has died.
+class Worker {
+ public:
+  explicit Worker(WorkerSettings settings);
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  // Waits until the subject is loaded. Throws BadInput or CannotRun if it cannot be.
+  const Greeting& greeting();
+
+  void submit(const Case& test);
+  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
+  // Waits for the outcome of the oldest pending case.
+  Outcome receive();
+  Outcome run(const Case& test);
+
+  // For poll().
+  [[nodiscard]] int socket() const { return channel_->socket(); }
+  [[nodiscard]] bool has_outcome() const { return channel_->has_line(); }
+
+ private:
+  void start();
+  int stop();
+
+  WorkerSettings settings_;
+  pid_t process_ = 0;
+  std::unique_ptr<Channel> channel_;
+  std::optional<Greeting> greeting_;
+  std::deque<std::string> pending_;
+};
+
+}  // namespace assay::properties
