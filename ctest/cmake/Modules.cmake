@@ -3,14 +3,25 @@
 # assay_module(TARGET FILE_NAME SOURCES...) builds lib/assay/FILE_NAME.so.
 function(assay_module target file_name)
   add_library(${target} MODULE ${ARGN})
-  set_target_properties(${target} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${file_name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/assay)
+  cmake_path(SET path ${PROJECT_BINARY_DIR}/lib/assay/${file_name})
+  cmake_path(GET path PARENT_PATH directory)
+  cmake_path(GET path FILENAME name)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${directory})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE assay_subject_interface)
-  target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic)
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic $<$<NOT:$<BOOL:${ASSAY_SANITIZE}>>:LINKER:--no-undefined>)
 endfunction()
 
 # Has the host compiler build these .cu files, for the emulator, in the calling directory.
 function(assay_emulate_sources)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+endfunction()
+
+# For a .cu file that nvcc also builds in the calling directory: a C++ file that includes it.
+function(assay_emulated_copy source result)
+  get_filename_component(name ${source} NAME_WE)
+  get_filename_component(path ${source} ABSOLUTE)
+  set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${path}\"  // NOLINT(bugprone-suspicious-include)\n")
+  set(${result} ${wrapper} PARENT_SCOPE)
 endfunction()

@@ -24,6 +24,11 @@ if(ASSAY_WARNINGS_AS_ERRORS)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
 
+if(ASSAY_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-g1;-fsanitize=address,undefined;-fno-sanitize-recover=all;-D_GLIBCXX_ASSERTIONS>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 set(ASSAY_HAS_CUDA OFF)
 if(NOT ASSAY_CUDA STREQUAL "AUTO")
   set(ASSAY_HAS_CUDA ${ASSAY_CUDA})

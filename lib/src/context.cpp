@@ -23,6 +23,10 @@ Status query_limits(DeviceLimits& limits) {
   }
   if (error == cudaSuccess)
     error = cudaDeviceGetAttribute(&max_blocks, cudaDevAttrMaxGridDimX, device);
+  if (error == cudaSuccess) {
+    error = cudaDeviceGetAttribute(&limits.max_shared_bytes,
+                                   cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  }
   limits.max_blocks = max_blocks;
   return from_cuda(error, "reading the device's limits");
 }
@@ -42,6 +46,9 @@ Status check_settings(const DeviceLimits& limits, const Tuning& tuning) {
       limits.max_blocks > DeviceLimits{}.max_blocks) {
     return {ErrorCode::option,
             "context: multiprocessors must be at least 1, and max_blocks from 1 to 2147483647"};
+  }
+  if (limits.max_shared_bytes < detail::default_shared_bytes) {
+    return {ErrorCode::option, "context: max_shared_bytes must be at least 49152"};
   }
   return {};
 }

@@ -58,7 +58,7 @@ Status checked_map(Context& context, const char* operation, const Function& func
   constexpr std::array<const char*, 3> names{"input 0", "input 1", "input 2"};
   const std::array<DType, sizeof...(In)> given{inputs.dtype...};
   const std::array<DType, sizeof...(In)> wanted{dtype_of<In>...};
-  for (std::size_t each = 0; each < given.size(); ++each) {
+  for (int each = 0; each < std::ssize(given); ++each) {
     if (given[each] != wanted[each]) {
       return wrong_dtype(operation, names[each], given[each], only(wanted[each]));
     }

@@ -1,7 +1,10 @@
 // Chooses among the maps:
 //   dense    every operand is contiguous, and all reach a pack boundary together
+//   cyclic   the output is contiguous, and each input is too or repeats along the inner axis
 //   tiled    an input's fastest axis is not the output's
 //   strided  everything else
+#include <optional>
+
 #include "checks.hpp"
 #include "iteration.hpp"
 #include "overlap.hpp"
@@ -12,8 +15,8 @@ namespace {
 
 // Below this most of a tile's threads would idle, and the cache serves the strided map well.
 constexpr Index min_tiled_extent = 16;
-// What every device gives a block without being asked.
-constexpr int max_shared_bytes = 48 * 1024;
+// Copy gains 3% over blocks of 256 on an H200, and nothing loses.
+constexpr int most_flat_threads = 128;
 
 bool is_flat(const LoopNest& nest, std::size_t operand) {
   Index dense_stride = 1;
@@ -50,7 +53,7 @@ void plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNe
     const int bytes =
         transpose_tile_edge * transpose_tile_pitch * request.inputs[input].element_size;
     if (is_faster_along(nest, input, 1) && !plan.operands[input].in_place &&
-        shared_bytes + bytes <= max_shared_bytes) {
+        shared_bytes + bytes <= default_shared_bytes - static_shared_reserve) {
       plan.operands[input].tile_offset = shared_bytes;
       shared_bytes += bytes;
     }
@@ -69,6 +72,42 @@ void plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNe
   launch.elements_per_item = 1;
 }
 
+// The period of the inputs that are not flat, if they have one that suits the cyclic map.
+std::optional<Index> common_period(const Request& request, const LoopNest& nest,
+                                   const Operands& operands) {
+  const std::size_t output = request.inputs.size();
+  if (output == 0 || request.pack_width == 1 || !operands[output].flat || nest.rank() > 2)
+    return std::nullopt;
+  Index period = 1;
+  for (std::size_t input = 0; input < output; ++input) {
+    if (operands[input].flat) continue;
+    const Index step = std::abs(nest[0].stride[input]);
+    if (nest.rank() == 2 ? nest[1].stride[input] != 0 : step != 0) return std::nullopt;
+    if (step * nest[0].extent > INT32_MAX / 2) return std::nullopt;
+    if (step != 0) period = nest[0].extent;
+  }
+  return period;
+}
+
+// `margin` elements at each end are kept out of the packs.
+PackedRange add_packed_launch(const char* kernel, const Request& request,
+                              const DeviceLimits& limits, int threads, int packs_per_thread,
+                              int margin, MapPlan& plan) {
+  const int width = request.pack_width;
+  const int skipped =
+      misalignment_of(plan.operands[request.inputs.size()], request.output.element_size, width);
+  PackedRange range;
+  range.count = count_of(request.output.shape);
+  range.head = static_cast<int>(std::min<Index>((width - skipped) % width + margin, range.count));
+  const Index packs = std::max<Index>(range.count - range.head - margin, 0) / width;
+  range.packs = cut_by_size(packs, Index{threads} * packs_per_thread);
+  threads = static_cast<int>(round_up(std::clamp<Index>(packs, 1, threads), warp_lanes));
+  PlannedLaunch& launch = add_launch(plan.summary, kernel, limits, threads, {range.packs});
+  launch.elements_per_item = width;
+  launch.loose_elements = range.count - packs * width;
+  return range;
+}
+
 void plan_packed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
                  LoopNest nest, MapPlan& plan) {
   const std::size_t output = request.inputs.size();
@@ -82,23 +121,26 @@ void plan_packed(const Request& request, const DeviceLimits& limits, const Tunin
     dense = dense && operand.flat &&
             misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
   }
+  const std::optional<Index> period = common_period(request, nest, plan.operands);
   nest.pad_to(2);
   nest.append_to(plan.strided.extents, plan.operands);
-  plan.strided.plane_size = nest[0].extent * nest[1].extent;
-  plan.kernel = dense ? MapKernel::dense : MapKernel::strided;
 
-  PackedRange& range = plan.strided.range;
-  range.count = count_of(request.output.shape);
-  range.head = static_cast<int>(std::min<Index>((width - skipped) % width, range.count));
-  const Index packs = (range.count - range.head) / width;
-  const Index packs_per_thread = dense ? dense_packs_per_thread : strided_packs_per_thread;
-  range.packs = cut_by_size(packs, tuning.block_threads * packs_per_thread);
-  const auto threads =
-      static_cast<int>(round_up(std::clamp<Index>(packs, 1, tuning.block_threads), warp_lanes));
-  PlannedLaunch& launch =
-      add_launch(plan.summary, dense ? "map_dense" : "map_strided", limits, threads, {range.packs});
-  launch.elements_per_item = width;
-  launch.loose_elements = range.count - packs * width;
+  const int flat_threads = std::min(tuning.block_threads, most_flat_threads);
+  if (dense) {
+    plan.kernel = MapKernel::dense;
+    plan.dense = add_packed_launch("map_dense", request, limits, flat_threads,
+                                   dense_packs_per_thread, 0, plan);
+  } else if (period) {
+    plan.kernel = MapKernel::cyclic;
+    plan.cyclic = {add_packed_launch("map_cyclic", request, limits, flat_threads,
+                                     dense_packs_per_thread, width, plan),
+                   divider_for(*period)};
+  } else {
+    plan.kernel = MapKernel::strided;
+    plan.strided.plane_size = nest[0].extent * nest[1].extent;
+    plan.strided.range = add_packed_launch("map_strided", request, limits, tuning.block_threads,
+                                           strided_packs_per_thread, 0, plan);
+  }
 }
 
 }  // namespace

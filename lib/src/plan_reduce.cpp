@@ -1,7 +1,8 @@
 // Checks a reduction, and chooses among its kernels:
 //   short rows  a dense matrix whose rows are a few packs or less
 //   columns     a kept axis is contiguous
-//   rows        everything else, and every softmax
+//   rows        everything else
+// and for softmax, the staged kernel where dense rows fit in shared memory, else the rows kernel.
 #include <bitset>
 
 #include "checks.hpp"
@@ -151,7 +152,7 @@ void add_launches(const Reduction& reduction, const ReduceLaunch& reading, Reduc
       static_cast<std::size_t>(reduction.outputs * partials) * request.accumulator_size;
   plan.summary.blocks_per_output = reading.splits;
   plan.summary.depth = reading.depth;
-  if (request.is_softmax) {
+  if (request.is_softmax && plan.kernel == ReduceKernel::rows) {
     if (partials > 0) {
       add_reading_launch(reduction, reading, reading.kernel, plan);
       plan.summary.depth += divide_up(partials, Index{1} << plan.rows.row_lanes_log2) + group_depth;
@@ -189,8 +190,8 @@ Status plan_reduce(const ReduceRequest& request, const DeviceLimits& limits, con
     add_finish(reduction, 0, plan);
     return {};
   }
-  std::optional<ReduceLaunch> reading;
-  if (!request.is_softmax) reading = plan_short_rows(reduction, plan);
+  std::optional<ReduceLaunch> reading =
+      request.is_softmax ? plan_staged_softmax(reduction, plan) : plan_short_rows(reduction, plan);
   if (!request.is_softmax && !reading) reading = plan_columns(reduction, plan);
   add_launches(reduction, reading ? *reading : plan_rows(reduction, plan), plan);
   return check_workspace_is_apart(request, plan);

@@ -15,9 +15,20 @@ constexpr Index longest_chain = 1024;
 // A second launch costs about as much as three rounds of loads.
 constexpr Index fewest_grains_to_split = 4;
 
+// A block of the columns kernel ends with a tree in shared memory, so it pays to have fewer.
+constexpr int column_block_cost = 5;
+// With plenty of rows, more threads to a row or a block only wait longer at its barrier.
+constexpr int most_threads_with_plenty_log2 = 7;
+
 bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride) {
   return std::all_of(axis.stride.begin(), axis.stride.begin() + reduction.request.inputs.size(),
                      [&](Index step) { return step == stride; });
+}
+
+bool is_dense_matrix(const Reduction& reduction, int operand) {
+  return reduction.reduced.rank() == 1 && reduction.kept.rank() == 1 &&
+         (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1) &&
+         (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
 }
 
 Index resident_threads(const Reduction& reduction) {
@@ -27,13 +38,14 @@ Index resident_threads(const Reduction& reduction) {
 
 // How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
 // `chain` steps.
-Index choose_splits(const Reduction& reduction, Index tiles, Index chain) {
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, int block_cost = 1) {
   const Tuning& tuning = reduction.tuning;
   const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
   const Index grains =
       tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
-  const Index wanted_blocks =
-      Index{reduction.limits.multiprocessors} * tuning.blocks_per_multiprocessor;
+  const Index wanted_blocks = Index{reduction.limits.multiprocessors} *
+                              std::max(tuning.blocks_per_multiprocessor / block_cost,
+                                       std::min(tuning.blocks_per_multiprocessor, 3));
   const Index to_fill =
       grains < fewest_grains_to_split ? 1 : std::min(wanted_blocks / tiles, grains);
   const auto room = static_cast<Index>(tuning.max_workspace_bytes /
@@ -58,6 +70,21 @@ int choose_fold(const Reduction& reduction) {
   return fills_block || (width < pack && steps >= 1) ? fold : 1;
 }
 
+bool are_column_packs_aligned(const Reduction& reduction, const ReducePlan& plan, int fold) {
+  const ReduceRequest& request = reduction.request;
+  const int pack = request.column_width;
+  bool aligned = reduction.kept[0].extent * fold % pack == 0;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    const Operand& operand = plan.operands[input];
+    aligned = aligned && misalignment_of(operand, request.inputs[input].element_size, pack) == 0;
+    for (int axis = 0; axis < plan.geometry.extents.rank; ++axis) {
+      const Index step = operand.stride[axis] * (axis == 0 ? fold : 1);
+      aligned = aligned && (axis == plan.geometry.first_kept || step % pack == 0);
+    }
+  }
+  return aligned;
+}
+
 // Lanes across the columns of a tile; the block's other threads go down the rows.
 Index choose_column_lanes(const Reduction& reduction, Index packs_per_row, Index packs) {
   const Index threads = reduction.tuning.block_threads;
@@ -76,7 +103,8 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
   const Index kept_step = reduction.kept[0].stride[0];
   const bool neighbours_are_outputs =
       kept_step != 0 && kept_step < std::abs(reduction.reduced[0].stride[0]);
-  const int for_work = log2_at_most(units * segments / packs_per_lane);
+  const int for_work =
+      std::min(log2_at_most(units * segments / packs_per_lane), most_threads_with_plenty_log2);
   int row = std::min(std::max(for_work, to_fill_device), block);
   // Four packs, or eight elements, side by side use whole sectors.
   int segment = std::max(log2_at_most(units / reduce_packs_per_step),
@@ -98,16 +126,15 @@ std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePl
   const ReduceRequest& request = reduction.request;
   const int width = request.pack_width;
   const Index length = reduction.reduced_count;
-  if (request.inputs.size() != 1 || width == 1 || reduction.reduced.rank() > 1 ||
-      reduction.kept.rank() > 1 || reduction.reduced[0].stride[0] != 1 ||
-      reduction.kept[0].stride[0] != length || reduction.outputs < warp_lanes) {
+  if (request.inputs.size() != 1 || width == 1 || !is_dense_matrix(reduction, 0) ||
+      reduction.outputs < warp_lanes) {
     return std::nullopt;
   }
   const int element_size = request.inputs[0].element_size;
   const bool whole_packs =
       length % width == 0 && misalignment_of(plan.operands[0], element_size, width) == 0;
-  // From four aligned packs on, lanes do as well reading global memory themselves.
-  if (length >= Index{whole_packs ? 4 : 8} * width) return std::nullopt;
+  // Lanes read longer rows faster from global memory themselves.
+  if (length >= Index{whole_packs ? 16 : 14} * width) return std::nullopt;
 
   const int threads = reduction.tuning.block_threads;
   // Room is left for a misaligned start, and a multiple of the pack keeps tiles aligned alike.
@@ -116,13 +143,51 @@ std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePl
   const Cut rows = cut_by_size(reduction.outputs,
                                fitting > threads ? fitting / warp_lanes * warp_lanes : fitting);
   plan.kernel = ReduceKernel::short_rows;
-  plan.short_rows = {rows, static_cast<int>(length), whole_packs};
+  plan.short_rows = {rows, static_cast<int>(length), static_cast<int>(length & -length) - 1,
+                     whole_packs};
   return ReduceLaunch{.kernel = "reduce_short_rows",
                       .threads = threads,
                       .cuts = {rows},
                       .depth = length,
                       .shared_bytes = threads * reduce_packs_per_step * widest_load_bytes,
                       .elements_per_item = length};
+}
+
+std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan) {
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  const int threads = reduction.tuning.block_threads;
+  const Index round = Index{threads} * reduce_packs_per_step * width;
+  // Two blocks must share a multiprocessor, so that one loads while the other computes.
+  const Index longest =
+      (reduction.limits.max_shared_bytes / 2 - 2 * static_shared_reserve) / element_size;
+  const bool is_better_split =
+      length > 2 * round && reduction.outputs < reduction.limits.multiprocessors;
+  if (!is_dense_matrix(reduction, 0) || !is_dense_matrix(reduction, 1) || length < width ||
+      length > longest || is_better_split ||
+      misalignment_of(plan.operands[0], element_size, width) !=
+          misalignment_of(plan.operands[1], element_size, width)) {
+    return std::nullopt;
+  }
+  // A tile has a row for each group of lanes, and 4 to 8 packs for each lane.
+  const int lanes_log2 =
+      std::min(log2_at_most(length / width / reduce_packs_per_step), log2_at_most(threads));
+  const Index groups = threads >> lanes_log2;
+  const Cut rows =
+      cut_by_size(reduction.outputs, groups * std::max<Index>(round / (groups * length), 1));
+  if (rows.tile * length > longest) return std::nullopt;
+  const auto row_bytes =
+      static_cast<int>(round_up(rows.tile * length + width - 1, width) * element_size);
+  plan.kernel = ReduceKernel::staged_softmax;
+  plan.staged_softmax = {rows, static_cast<int>(length), lanes_log2, row_bytes};
+  return ReduceLaunch{
+      .kernel = "softmax_staged",
+      .threads = threads,
+      .cuts = {rows},
+      .depth = divide_up(length / width + 2, Index{1} << lanes_log2) + width + group_depth,
+      .shared_bytes = row_bytes + static_cast<int>(rows.tile) * reduction.request.accumulator_size,
+      .elements_per_item = length};
 }
 
 std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan) {
@@ -143,13 +208,14 @@ std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan&
 
   ColumnsGeometry& columns = plan.columns;
   columns.packs = cut_by_size(packs, lanes);
-  const Index splits =
-      choose_splits(reduction, columns.packs.tiles, rows / row_lanes / reduce_packs_per_step);
+  const Index splits = choose_splits(reduction, columns.packs.tiles,
+                                     rows / row_lanes / reduce_packs_per_step, column_block_cost);
   const Index round = row_lanes * reduce_packs_per_step;
   columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
   columns.pack_tiles = divider_for(columns.packs.tiles);
   columns.packs_per_row = divider_for(packs_per_row);
   columns.width = divider_for(width);
+  columns.aligned = are_column_packs_aligned(reduction, plan, fold);
   columns.fold = fold;
   columns.leftover_rows = static_cast<int>(reduction.reduced_count % fold);
   columns.row_lanes = static_cast<int>(row_lanes);
@@ -177,9 +243,10 @@ ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan) {
   const Index row_lanes = Index{1} << rows.row_lanes_log2;
   const Index segment_lanes = Index{1} << rows.segment_lanes_log2;
   const Index side_by_side = row_lanes / segment_lanes;
+  const Index block = std::max<Index>(
+      std::min(1 << most_threads_with_plenty_log2, reduction.tuning.block_threads), row_lanes);
   const auto threads = static_cast<int>(
-      round_up(std::min(reduction.outputs, reduction.tuning.block_threads / row_lanes) * row_lanes,
-               warp_lanes));
+      round_up(std::min(reduction.outputs, block / row_lanes) * row_lanes, warp_lanes));
   rows.rows = cut_by_size(reduction.outputs, threads / row_lanes);
 
   const Index splits =

@@ -31,6 +31,7 @@ struct ReduceLaunch {
 };
 
 std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePlan& plan);
+std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan);
 std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan);
 ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan);
 

@@ -11,8 +11,8 @@ void draw_small_shape(Draw& draw, Case& test);
 void draw_large_shape(Draw& draw, Case& test);
 // Far beyond memory.
 void draw_planned_shape(Draw& draw, Case& test);
-// Real tensors whose count or bytes pass 2^31 or 2^32.
-void draw_huge_shape(Draw& draw, Case& test);
+// Real tensors whose count or bytes pass 2^31 or 2^32, or, unless `must_pass`, stop just at one.
+void draw_huge_shape(Draw& draw, Case& test, bool must_pass);
 
 // Strides, offsets, broadcasting and in-place outputs.
 void draw_layouts(Draw& draw, Case& test);

@@ -48,7 +48,7 @@ void draw_runnable(Draw& draw, Case& test, bool small_limits) {
   test.schedule = static_cast<std::uint64_t>(draw.below(1000));
 }
 
-Case draw_case(Draw& draw, Family family, const Target& target) {
+Case draw_case(Draw& draw, Family family, const Target& target, bool is_scheduled) {
   Case test;
   test.op = target.op;
   test.dtype = target.dtype;
@@ -89,7 +89,7 @@ Case draw_case(Draw& draw, Family family, const Target& target) {
       test.misuse = static_cast<Misuse>(draw.between(1, misuse_names.size() - 1));
       break;
     case Family::huge:
-      draw_huge_shape(draw, test);
+      draw_huge_shape(draw, test, is_scheduled);
       draw_huge_values(draw, test);
       break;
   }
@@ -97,13 +97,14 @@ Case draw_case(Draw& draw, Family family, const Target& target) {
 }
 
 // Only extents or strides that overflow, or an output that lands on itself, are drawn again.
-rc::Gen<Case> cases(const std::vector<Family>& families, const std::vector<Target>& targets) {
-  return [&](const rc::Random& random, int /*size*/) {
+rc::Gen<Case> cases(const std::vector<Family>& families, const std::vector<Target>& targets,
+                    bool is_scheduled) {
+  return [&, is_scheduled](const rc::Random& random, int /*size*/) {
     Draw draw(random);
     const Family family = draw.one_of(families);
     const Target& target = draw.one_of(targets);
-    Case test = draw_case(draw, family, target);
-    while (!is_valid(test)) test = draw_case(draw, family, target);
+    Case test = draw_case(draw, family, target, is_scheduled);
+    while (!is_valid(test)) test = draw_case(draw, family, target, is_scheduled);
     return rc::shrinkable::just(std::move(test));
   };
 }
@@ -135,10 +136,11 @@ Generator::Generator(const Selection& selection, std::uint64_t seed) : seed_(see
 Case Generator::at(Index index) const {
   const rc::Random random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 0, 0});
   if (!has_occasional_huge_ || index % huge_interval != first_huge) {
-    return cases(families_, targets_)(random, rc::kNominalSize).value();
+    return cases(families_, targets_, false)(random, rc::kNominalSize).value();
   }
   const bool maps = index / huge_interval % 2 == 1;
-  return cases({Family::huge}, maps ? cheap_maps_ : cheap_reductions_)(random, rc::kNominalSize)
+  return cases({Family::huge}, maps ? cheap_maps_ : cheap_reductions_, true)(random,
+                                                                             rc::kNominalSize)
       .value();
 }
 

@@ -154,10 +154,13 @@ void draw_planned_shape(Draw& draw, Case& test) {
   set_any_axes(draw, test);
 }
 
-void draw_huge_shape(Draw& draw, Case& test) {
+void draw_huge_shape(Draw& draw, Case& test, bool must_pass) {
   const int size = size_of(test.dtype);
   const int power = size <= 2 ? 32 : size == 4 ? 31 : 29;
-  const Index count = (Index{1} << power) + draw.one_of<Index>({1, 5, draw.between(2, 99999)});
+  const Index count =
+      must_pass || draw.percent(60)
+          ? (Index{1} << power) + draw.one_of<Index>({1, 5, draw.between(2, 99999)})
+          : (Index{1} << (power - draw.below(2))) + draw.one_of<Index>({-1, -1, 0, 1});
   if (draw.percent(65)) {
     test.shape = {count};
     return set_axes(draw, test, {0});

@@ -11,6 +11,7 @@ namespace assay {
 struct DeviceLimits {
   int multiprocessors = 132;
   std::int64_t max_blocks = 2147483647;
+  int max_shared_bytes = 227 * 1024;  // for one block
 };
 
 // Any values give right results. Smaller ones let small inputs take the paths of large ones.

@@ -87,6 +87,7 @@ __global__ void __launch_bounds__(max_block_threads)
                  const __grid_constant__ OutputOperand output,
                  const __grid_constant__ ReduceGeometry geometry,
                  const __grid_constant__ Cut outputs) {
+  await_previous_launch();
   using Accumulator = typename Reducer::Accumulator;
   for (Index tile = blockIdx.x; tile < outputs.tiles; tile += gridDim.x) {
     const Index position = tile * outputs.tile + thread_index();
@@ -103,6 +104,7 @@ __global__ void __launch_bounds__(max_block_threads)
                     const __grid_constant__ OutputOperand output,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ FinishGeometry finish) {
+  await_previous_launch();
   using Accumulator = typename Reducer::Accumulator;
   const int lanes = 1 << finish.lanes_log2;
   const int lane = thread_index() & (lanes - 1);

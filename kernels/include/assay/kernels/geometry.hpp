@@ -10,6 +10,10 @@ using Index = std::int64_t;
 inline constexpr int warp_lanes = 32;
 inline constexpr int max_block_threads = 256;
 inline constexpr int widest_load_bytes = 16;
+// What a kernel gets without asking for more.
+inline constexpr int default_shared_bytes = 48 * 1024;
+// Covers the __shared__ variables of any kernel that also has dynamic shared memory.
+inline constexpr int static_shared_reserve = 1024;
 inline constexpr int max_inputs = 8;
 // Eight axes, and one of extent 1 for each group (kept, reduced) that would otherwise be empty.
 inline constexpr int max_axes = 10;
@@ -65,6 +69,12 @@ struct PackedRange {
   Cut packs;
 };
 
+// Inputs that are not flat repeat every `period` elements.
+struct CyclicGeometry {
+  PackedRange range;
+  Divider period;
+};
+
 struct StridedGeometry {
   Extents extents;
   PackedRange range;
@@ -107,7 +117,16 @@ struct RowsGeometry {
 struct ShortRowsGeometry {
   Cut rows;
   int length = 0;
+  int rotation_mask = 0;     // below the lowest set bit of `length`
   bool whole_packs = false;  // every row is a whole number of aligned packs
+};
+
+// Shared memory holds a tile's rows, and from `statistics_offset` on a normaliser for each.
+struct StagedSoftmaxGeometry {
+  Cut rows;
+  int length = 0;
+  int lanes_log2 = 0;
+  int statistics_offset = 0;
 };
 
 // `fold` adjacent rows of a narrow dense matrix are read as one wide row.
@@ -120,6 +139,7 @@ struct ColumnsGeometry {
   int fold = 1;
   int leftover_rows = 0;
   int row_lanes = 1;
+  bool aligned = false;  // every pack of every input
 };
 
 // Where the columns of one lane of a tile go.

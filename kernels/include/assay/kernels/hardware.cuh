@@ -14,10 +14,36 @@ ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
 #endif
 }
 
+// Every kernel calls this before it touches memory. From compute capability 9 on, a launch may
+// start while the one before it still runs, which hides the gap between them.
+ASSAY_DEVICE void await_previous_launch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Starts a line on its way from memory without tying up a register.
 ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// Copies 16 aligned bytes to shared memory without passing through registers. They may be read only
+// after await_copies() and a barrier.
+ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
+#else
+  *static_cast<uint4*>(to) = __ldg(static_cast<const uint4*>(from));
+#endif
+}
+
+ASSAY_DEVICE void await_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
 }
 

@@ -1,6 +1,7 @@
 // The map for contiguous operands that reach a pack boundary at the same element.
 #pragma once
 
+#include "assay/kernels/hardware.cuh"
 #include "assay/kernels/source.cuh"
 
 namespace assay::detail {
@@ -11,20 +12,22 @@ ASSAY_DEVICE void map_element(const Source& source, const typename Source::Place
       convert<Out>(source.template value_at<true>(place));
 }
 
-// The position of the head or tail element that this thread takes, or `range.count` for none.
-// Both are shorter than a pack, so one warp has enough threads.
-template <int Width>
-ASSAY_DEVICE Index edge_position(const PackedRange& range) {
-  const int edge = thread_index();
-  if (blockIdx.x != 0) return range.count;
-  if (edge < range.head) return edge;
+// The first block visits the positions of the head and the tail.
+template <int Width, class Visit>
+ASSAY_DEVICE void for_each_edge(const PackedRange& range, Visit visit) {
+  if (blockIdx.x != 0) return;
   const Index packed = range.packs.extent * Width;
-  return packed + smaller<Index>(edge, range.count - packed);
+  const auto edges = static_cast<int>(range.count - packed);
+  ASSAY_NO_UNROLL
+  for (int edge = thread_index(); edge < edges; edge += block_threads()) {
+    visit(edge < range.head ? edge : packed + edge);
+  }
 }
 
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_dense(const __grid_constant__ Source source, const __grid_constant__ PackedRange range) {
+  await_previous_launch();
   constexpr int width = Source::template width<Out>;
 
   ASSAY_NO_UNROLL
@@ -49,8 +52,8 @@ __global__ void __launch_bounds__(max_block_threads)
     }
   }
 
-  const Index edge = edge_position<width>(range);
-  if (edge < range.count) map_element<Out>(source, Source::flat_place(edge));
+  for_each_edge<width>(
+      range, [&](Index position) { map_element<Out>(source, Source::flat_place(position)); });
 }
 
 }  // namespace assay::detail

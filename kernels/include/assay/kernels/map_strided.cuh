@@ -80,6 +80,7 @@ template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_strided(const __grid_constant__ Source source,
                 const __grid_constant__ StridedGeometry geometry) {
+  await_previous_launch();
   constexpr int width = Source::template width<Out>;
   const PackedRange& range = geometry.range;
   const auto map_one_by_one = [&](Index begin, Index end) {
@@ -109,8 +110,7 @@ __global__ void __launch_bounds__(max_block_threads)
     }
   }
 
-  const Index edge = edge_position<width>(range);
-  if (edge < range.count) map_one_by_one(edge, edge + 1);
+  for_each_edge<width>(range, [&](Index position) { map_one_by_one(position, position + 1); });
 }
 
 }  // namespace assay::detail

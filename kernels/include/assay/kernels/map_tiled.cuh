@@ -37,6 +37,7 @@ template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_tiled(const __grid_constant__ Source source,
               const __grid_constant__ TiledGeometry geometry) {
+  await_previous_launch();
   constexpr int rows_per_step = 4;
   const Extents& extents = geometry.extents;
   const int column = thread_index() % transpose_tile_edge;

@@ -89,30 +89,41 @@ struct Window {
   }
 };
 
+// Whether the aligned packs under the one at `address` lie inside the operand's span.
+template <int Width, class T>
+ASSAY_DEVICE bool can_fetch_wide(const T* address, const Operand& operand) {
+  constexpr std::uintptr_t bytes = Width * sizeof(T);
+  const auto first = reinterpret_cast<std::uintptr_t>(address);
+  return Width == 1 || ((first & -bytes) >= operand.span_begin &&
+                        ((first + bytes - 1) | (bytes - 1)) < operand.span_end);
+}
+
+// Free of branches, so that the loads of several windows are all in flight together.
+template <int Width, class T>
+ASSAY_DEVICE Window<T, Width> fetch_wide(const T* address, bool read_only = true) {
+  Window<T, Width> window{};
+  const int skipped = misalignment<Width>(address);
+  window.low = load_aligned<Width>(address - skipped, read_only);
+  if (skipped != 0) window.high = load_aligned<Width>(address - skipped + Width, read_only);
+  window.skipped_bytes = skipped * static_cast<int>(sizeof(T));
+  return window;
+}
+
 // Requests the pack at `address`. Elements that are not `valid` come back with any value.
 template <int Width, class T, class Valid>
 ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid,
                                     bool read_only = true) {
-  Window<T, Width> window{};
-  if constexpr (Width == 1) {
-    window.low = load_aligned<1>(address, read_only);
-  } else {
-    const int skipped = misalignment<Width>(address);
-    const T* low = address - skipped;
-    const T* end = low + (skipped == 0 ? Width : 2 * Width);
-    if (reinterpret_cast<std::uintptr_t>(low) >= operand.span_begin &&
-        reinterpret_cast<std::uintptr_t>(end) <= operand.span_end) {
-      window.low = load_aligned<Width>(low, read_only);
-      if (skipped != 0) window.high = load_aligned<Width>(low + Width, read_only);
-      window.skipped_bytes = skipped * static_cast<int>(sizeof(T));
-    } else {
+  if constexpr (Width > 1) {
+    if (!can_fetch_wide<Width>(address, operand)) {
+      Window<T, Width> window{};
       ASSAY_NO_UNROLL
       for (int index = Width - 1; index >= 0; --index) {
         window.low.push_front(valid(index) ? load(address + index, read_only) : T{});
       }
+      return window;
     }
   }
-  return window;
+  return fetch_wide<Width>(address, read_only);
 }
 
 }  // namespace assay::detail

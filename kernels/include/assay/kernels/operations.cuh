@@ -10,14 +10,13 @@ namespace assay::detail::operations {
 template <class T>
 using Wrapping = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
 
+// nvcc fuses a plain + or * with its neighbour, even one inside expf, but never these intrinsics.
 struct Add {
+  ASSAY_DEVICE float operator()(float a, float b) const { return __fadd_rn(a, b); }
+  ASSAY_DEVICE double operator()(double a, double b) const { return __dadd_rn(a, b); }
   template <class T>
   ASSAY_DEVICE T operator()(T a, T b) const {
-    if constexpr (Floating<T>) {
-      return a + b;
-    } else {
-      return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b));
-    }
+    return static_cast<T>(static_cast<Wrapping<T>>(a) + static_cast<Wrapping<T>>(b));
   }
 };
 
@@ -25,14 +24,13 @@ struct Sub {
   template <class T>
   ASSAY_DEVICE T operator()(T a, T b) const {
     if constexpr (Floating<T>) {
-      return a - b;
+      return Add{}(a, -b);
     } else {
       return static_cast<T>(static_cast<Wrapping<T>>(a) - static_cast<Wrapping<T>>(b));
     }
   }
 };
 
-// nvcc never fuses these intrinsics into a following add, so bits do not depend on the compiler.
 struct Mul {
   ASSAY_DEVICE float operator()(float a, float b) const { return __fmul_rn(a, b); }
   ASSAY_DEVICE double operator()(double a, double b) const { return __dmul_rn(a, b); }
@@ -154,7 +152,7 @@ struct Sigmoid {
   template <class T>
   ASSAY_DEVICE T operator()(T x) const {
     const T decay = Exp{}(-Abs{}(x));
-    return Div{}(x < 0 ? decay : T{1}, T{1} + decay);
+    return Div{}(x < 0 ? decay : T{1}, Add{}(T{1}, decay));
   }
 };
 

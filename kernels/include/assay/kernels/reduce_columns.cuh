@@ -13,44 +13,142 @@ template <class Reducer, class Source>
 inline constexpr int column_width = std::min({Source::template width<>, 8,
                                               sizeof(typename Reducer::Accumulator) <= 16 ? 8 : 1});
 
-// Folds every `row_step`th row of `rows` into the columns that begin at `start`.
+// Caps the registers at 80 where that is enough: more resident threads keep more loads in flight.
+template <class Reducer, class Source>
+inline constexpr int resident_column_blocks =
+    Source::input_count == 1 &&
+            sizeof(typename Reducer::Accumulator) * column_width<Reducer, Source> <= 32
+        ? 3
+        : 2;
+
+// One lane's columns, and where each lies in a folded row.
+template <class Source>
+struct ColumnPack {
+  typename Source::Place start;
+  Index first_column;
+
+  [[nodiscard]] ASSAY_DEVICE Index logical_row(const ColumnsGeometry& columns, Index row,
+                                               int column) const {
+    if (columns.fold == 1) return row;
+    return row * columns.fold + divide(first_column + column, columns.width).quotient;
+  }
+};
+
+// Folds the rows at `places`, which are `columns.row_lanes` apart from row `first` on.
+template <int Rows, class Reducer, class Source, int Width, class Request>
+ASSAY_DEVICE void fold_column_rows(const Reducer& reducer, const Source& source,
+                                   const ColumnsGeometry& columns, const ColumnPack<Source>& pack,
+                                   Index first, SomeValid valid, Request request,
+                                   Array<typename Reducer::Accumulator, Width>& totals) {
+  typename Source::template Windows<Width> windows[Rows];
+  ASSAY_UNROLL
+  for (int step = 0; step < Rows; ++step) {
+    windows[step] = source.template request_each<Width>(
+        [&](int input, const auto* origin) { return request(step, input, origin); });
+  }
+  Array<typename Source::Value, Width> values[Rows];
+  ASSAY_UNROLL
+  for (int step = 0; step < Rows; ++step) values[step] = source.values(windows[step]);
+  ASSAY_UNROLL
+  for (int column = 0; column < Width; ++column) {
+    Array<typename Source::Value, Rows> down;
+    ASSAY_UNROLL
+    for (int step = 0; step < Rows; ++step) down[step] = values[step][column];
+    totals[column] =
+        fold(reducer, totals[column], down, valid,
+             {pack.logical_row(columns, first, column), Index{columns.row_lanes} * columns.fold});
+  }
+}
+
+// Folds every `columns.row_lanes`th row of `rows`.
 template <class Reducer, class Source, int Width>
 ASSAY_DEVICE void fold_columns(const Reducer& reducer, const Source& source,
                                const ReduceGeometry& geometry, const ColumnsGeometry& columns,
-                               const typename Source::Place& start, Index first_column, Range rows,
+                               const ColumnPack<Source>& pack, Range rows,
                                Array<typename Reducer::Accumulator, Width>& totals) {
   constexpr int in_flight = reduce_packs_per_step;
-  const int row_step = columns.row_lanes;
+  const auto place_of = [&](Index row) {
+    return located(pack.start, source.operands, geometry.extents, 0, geometry.first_kept,
+                   row * columns.fold);
+  };
+  const auto can_fetch = [&](const typename Source::Place& place) {
+    bool inside = true;
+    source.for_each_input([&](int input, const auto* origin) {
+      inside &= can_fetch_wide<Width>(origin + place[input], source.operands[input]);
+    });
+    return inside;
+  };
+  // Along one axis, only the rows at the ends can be near the ends of a span.
+  const bool all_inside =
+      columns.aligned || (geometry.first_kept == 1 && can_fetch(place_of(rows.begin)) &&
+                          can_fetch(place_of(rows.end - 1)));
   ASSAY_NO_UNROLL
-  for (Index first = rows.begin; first < rows.end; first += in_flight * row_step) {
-    typename Source::template Windows<Width> windows[in_flight];
-    SomeValid valid{0, 0};
+  for (Index first = rows.begin; first < rows.end;) {
+    // A step past the end repeats the row before it, which keeps branches from between the loads.
+    const auto left =
+        static_cast<int>(smaller<Index>(rows.end - first, in_flight * columns.row_lanes));
+    typename Source::Place places[in_flight] = {place_of(first)};
+    SomeValid valid{0, 1};
     ASSAY_UNROLL
-    for (int step = 0; step < in_flight; ++step) {
-      const Index row = first + step * row_step;
-      if (row >= rows.end) break;
-      const auto place = located(start, source.operands, geometry.extents, 0, geometry.first_kept,
-                                 row * columns.fold);
-      windows[step] = source.template request_each<Width>([&](int input, const auto* origin) {
-        return fetch<Width>(origin + place[input], source.operands[input], AllValid{});
-      });
+    for (int step = 1; step < in_flight; ++step) {
+      const int ahead = step * columns.row_lanes;
+      places[step] = places[step - 1];
+      if (ahead >= left) continue;
       valid.end = step + 1;
+      places[step] = geometry.first_kept > 1 ? place_of(first + ahead)
+                                             : advanced(places[step], source.operands, 0,
+                                                        columns.row_lanes * columns.fold);
     }
-    Array<typename Source::Value, Width> values[in_flight] = {};
-    ASSAY_UNROLL
-    for (int step = 0; step < in_flight; ++step) {
-      if (valid(step)) values[step] = source.values(windows[step]);
-    }
-    ASSAY_UNROLL
-    for (int column = 0; column < Width; ++column) {
-      Array<typename Source::Value, in_flight> down;
+    bool is_inside = true;
+    if (!all_inside) {
       ASSAY_UNROLL
-      for (int step = 0; step < in_flight; ++step) down[step] = values[step][column];
-      const Index row_in_fold =
-          columns.fold > 1 ? divide(first_column + column, columns.width).quotient : 0;
-      totals[column] = fold(reducer, totals[column], down, valid,
-                            {first * columns.fold + row_in_fold, Index{row_step} * columns.fold});
+      for (const auto& place : places) is_inside &= can_fetch(place);
     }
+    if (columns.aligned) {
+      fold_column_rows<in_flight>(
+          reducer, source, columns, pack, first, valid,
+          [&](int step, int input, const auto* origin) {
+            return aligned_window(load_aligned<Width>(origin + places[step][input]));
+          },
+          totals);
+    } else if (is_inside) {
+      fold_column_rows<in_flight>(
+          reducer, source, columns, pack, first, valid,
+          [&](int step, int input, const auto* origin) {
+            return fetch_wide<Width>(origin + places[step][input]);
+          },
+          totals);
+    } else {
+      valid.end = 1;
+      fold_column_rows<1>(
+          reducer, source, columns, pack, first, valid,
+          [&](int /*step*/, int input, const auto* origin) {
+            return fetch<Width>(origin + places[0][input], source.operands[input], AllValid{});
+          },
+          totals);
+    }
+    first += valid.end * columns.row_lanes;
+  }
+}
+
+// For a thread that has whole columns to itself, and a pack of results that is one store.
+template <class Reducer, class Accumulator, int Width>
+ASSAY_DEVICE void write_column_pack(const Reducer& reducer, const ReduceGeometry& geometry,
+                                    const Operand& output, const ColumnTarget& target,
+                                    const Array<Accumulator, Width>& totals) {
+  using Result = typename Reducer::Result;
+  Array<decltype(reducer.finish(totals[0], 0)), Width> results;
+  ASSAY_UNROLL
+  for (int column = 0; column < Width; ++column)
+    results[column] = reducer.finish(totals[column], geometry.reduced_count);
+  const Pack<Result, Width> pack = to_pack<Result>(results);
+  Result* const first = static_cast<Result*>(output.origin) + target.offset;
+  const Index stride = output.stride[geometry.first_kept];
+  if (stride == 1 && target.first_owned == 0 && misalignment<Width>(first) == 0)
+    return store_aligned(first, pack);
+  ASSAY_UNROLL
+  for (int column = 0; column < Width; ++column) {
+    if (column >= target.first_owned) first[column * stride] = pack[column];
   }
 }
 
@@ -70,10 +168,11 @@ ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int 
 }
 
 template <class Reducer, class Source>
-__global__ void __launch_bounds__(max_block_threads)
+__global__ void __launch_bounds__(max_block_threads, resident_column_blocks<Reducer, Source>)
     reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
                    const __grid_constant__ ReduceGeometry geometry,
                    const __grid_constant__ ColumnsGeometry columns) {
+  await_previous_launch();
   using Accumulator = typename Reducer::Accumulator;
   constexpr int width = column_width<Reducer, Source>;
   const Operand& output = source.operands[Source::output];
@@ -99,19 +198,26 @@ __global__ void __launch_bounds__(max_block_threads)
     const auto corner = located(typename Source::Place{}, source.operands, geometry.extents,
                                 column_axis + 1, geometry.extents.rank, matrix);
     const auto start = advanced(corner, source.operands, column_axis, first_column);
-    if (row_lane == 0) {
-      targets[lane] = {matrix * matrix_width + first_column, start[Source::output],
-                       exists ? static_cast<int>(pack_in_row * width - first_column) : width};
-    }
+    const ColumnTarget own{matrix * matrix_width + first_column, start[Source::output],
+                           exists ? static_cast<int>(pack_in_row * width - first_column) : width};
 
     Array<Accumulator, width> totals;
     ASSAY_UNROLL
     for (int column = 0; column < width; ++column) totals[column] = reducer.identity();
     if (exists) {
       const Range rows = tile_range(columns.rows, split);
-      fold_columns(reducer, source, geometry, columns, start, first_column,
+      fold_columns(reducer, source, geometry, columns, ColumnPack<Source>{start, first_column},
                    {rows.begin + row_lane, rows.end}, totals);
     }
+    if constexpr (width <= pack_width<typename Reducer::Result>) {
+      if (columns.row_lanes * columns.fold == 1 && geometry.destination == Destination::output &&
+          !geometry.wide_output) {
+        if (exists) write_column_pack(reducer, geometry, output, own, totals);
+        continue;
+      }
+    }
+
+    if (row_lane == 0) targets[lane] = own;
     ASSAY_UNROLL
     for (int column = 0; column < width; ++column) {
       cells[thread_index() * width + column] = totals[column];

@@ -64,41 +64,72 @@ ASSAY_DEVICE Accumulator fold_strided_run(const Reducer& reducer, const Source& 
   return total;
 }
 
-// Packs are aligned to the first input. The head and the tail are packs too, with the elements
-// outside the run masked off.
-template <class Reducer, class Source, class Accumulator>
-ASSAY_DEVICE Accumulator fold_contiguous_run(const Reducer& reducer, const Source& source,
-                                             const Run<Source>& run, Accumulator total) {
+// Calls `visit(values, element)` for this lane's packs in `body`, in rising order. The packs of the
+// first input are aligned.
+template <class Source, class Visit>
+ASSAY_DEVICE void for_each_pack(const Source& source, const Run<Source>& run, Range body,
+                                Visit visit) {
   constexpr int width = Source::template width<>;
   constexpr int in_flight = Source::input_count == 1 ? reduce_packs_per_step : 2;
-  int skipped = 0;
-  source.for_each_input([&](int input, const auto* origin) {
-    if (input == 0) skipped = misalignment<width>(origin + run.start[0]);
-  });
-  const Index head = smaller<Index>(skipped == 0 ? 0 : width - skipped, run.length);
-  const Index body_end = head + ((run.length - head) & -Index{width});
   const int pack_step = run.lanes * width;
-
   ASSAY_NO_UNROLL
-  for (Index first = head + run.lane * width; first < body_end; first += in_flight * pack_step) {
+  for (Index first = body.begin + run.lane * width; first < body.end;
+       first += in_flight * pack_step) {
+    const auto left = static_cast<int>(smaller<Index>(body.end - first, in_flight * pack_step));
     typename Source::template Windows<width> windows[in_flight];
     ASSAY_UNROLL
     for (int step = 0; step < in_flight; ++step) {
-      const Index element = first + step * pack_step;
-      if (element >= body_end) break;
+      // A step past the end repeats the first, which keeps branches from between the loads.
+      const int ahead = step * pack_step < left ? step * pack_step : 0;
       windows[step] = source.template request_each<width>([&](int input, const auto* origin) {
-        const auto* address = origin + run.start[input] + element;
+        const auto* address = origin + run.start[input] + first + ahead;
         return input == 0 ? aligned_window(load_aligned<width>(address))
                           : fetch<width>(address, source.operands[input], AllValid{});
       });
     }
     ASSAY_UNROLL
     for (int step = 0; step < in_flight; ++step) {
-      const Index element = first + step * pack_step;
-      if (element >= body_end) break;
-      total = fold(reducer, total, source.values(windows[step]), AllValid{},
-                   {run.first_index + element, 1});
+      if (step * pack_step < left) visit(source.values(windows[step]), first + step * pack_step);
     }
+  }
+}
+
+// Packs are aligned to the first input. The head and the tail are packs too, with the elements
+// outside the run masked off.
+template <class Reducer, class Source, class Accumulator>
+ASSAY_DEVICE Accumulator fold_contiguous_run(const Reducer& reducer, const Source& source,
+                                             const Run<Source>& run, Accumulator total) {
+  constexpr int width = Source::template width<>;
+  int skipped = 0;
+  source.for_each_input([&](int input, const auto* origin) {
+    if (input == 0) skipped = misalignment<width>(origin + run.start[0]);
+  });
+  const Index head = smaller<Index>(skipped == 0 ? 0 : width - skipped, run.length);
+  const Index body_end = head + ((run.length - head) & -Index{width});
+  const auto fold_pack_at = [&](Index element, SomeValid valid) {
+    const auto window = source.template request_each<width>([&](int input, const auto* origin) {
+      return fetch<width>(origin + run.start[input] + element, source.operands[input], valid);
+    });
+    total =
+        fold(reducer, total, source.values(window, valid), valid, {run.first_index + element, 1});
+  };
+
+  if constexpr (PicksOneElement<Reducer>) {
+    // Only the best pack is searched for its element, by reading it again.
+    auto best = reducer.identity().value;
+    Index best_pack = head + run.lane * width;
+    for_each_pack(source, run, {head, body_end}, [&](const auto& values, Index element) {
+      const auto extreme = Reducer::extreme_of(values, AllValid{});
+      if (Reducer::beats(extreme, best)) {
+        best = extreme;
+        best_pack = element;
+      }
+    });
+    if (best_pack < body_end) fold_pack_at(best_pack, {0, width});
+  } else {
+    for_each_pack(source, run, {head, body_end}, [&](const auto& values, Index element) {
+      total = fold(reducer, total, values, AllValid{}, {run.first_index + element, 1});
+    });
   }
 
   if (head == 0 && body_end == run.length) return total;
@@ -107,12 +138,7 @@ ASSAY_DEVICE Accumulator fold_contiguous_run(const Reducer& reducer, const Sourc
     const Index element = edge == 0 ? -skipped : body_end;
     const SomeValid valid = edge == 0 ? SomeValid{skipped, skipped + static_cast<int>(head)}
                                       : SomeValid{0, static_cast<int>(run.length - body_end)};
-    if (valid.first == valid.end) continue;
-    const auto window = source.template request_each<width>([&](int input, const auto* origin) {
-      return fetch<width>(origin + run.start[input] + element, source.operands[input], valid);
-    });
-    total =
-        fold(reducer, total, source.values(window, valid), valid, {run.first_index + element, 1});
+    if (valid.first != valid.end) fold_pack_at(element, valid);
   }
   return total;
 }
@@ -152,6 +178,7 @@ __global__ void __launch_bounds__(max_block_threads)
     reduce_rows(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
                 const __grid_constant__ ReduceGeometry geometry,
                 const __grid_constant__ RowsGeometry rows) {
+  await_previous_launch();
   const Index tiles = rows.rows.tiles * geometry.splits.divisor;
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < tiles; tile += gridDim.x) {

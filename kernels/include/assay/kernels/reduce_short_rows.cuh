@@ -16,11 +16,14 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
   auto total = reducer.identity();
   if (rows.whole_packs) {
     constexpr int width = pack_width<T>;
+    // Neighbouring threads start at different packs, which spreads them over the banks.
+    int first = thread_index() * width & rows.rotation_mask;
     ASSAY_NO_UNROLL
-    for (int first = 0; first < rows.length; first += width) {
+    for (int left = rows.length; left > 0; left -= width) {
       const typename Source::template Windows<width> window{
           {aligned_window(load_aligned<width>(row + first, false))}};
       total = fold(reducer, total, source.values(window), AllValid{}, {first, 1});
+      first = first + width == rows.length ? 0 : first + width;
     }
     return total;
   }
@@ -44,6 +47,7 @@ __global__ void __launch_bounds__(max_block_threads)
                       const __grid_constant__ Source source,
                       const __grid_constant__ ReduceGeometry geometry,
                       const __grid_constant__ ShortRowsGeometry rows) {
+  await_previous_launch();
   static_assert(Source::input_count == 1);
   const Operand& output = source.operands[Source::output];
   source.for_each_input([&](int input, const auto* origin) {

@@ -39,6 +39,11 @@ ASSAY_DEVICE typename Reducer::Accumulator fold(const Reducer& reducer,
   }
 }
 
+template <class Reducer>
+concept PicksOneElement = requires {
+  &Reducer::beats;
+};
+
 namespace reducers {
 
 // Each reducer takes T, the element type, and is given values of Computed<T>.
@@ -152,12 +157,7 @@ struct ArgExtreme {
   [[nodiscard]] ASSAY_DEVICE Accumulator fold(const Accumulator& total,
                                               const Array<Element, Width>& values, Valid valid,
                                               Indices indices) const {
-    using Extreme = std::conditional_t<Largest, operations::Maximum, operations::Minimum>;
-    Value best = identity().value;
-    ASSAY_UNROLL
-    for (int element = 0; element < Width; ++element) {
-      if (valid(element)) best = Extreme{}(best, static_cast<Value>(values[element]));
-    }
+    const Value best = extreme_of(values, valid);
     if (beats(total.value, best)) return total;
     int place = -1;
     ASSAY_UNROLL
@@ -167,7 +167,17 @@ struct ArgExtreme {
     return place < 0 ? total : combine(total, {best, indices[place]});
   }
 
- private:
+  template <class Element, int Width, class Valid>
+  ASSAY_DEVICE static Value extreme_of(const Array<Element, Width>& values, Valid valid) {
+    using Extreme = std::conditional_t<Largest, operations::Maximum, operations::Minimum>;
+    Value best = Largest ? lowest<Value> : highest<Value>;
+    ASSAY_UNROLL
+    for (int element = 0; element < Width; ++element) {
+      if (valid(element)) best = Extreme{}(best, static_cast<Value>(values[element]));
+    }
+    return best;
+  }
+
   // NaN beats every number and ties with NaN.
   ASSAY_DEVICE static bool beats(Value a, Value b) {
     if constexpr (Floating<Value>) {

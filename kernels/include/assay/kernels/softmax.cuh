@@ -72,6 +72,7 @@ __global__ void __launch_bounds__(max_block_threads)
     softmax_rows(const __grid_constant__ Source<Widen, T> source,
                  const __grid_constant__ ReduceGeometry geometry,
                  const __grid_constant__ RowsGeometry rows) {
+  await_previous_launch();
   using Reducer = reducers::LogSumExp<T>;
   const Reducer reducer;
   const Index splits = geometry.splits.divisor;

@@ -18,6 +18,11 @@ ASSAY_DEVICE const T& slot(const Slot<Position, T>& holder) {
   return holder.item;
 }
 
+template <std::size_t Position, class T>
+ASSAY_DEVICE T& slot(Slot<Position, T>& holder) {
+  return holder.item;
+}
+
 template <class Function, class Positions, class... In>
 struct BasicSource;
 
@@ -53,10 +58,11 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
     (visit(int{Position}, address<const In>(Position, 0)), ...);
   }
 
-  // The function of the elements that `read(position, origin)` returns.
-  template <class Read>
-  [[nodiscard]] ASSAY_DEVICE Value apply([[maybe_unused]] Read read) const {
-    return function(read(int{Position}, address<const In>(Position, 0))...);
+  // Calls `visit(position, address, window)` for each input.
+  template <int Width, class Visit>
+  ASSAY_DEVICE void for_each_window([[maybe_unused]] Windows<Width>& windows,
+                                    [[maybe_unused]] Visit visit) const {
+    (visit(int{Position}, address<const In>(Position, 0), slot<Position>(windows)), ...);
   }
 
   // The windows that `request(position, origin)` returns.

@@ -1,4 +1,4 @@
-// Moving a contiguous range between global and shared memory in aligned packs.
+// Moving a contiguous range from global to shared memory in aligned packs.
 #pragma once
 
 #include "assay/kernels/hardware.cuh"
@@ -14,24 +14,17 @@ ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
   T* const staged = reinterpret_cast<T*>(dynamic_shared_memory());
   const int skipped = misalignment<width>(first);
   const int end = skipped + count;
-  const int pack_step = block_threads() * width;
   ASSAY_NO_UNROLL
-  for (int base = thread_index() * width; base < end; base += reduce_packs_per_step * pack_step) {
-    Pack<T, width> packs[reduce_packs_per_step];
-    ASSAY_UNROLL
-    for (int step = 0; step < reduce_packs_per_step; ++step) {
-      const int at = base + step * pack_step;
-      if (at >= end) break;
-      packs[step] =
-          fetch<width>(first - skipped + at, operand, SomeValid{skipped - at, end - at}).low;
-    }
-    ASSAY_UNROLL
-    for (int step = 0; step < reduce_packs_per_step; ++step) {
-      const int at = base + step * pack_step;
-      if (at >= end) break;
-      store_aligned(staged + at, packs[step]);
+  for (int at = thread_index() * width; at < end; at += block_threads() * width) {
+    const T* const from = first - skipped + at;
+    if (at >= skipped && at + width <= end) {
+      start_copy_to_shared(staged + at, from);
+    } else {
+      store_aligned(staged + at,
+                    fetch<width>(from, operand, SomeValid{skipped - at, end - at}).low);
     }
   }
+  await_copies();
   return staged + skipped;
 }
 

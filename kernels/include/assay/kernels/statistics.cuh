@@ -17,7 +17,7 @@ struct PlainSum {
   using Result = T;
 
   [[nodiscard]] ASSAY_DEVICE Real identity() const { return 0; }
-  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const { return a + b; }
+  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const { return operations::Add{}(a, b); }
 };
 
 template <class T>

@@ -8,6 +8,25 @@
 
 namespace assay::detail {
 
+#ifdef __CUDACC__
+// Whether the code that this device runs for the kernel has await_previous_launch() in it. Graphs
+// can capture such a launch from CUDA 12.3 on.
+template <auto Kernel>
+bool awaits_previous_launch() {
+  thread_local int known_device = -1;
+  thread_local bool awaits = false;
+  int device = 0;
+  if (CUDART_VERSION < 12030 || cudaGetDevice(&device) != cudaSuccess) return false;
+  if (device != known_device) {
+    cudaFuncAttributes attributes{};
+    awaits =
+        cudaFuncGetAttributes(&attributes, Kernel) == cudaSuccess && attributes.ptxVersion >= 90;
+    known_device = device;
+  }
+  return awaits;
+}
+#endif
+
 // Runs a plan's launches in order and keeps the first error.
 class Launcher {
  public:
@@ -23,10 +42,22 @@ class Launcher {
     config.blockDim = dim3(static_cast<unsigned>(planned.threads));
     config.dynamicSmemBytes = static_cast<std::size_t>(planned.shared_bytes);
     config.stream = context_.stream();
-#ifndef __CUDACC__
+#ifdef __CUDACC__
+    cudaLaunchAttribute early_start{};
+    early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early_start.val.programmaticStreamSerializationAllowed = 1;
+    config.attrs = &early_start;
+    config.numAttrs = awaits_previous_launch<Kernel>() ? 1 : 0;
+#else
     emulator::count_launch<Kernel>();
 #endif
-    const cudaError_t error = cudaLaunchKernelEx(&config, Kernel, arguments...);
+    cudaError_t error = cudaSuccess;
+    if (planned.shared_bytes > default_shared_bytes - static_shared_reserve) {
+      // Always to the same value, so that host threads cannot undo each other's setting.
+      error = cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   context_.limits().max_shared_bytes - static_shared_reserve);
+    }
+    if (error == cudaSuccess) error = cudaLaunchKernelEx(&config, Kernel, arguments...);
     if (error != cudaSuccess) status_ = failure(planned, error);
   }
 

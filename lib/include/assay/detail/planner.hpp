@@ -43,8 +43,8 @@ struct ReduceRequest : Request {
   const void* workspace = nullptr;
 };
 
-enum class MapKernel : std::uint8_t { dense, strided, tiled };
-enum class ReduceKernel : std::uint8_t { empty, rows, short_rows, columns };
+enum class MapKernel : std::uint8_t { dense, cyclic, strided, tiled };
+enum class ReduceKernel : std::uint8_t { empty, rows, short_rows, columns, staged_softmax };
 
 // The inputs, then the output.
 using Operands = std::array<Operand, max_inputs + 1>;
@@ -53,6 +53,8 @@ struct MapPlan {
   Plan summary;
   Operands operands;
   MapKernel kernel = MapKernel::dense;
+  PackedRange dense;
+  CyclicGeometry cyclic;
   StridedGeometry strided;
   TiledGeometry tiled;
 };
@@ -66,6 +68,7 @@ struct ReducePlan {
   RowsGeometry rows;
   ShortRowsGeometry short_rows;
   ColumnsGeometry columns;
+  StagedSoftmaxGeometry staged_softmax;
   Cut seeds;
   FinishGeometry finish;
 };

@@ -3,6 +3,7 @@
 
 #include "assay/detail/launch.cuh"
 #include "assay/detail/planner.hpp"
+#include "assay/kernels/map_cyclic.cuh"
 #include "assay/kernels/map_strided.cuh"
 #include "assay/kernels/map_tiled.cuh"
 
@@ -30,11 +31,15 @@ Status run_map(Context& context, const char* operation, const Function& function
   const auto source = bind_source<Bound>(function, plan.operands);
   Launcher launcher(context, operation);
   if (plan.kernel == MapKernel::dense) {
-    launcher.launch<map_dense<Out, Bound>>(source, plan.strided.range);
+    launcher.launch<map_dense<Out, Bound>>(source, plan.dense);
   } else if (plan.kernel == MapKernel::strided) {
     launcher.launch<map_strided<Out, Bound>>(source, plan.strided);
   } else if constexpr (sizeof...(In) > 0 && (Number<In> && ...) && Number<Out>) {
-    launcher.launch<map_tiled<Out, Bound>>(source, plan.tiled);
+    if (plan.kernel == MapKernel::cyclic) {
+      launcher.launch<map_cyclic<Out, Bound>>(source, plan.cyclic);
+    } else {
+      launcher.launch<map_tiled<Out, Bound>>(source, plan.tiled);
+    }
   }
   return launcher.status();
 }

@@ -4,7 +4,7 @@
 #include "assay/detail/run_map.cuh"
 #include "assay/kernels/reduce_columns.cuh"
 #include "assay/kernels/reduce_short_rows.cuh"
-#include "assay/kernels/softmax.cuh"
+#include "assay/kernels/softmax_staged.cuh"
 
 namespace assay::detail {
 
@@ -74,6 +74,10 @@ Status run_softmax(Context& context, ReduceRequest request) {
 
   const auto source = bind_source<Bound>(Widen{}, plan.operands);
   Launcher launcher(context, request.operation);
+  if (plan.kernel == ReduceKernel::staged_softmax) {
+    launcher.launch<softmax_staged<T>>(source, plan.staged_softmax);
+    return launcher.status();
+  }
   if (plan.geometry.destination == Destination::partials) {
     launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, plan.geometry, plan.rows);
   }

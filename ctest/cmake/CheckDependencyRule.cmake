@@ -1,0 +1,32 @@
+# Fails if a folder includes what it must not. The judge never sees what it judges, and the reference
+# shares no code with the kernels: one mistake must not sit in both.
+
+function(forbid folder pattern)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCEPT_IN" "")
+  file(GLOB_RECURSE files RELATIVE ${ROOT} ${ROOT}/${folder}/*)
+  list(FILTER files INCLUDE REGEX "\\.(cpp|cu|cuh|h|hpp)$")
+  if(arg_EXCEPT_IN)
+    list(FILTER files EXCLUDE REGEX "${arg_EXCEPT_IN}")
+  endif()
+  if(NOT files)
+    message(SEND_ERROR "${folder} has no source files to check")
+  endif()
+  foreach(file IN LISTS files)
+    file(STRINGS ${ROOT}/${file} includes REGEX "^#include [<\"](${pattern})")
+    foreach(include IN LISTS includes)
+      message(SEND_ERROR "${file} must not have: ${include}")
+    endforeach()
+  endforeach()
+endfunction()
+
+set(library "assay/[a-z]+\\.(hpp|cuh)|assay/detail/|lib/")
+set(kernels "assay/kernels/|kernels/")
+set(harness "reference/|fixtures/|properties/|assay/subject|assay/emulator")
+
+forbid(kernels "${library}|${harness}")
+forbid(lib "${harness}")
+forbid(reference "assay/|lib/|kernels/|fixtures/|properties/|cuda")
+forbid(reference "mpfr|fmt/" EXCEPT_IN "_test\\.cpp$")
+forbid(fixtures "reference/|properties/")
+forbid(fixtures "${library}|${kernels}" EXCEPT_IN "^fixtures/subjects/assay/")
+forbid(properties "${library}|${kernels}|cuda|assay/emulator/|fixtures/(emulator|gpu|subjects)/")

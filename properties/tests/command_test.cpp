@@ -1,0 +1,109 @@
+// The assay command as scripts see it.
+#include <gmock/gmock.h>
+
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+#include "fixtures/core/testbed.hpp"
+#include "properties/run/process.hpp"
+
+namespace assay::properties {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+const std::string program =
+    std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay");
+const std::string faulty = fixtures::module_directory() / "tests" / "faulty.emulator.so";
+
+Captured assay(std::vector<std::string> arguments, bool with_errors = true) {
+  arguments.insert(arguments.begin(), program);
+  arguments.insert(arguments.end(), {"--backend", "emulator"});
+  return run_and_capture(arguments, with_errors);
+}
+
+json assay_json(std::vector<std::string> arguments, int status) {
+  arguments.emplace_back("--json");
+  const Captured captured = assay(arguments, false);
+  EXPECT_EQ(captured.exit_status, status);
+  return json::parse(captured.output);
+}
+
+TEST(Emulator, CheckCountsItsCasesAndEdges) {
+  const json results = assay_json({"check", "--seed", "1", "--cases", "900"}, 0);
+  EXPECT_EQ(results["cases"], 900);
+  EXPECT_EQ(results["backend"], "emulator");
+  EXPECT_EQ(results["failures"], json::array());
+  for (const char* edge : {"empty", "odd_half", "index64", "multi_block_atomic"})
+    EXPECT_GT(results["edges"][edge], 0) << edge;
+}
+
+TEST(Emulator, ShardsAddUpToTheWholeRun) {
+  const auto edges = [](const char* shard) {
+    return assay_json({"check", "--seed", "4", "--cases", "301", "--shard", shard}, 0)["edges"];
+  };
+  const json whole = edges("0/1");
+  const json even = edges("0/2");
+  const json odd = edges("1/2");
+  for (const auto& [edge, count] : whole.items())
+    EXPECT_EQ(even[edge].get<int>() + odd[edge].get<int>(), count) << edge;
+}
+
+TEST(Emulator, AFailurePrintsACommandThatReplaysAndIsSaved) {
+  const std::filesystem::path folder =
+      std::filesystem::path(testing::TempDir()) / ("assay results " + std::to_string(getpid()));
+  const json results =
+      assay_json({"check", "--subject", faulty, "--op", "cast", "--dtype", "i32", "--family",
+                  "small", "--seed", "0", "--cases", "400", "--out", folder},
+                 1);
+  const Captured replayed = run_and_capture({"sh", "-c", results["failures"][0]["replay"]}, true);
+  EXPECT_EQ(replayed.exit_status, 1);
+  EXPECT_THAT(replayed.output, HasSubstr("output[36]: got -1, want "));
+  EXPECT_EQ(
+      assay({"replay", "--subject", faulty, folder / "emulator-seed0-shard0of1.cases"}).exit_status,
+      1);
+  remove_all(folder);
+}
+
+TEST(Emulator, ReplayShowsGotAgainstWant) {
+  const json results =
+      assay_json({"replay", "op=neg dtype=f16 shape=4 values=list:0,inf,nan,0.5",
+                  "op=sum dtype=i64 shape=2 values=list:9007199254740992,1 want=5"},
+                 1)["results"];
+  EXPECT_EQ(results[0]["verdict"], "pass");
+  EXPECT_EQ(results[0]["got"], json({"-0", "-inf", "nan", -0.5}));
+  EXPECT_EQ(results[1]["law"], "want");
+  EXPECT_EQ(results[1]["want"], json::array({9007199254740993}));
+}
+
+TEST(Emulator, BadUsageExitsWith2AndNamesTheCause) {
+  const std::pair<std::vector<std::string>, const char*> usages[] = {
+      {{"check", "--op", "summ"}, "'summ' is not an operation"},
+      {{"check", "--op", "exp", "--dtype", "i32"}, "none of the selected"},
+      {{"check", "--shard", "2/2"}, "--shard"},
+      {{"check", "--cases", "0"}, "--cases"},
+      {{"check", "--subject", "nobody"}, "no subject 'nobody'"},
+      {{"replay", "missing.cases"}, "missing.cases"},
+      {{"replay", "/dev/null"}, "no case"},
+      {{"replay", "op=sum dtype=f32 shape=3 colour=red"}, "'colour=red': unknown key"},
+      {{"bench", "nothing"}, "add_f32"}};
+  for (const auto& [arguments, cause] : usages) {
+    const Captured captured = assay(arguments);
+    EXPECT_EQ(captured.exit_status, 2) << cause;
+    EXPECT_THAT(captured.output, HasSubstr(cause));
+  }
+}
+
+TEST(Emulator, ARunThatExecutesNothingExitsWith77) {
+  EXPECT_EQ(assay({"check", "--subject", faulty, "--op", "sum", "--cases", "20"}).exit_status, 77);
+  EXPECT_EQ(assay({"replay", "op=copy dtype=f64 shape=1000000x1000000"}).exit_status, 77);
+  EXPECT_EQ(assay({"bench"}).exit_status, 77);
+  EXPECT_EQ(run_and_capture({"env", "CUDA_VISIBLE_DEVICES=", program, "check", "--backend", "gpu"})
+                .exit_status,
+            77);
+}
+
+}  // namespace
+}  // namespace assay::properties

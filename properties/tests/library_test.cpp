@@ -1,0 +1,105 @@
+// What the library must pass besides the laws on generated cases.
+#include "properties/case/problem.hpp"
+#include "properties/sweep/sweep.hpp"
+#include "properties/tests/backends.hpp"
+
+namespace assay::properties {
+namespace {
+
+class Library : public OnBackend {
+ protected:
+  // Those with 2^28 elements or more, or the others.
+  static void replay_regressions(bool huge) {
+    Worker worker(settings_on(GetParam()));
+    int replayed = 0;
+    std::string lack;
+    for (const auto& file :
+         std::filesystem::directory_iterator(ASSAY_SOURCE_DIR "/fixtures/regressions")) {
+      for (const Case& test : read_case_file(file)) {
+        if ((resolve(test).count >= Index{1} << 28) != huge) continue;
+        const Outcome outcome = worker.run(test);
+        if (outcome.verdict == Verdict::skipped) {
+          lack = outcome.detail;
+        } else {
+          EXPECT_EQ(name_of(outcome.verdict), "pass") << to_line(test) << "\n" << outcome.detail;
+        }
+        ++replayed;
+      }
+    }
+    EXPECT_GT(replayed, 0);
+    if (!lack.empty() && !HasFailure()) GTEST_SKIP() << "a case " << lack;
+  }
+};
+
+TEST_P(Library, PassesItsRegressions) { replay_regressions(false); }
+
+TEST_P(Library, PassesItsHugeRegressions) { replay_regressions(true); }
+
+TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
+  const fixtures::Testbed testbed = open_testbed("assay", GetParam());
+  const std::vector<Sweep> sweeps = sweeps_for({}, false);
+  EXPECT_EQ(sweeps.size(), 2 * (13 + 8));
+  for (const Sweep& sweep : sweeps) {
+    const SweepResult result = run_sweep(testbed, sweep, 1);
+    EXPECT_EQ(result.inputs, 65536);
+    EXPECT_EQ(result.failures, 0) << to_line(sweep.case_at(result.first_failure));
+  }
+}
+
+ASSAY_ON_BOTH_BACKENDS(Library);
+
+TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
+  const fixtures::Testbed testbed = open_testbed("assay", Backend::emulator);
+  const auto never_launched = [&] {
+    std::vector<std::string> names;
+    std::int64_t launches = 0;
+    for (int index = 0; const char* const name = testbed.emulator->kernel(index, &launches);
+         ++index) {
+      if (launches == 0) names.emplace_back(name);
+    }
+    return names;
+  };
+  const std::size_t compiled = never_launched().size();
+  ASSERT_GT(compiled, reference::operations().size());
+  // Each operation in turn, for as long as its cases go on reaching new kernels.
+  constexpr Index patience = 250;
+  for (const reference::Operation& op : reference::operations()) {
+    for (const DType dtype : reference::all_dtypes) {
+      if (!op.dtypes.has(dtype)) continue;
+      const Generator generator({{&op}, {dtype}, {Family::small}}, 0);
+      const Index batch = op.gives == reference::Gives::any_dtype ? 4 * patience : patience;
+      for (Index index = 0, left = 0;
+           std::exchange(left, std::ssize(never_launched())) != std::ssize(never_launched());) {
+        for (const Index end = index + batch; index < end; ++index) {
+          const Case test = generator.at(index);
+          ASSERT_EQ(name_of(judge(testbed, test).verdict), "pass") << to_line(test);
+        }
+      }
+    }
+  }
+  EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;
+}
+
+TEST(Gpu, CorrectlyRoundedOperationsGiveTheEmulatorsBits) {
+  if (const auto obstacle = obstacle_to(Backend::gpu)) GTEST_SKIP() << *obstacle;
+  Selection selection{.families = {Family::small, Family::large}};
+  for (const char* name : {"cast", "add", "sub", "mul", "div", "sqrt", "fma", "sum", "prod", "mean",
+                           "var", "norm2", "max", "argmin", "sum_sqdiff", "dot"}) {
+    selection.operations.push_back(&parse_operation(name));
+  }
+  const Generator generator(selection, 0);
+  Worker gpu(settings_on(Backend::gpu));
+  Worker emulator(settings_on(Backend::emulator));
+  for (Index index = 0; index < 10000; ++index) {
+    Case test = generator.at(index);
+    test.atomic = false;
+    if (test.limits.sms == 0) test.limits.sms = gpu.greeting().multiprocessors;
+    emulator.submit(test);
+    const Outcome real = gpu.run(test);
+    ASSERT_EQ(name_of(real.verdict), "pass") << to_line(test);
+    ASSERT_EQ(emulator.receive().digest, real.digest) << to_line(test);
+  }
+}
+
+}  // namespace
+}  // namespace assay::properties
