@@ -129,7 +129,8 @@ Interval Arithmetic::apply(const MathFunction& function, const Interval& x) cons
 }
 
 Interval Arithmetic::pow(Real base, Real exponent) const {
-  const Real exact = dtype_ == DType::f64
+  // glibc's powl(-inf, -2^63) is inf instead of 0. From 2^63 on, every result is 0, 1 or infinite.
+  const Real exact = dtype_ == DType::f64 && std::fabs(exponent) < 0x1p63L
                          ? std::pow(base, exponent)
                          : std::pow(static_cast<double>(base), static_cast<double>(exponent));
   if (!is_ordinary(base) || !is_ordinary(exponent) || base == 1) {

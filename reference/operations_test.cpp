@@ -50,6 +50,12 @@ TEST(Operations, FunctionsAllowExactlyTheirUlps) {
   EXPECT_FALSE(result("exp", DType::f32, {1000}).contains(largest(DType::f32)));
 }
 
+TEST(Operations, PowHandlesExponentsAtThe64BitLimit) {
+  EXPECT_EQ(result("pow", DType::f64, {1 + 0x1p-52L, -0x1p63L}).ideal, 0);
+  EXPECT_EQ(result("pow", DType::f64, {-infinity, -0x1p63L}).ideal, 0);
+  EXPECT_EQ(result("pow", DType::f64, {-0.5L, -0x1p63L}).ideal, infinity);
+}
+
 TEST(Operations, AFusedDifferenceInheritsTheErrorOfItsTerms) {
   const Interval gap = result("exp_gap", DType::f64, {1, 1});
   EXPECT_EQ(gap.high, 2 * ulp_at(DType::f64, 2.7L));

@@ -15,8 +15,8 @@ constexpr Index longest_chain = 1024;
 // A second launch costs about as much as three rounds of loads.
 constexpr Index fewest_grains_to_split = 4;
 
-// A block of the columns kernel ends with a tree in shared memory, so it pays to have fewer.
-constexpr int column_block_cost = 5;
+// On one multiprocessor, at the 80 registers that the columns kernel takes.
+constexpr int resident_column_threads = 768;
 // With plenty of rows, more threads to a row or a block only wait longer at its barrier.
 constexpr int most_threads_with_plenty_log2 = 7;
 
@@ -38,19 +38,27 @@ Index resident_threads(const Reduction& reduction) {
 
 // How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
 // `chain` steps.
-Index choose_splits(const Reduction& reduction, Index tiles, Index chain, int block_cost = 1) {
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
   const Tuning& tuning = reduction.tuning;
   const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
   const Index grains =
       tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
-  const Index wanted_blocks = Index{reduction.limits.multiprocessors} *
-                              std::max(tuning.blocks_per_multiprocessor / block_cost,
-                                       std::min(tuning.blocks_per_multiprocessor, 3));
-  const Index to_fill =
-      grains < fewest_grains_to_split ? 1 : std::min(wanted_blocks / tiles, grains);
+  const Index to_fill = grains < fewest_grains_to_split ? 1 : std::min(wanted_splits, grains);
   const auto room = static_cast<Index>(tuning.max_workspace_bytes /
                                        reduction.request.accumulator_size / reduction.outputs);
   return std::max<Index>(std::min(std::max(to_fill, divide_up(chain, longest_chain)), room), 1);
+}
+
+// A block of the columns kernel ends with a tree in shared memory, so it pays to have few: the
+// fewest that fill the device twice over and leave little of their last wave idle.
+Index column_splits_to_fill(const Reduction& reduction, Index tiles) {
+  const Tuning& tuning = reduction.tuning;
+  const Index resident =
+      Index{reduction.limits.multiprocessors} *
+      std::min(tuning.blocks_per_multiprocessor, resident_column_threads / tuning.block_threads);
+  Index splits = std::max<Index>(2 * resident / tiles, 1);
+  while (round_up(tiles * splits, resident) - tiles * splits > tiles * splits / 12) ++splits;
+  return splits;
 }
 
 // Rows that are folded into one so that it is a whole number of packs, or 1.
@@ -93,7 +101,8 @@ Index choose_column_lanes(const Reduction& reduction, Index packs_per_row, Index
   if (packs_per_row <= std::min<Index>(Index{2} * warp_lanes, threads)) {
     return std::min(std::max<Index>(lanes / packs_per_row, 1) * packs_per_row, packs);
   }
-  return std::min(std::max<Index>(lanes, warp_lanes), packs);
+  // Equal tiles, so that the last is not nearly empty.
+  return divide_up(packs, divide_up(packs, std::max<Index>(lanes, warp_lanes)));
 }
 
 // Chooses the lanes of a row and of a segment, whose `units` are packs or single elements.
@@ -208,8 +217,9 @@ std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan&
 
   ColumnsGeometry& columns = plan.columns;
   columns.packs = cut_by_size(packs, lanes);
-  const Index splits = choose_splits(reduction, columns.packs.tiles,
-                                     rows / row_lanes / reduce_packs_per_step, column_block_cost);
+  const Index splits =
+      choose_splits(reduction, columns.packs.tiles, rows / row_lanes / reduce_packs_per_step,
+                    column_splits_to_fill(reduction, columns.packs.tiles));
   const Index round = row_lanes * reduce_packs_per_step;
   columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
   columns.pack_tiles = divider_for(columns.packs.tiles);
@@ -250,7 +260,9 @@ ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan) {
   rows.rows = cut_by_size(reduction.outputs, threads / row_lanes);
 
   const Index splits =
-      choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes);
+      choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes,
+                    Index{reduction.limits.multiprocessors} *
+                        reduction.tuning.blocks_per_multiprocessor / rows.rows.tiles);
   rows.segments = cut_in_pieces(segments, splits, side_by_side);
   const Index pieces = splits / rows.segments.tiles;
   const Index round = segment_lanes * unit * reduce_packs_per_step;

@@ -66,7 +66,8 @@ TEST(CaseLine, SeededRecipesNeverChange) {
     }
     digests.push_back(digest % 1000000007);
   }
-  EXPECT_THAT(digests, ElementsAre(0));
+  EXPECT_THAT(digests, ElementsAre(908617203, 659522687, 388391865, 40514087, 234383133, 63264603,
+                                   340488301));
 }
 
 TEST(CaseLine, AFileMayBeSavedOrPastedInAnyOfTheUsualWays) {

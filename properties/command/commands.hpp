@@ -19,7 +19,7 @@ struct CommonOptions {
   bool for_sanitizer = false;
 };
 
-inline constexpr Index default_cases = 20000;
+inline constexpr Index default_cases = 50000;
 
 struct CheckOptions : CommonOptions {
   std::vector<std::string> operations;

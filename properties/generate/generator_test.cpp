@@ -69,7 +69,7 @@ TEST(Shrink, KeepsWhatMattersAndDropsTheRest) {
       "op=sum dtype=f16 shape=7x9x1001 axes=0,2 keepdims=1 strides=10000,1003,1 offset=6 "
       "values=normal:0,1 set=5:1 seed=9 sms=3");
   const auto is_odd_and_long = [](C test) {
-    return resolve(test).reduced_count % 2 == 1 && resolve(test).reduced_count > 40;
+    return resolve(test).count % 2 == 1 && resolve(test).reduced_count > 40;
   };
   EXPECT_EQ(to_line(shrink(failing, is_odd_and_long, [] { return false; })),
             "op=sum dtype=f16 shape=41");

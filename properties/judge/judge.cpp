@@ -55,15 +55,17 @@ class Hearing {
       return;
     }
     Trial trial(testbed_, test_, problem_, unplaced, plan_);
+    const int rounds_done = trial.prepare(0);
     AssayCall call = trial.call();
     if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
       return expect_refusal(trial, call, demanded);
     }
     note_run_edges(test_, problem_, trial.patterns(), plan_, outcome_);
-    run_round(trial, 0);
-    if (testbed_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
-        trial.poison_could_pass()) {
-      run_round(trial, 1);
+    run_rounds(trial, 0, rounds_done);
+    if (rounds_done == 1 &&
+        (testbed_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
+         trial.poison_could_pass())) {
+      run_rounds(trial, 1, trial.prepare(1));
     }
   }
 
@@ -95,8 +97,7 @@ class Hearing {
                                          : options_.timeout_seconds + static_cast<unsigned>(extra);
   }
 
-  std::int32_t call_subject(Trial& trial, const AssayCall& call, Index replays) {
-    const Deadline deadline(seconds_allowed());
+  std::int32_t call_subject(const AssayCall& call, Index replays) {
     std::int32_t result = ASSAY_OK;
     const auto enqueue = [&] { result = testbed_.subject->run(&call, &message_); };
     if (replays > 0 && testbed_.gpu != nullptr) {
@@ -105,7 +106,6 @@ class Hearing {
       for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
         enqueue();
     }
-    trial.stage().collect();
     return result;
   }
 
@@ -127,8 +127,9 @@ class Hearing {
   void expect_refusal(Trial& trial, const AssayCall& call, AssayResult demanded) {
     outcome_.apply(Law::refusal);
     outcome_.reach(Edge::refused);
-    trial.prepare(0);
-    const std::int32_t result = call_subject(trial, call, 0);
+    const Deadline deadline(seconds_allowed());
+    const std::int32_t result = call_subject(call, 0);
+    trial.stage().collect();
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
     if (result != demanded) {
       throw Violation{Law::refusal, fmt::format("the call got {}, and must get {}",
@@ -142,9 +143,21 @@ class Hearing {
     outcome_.detail = fmt::format("refused, as it must be: {}", message_.text);
   }
 
-  void run_round(Trial& trial, int round) {
-    trial.prepare(round);
-    const std::int32_t result = call_subject(trial, trial.call(), test_.replays);
+  void run_rounds(Trial& trial, int first, int end) {
+    std::int32_t result = ASSAY_OK;
+    {
+      const Deadline deadline(seconds_allowed());
+      for (int round = first; round < end && result == ASSAY_OK; ++round) {
+        trial.select(round);
+        result = call_subject(trial.call(), test_.replays);
+      }
+      trial.stage().collect();
+    }
+    for (int round = first; round < end; ++round) judge_round(trial, round, result);
+  }
+
+  void judge_round(Trial& trial, int round, std::int32_t result) {
+    trial.select(round);
     if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
       trial.record_leading_outputs(outcome_);
     check_emulator();

@@ -50,14 +50,10 @@ Trial::Trial(const fixtures::Testbed& testbed, const Case& test, const Problem& 
     : test_(test),
       problem_(problem),
       patterns_(patterns_of(test, problem)),
-      stage_(testbed, buffer_plans(plan)),
+      stage_(testbed, buffer_plans(plan), poisons.size()),
       output_buffer_(static_cast<std::size_t>(test.out_alias.value_or(test.op->inputs))),
       call_(unplaced),
       expectation_(test, problem, patterns_, plan.depth) {
-  for (int input = 0; input < call_.input_count; ++input)
-    call_.inputs[input].data = stage_.origin(input);
-  call_.output.data = stage_.origin(output_buffer_);
-  call_.workspace = stage_.origin(stage_.size() - 1);
   call_.workspace_bytes = plan.workspace_bytes;
   call_.stream = testbed.gpu != nullptr ? testbed.gpu->stream() : nullptr;
 }
@@ -76,10 +72,24 @@ std::vector<fixtures::BufferPlan> Trial::buffer_plans(const AssayPlan& plan) con
   return plans;
 }
 
-void Trial::prepare(int round) {
+int Trial::prepare(int first) {
+  const int end = first + stage_.copies();
+  for (int round = end - 1; round >= first; --round) {
+    select(round);
+    stage_.reset(poison_);
+  }
+  stage_.hand_over(test_.schedule + static_cast<std::uint64_t>(first),
+                   static_cast<int>(call_.limits.multiprocessors));
+  return end;
+}
+
+void Trial::select(int round) {
   poison_ = poisons[round];
-  stage_.prepare(poison_, test_.schedule + static_cast<std::uint64_t>(round),
-                 static_cast<int>(call_.limits.multiprocessors));
+  stage_.select(round % stage_.copies());
+  for (int input = 0; input < call_.input_count; ++input)
+    call_.inputs[input].data = stage_.origin(input);
+  call_.output.data = stage_.origin(output_buffer_);
+  call_.workspace = stage_.origin(stage_.size() - 1);
 }
 
 Bits Trial::poison_bits() const {

@@ -24,7 +24,11 @@ class Trial {
   [[nodiscard]] fixtures::Buffer& output() const { return stage_.buffer(output_buffer_); }
   [[nodiscard]] fixtures::Stage& stage() { return stage_; }
 
-  void prepare(int round);
+  // Fills the buffers for the rounds from `first` on that the stage can hold together, and returns
+  // the round after them. Selects `first`.
+  int prepare(int first);
+  // Makes the call, the output and the checks refer to that round.
+  void select(int round);
 
   // These throw Violation.
   // With a budget, in reference evaluations, they judge an even sample of a large output.

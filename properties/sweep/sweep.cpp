@@ -27,7 +27,8 @@ class ChunkRunner {
       call_.inputs[input].data = stage_.origin(input);
     call_.output.data = stage_.origin(stage_.size() - 1);
     call_.stream = testbed.gpu != nullptr ? testbed.gpu->stream() : nullptr;
-    stage_.prepare(0xff, 0, testbed.multiprocessors());
+    stage_.reset(0xff);
+    stage_.hand_over(0, testbed.multiprocessors());
   }
 
   // Returns the subject's result.

@@ -60,7 +60,7 @@ TEST(Emulator, AFailurePrintsACommandThatReplaysAndIsSaved) {
                  1);
   const Captured replayed = run_and_capture({"sh", "-c", results["failures"][0]["replay"]}, true);
   EXPECT_EQ(replayed.exit_status, 1);
-  EXPECT_THAT(replayed.output, HasSubstr("output[36]: got -1, want "));
+  EXPECT_THAT(replayed.output, HasSubstr("output[36]: got 1835887981, want -1, bound exact"));
   EXPECT_EQ(
       assay({"replay", "--subject", faulty, folder / "emulator-seed0-shard0of1.cases"}).exit_status,
       1);
