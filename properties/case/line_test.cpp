@@ -76,7 +76,7 @@ TEST(CaseLine, AFileMayBeSavedOrPastedInAnyOfTheUsualWays) {
       "\xEF\xBB\xBF# a comment with op=max in it\r\n\r\n"
       "op=sum\tdtype=half  shape=2x3 axes=0 # it's a comment\r\n"
       "OP=SUM DTYPE=Float16 SHAPE=2X3 AXES=0\r"
-      "2026-01-02T03:04:05Z 12:   case:   " +
+      "2026-01-02T03:04:05Z 12: \x1b[1;31m  case:\x1b[0m   " +
       clean +
       "\n"
       "  replay: build/bin/assay replay --backend emulator '" +

@@ -97,6 +97,15 @@ void check_restatement(const Case& test, const Problem& problem, Text key, Text 
   if (!agrees) throw BadInput(fmt::format("'{}={}' contradicts the rest of the line", key, value));
 }
 
+// Terminal colours, which come along with a line from a log.
+std::string without_colours(std::string line) {
+  for (std::size_t escape = 0; (escape = line.find("\x1b[", escape)) != Text::npos;) {
+    const std::size_t last = line.find_first_not_of("0123456789;", escape + 2);
+    line.erase(escape, last == Text::npos ? last : last + 1 - escape);
+  }
+  return line;
+}
+
 // Drops a comment, and what surrounds a case that was pasted from a log or from a replay command.
 Text case_part(Text line) {
   constexpr Text byte_order_mark = "\xEF\xBB\xBF";
@@ -136,7 +145,7 @@ const reference::Operation& parse_operation(Text text) {
 }
 
 Case parse_line(Text line) {
-  const std::string lower = lower_case(line);
+  const std::string lower = lower_case(without_colours(std::string(line)));
   Case test;
   std::map<Text, Text> words;
   for (Text rest = case_part(lower); rest.find_first_not_of(spaces) != Text::npos;) {
@@ -178,6 +187,7 @@ std::vector<Case> read_case_file(const std::filesystem::path& path) {
   int number = 0;
   for (std::string chunk; std::getline(file, chunk);) {
     if (chunk.ends_with('\r')) chunk.pop_back();
+    chunk = without_colours(std::move(chunk));
     for (const Text line : split(chunk, '\r')) {
       ++number;
       try {

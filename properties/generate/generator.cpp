@@ -12,7 +12,7 @@ namespace {
 using Target = Generator::Target;
 
 // In a thousand cases. A huge one takes as long as thousands of the others, so it has a schedule.
-constexpr std::array<int, family_names.size()> family_weights{895, 12, 13, 40, 40, 0};
+constexpr std::array<int, family_names.size()> family_weights{848, 12, 30, 70, 40, 0};
 constexpr Index first_huge = 1000;
 constexpr Index huge_interval = 50000;
 

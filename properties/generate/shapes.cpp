@@ -145,22 +145,26 @@ void draw_planned_shape(Draw& draw, Case& test) {
   const int most_power = test.dtype == DType::i8 || test.dtype == DType::u8 ? 57 : 54;
   auto power = static_cast<int>(
       draw.one_of<Index>({24, 25, 31, 32, draw.between(20, 44), draw.between(44, most_power)}));
-  for (Index axis = draw.between(0, 2); axis > 0; --axis) {
+  for (int axis = draw.weighted({2, 1, 1}); axis > 0; --axis) {
     const auto share = static_cast<int>(draw.between(0, power));
     test.shape.push_back(draw.near_boundary(share, share));
     power -= share;
   }
-  test.shape.push_back(draw.near_boundary(power, power));
+  // A few packs more are what a count in float loses.
+  test.shape.push_back(draw.near_boundary(power, power) + draw.one_of<Index>({0, 16, 32}));
   set_any_axes(draw, test);
 }
 
 void draw_huge_shape(Draw& draw, Case& test, bool must_pass) {
   const int size = size_of(test.dtype);
   const int power = size <= 2 ? 32 : size == 4 ? 31 : 29;
+  const Index boundary = Index{1} << power;
+  // Passing it by a few elements moves only a thread's index past it, and by a share the blocks'
+  // too.
   const Index count =
-      must_pass || draw.percent(60)
-          ? (Index{1} << power) + draw.one_of<Index>({1, 5, draw.between(2, 99999)})
-          : (Index{1} << (power - draw.below(2))) + draw.one_of<Index>({-1, -1, 0, 1});
+      must_pass || draw.percent(40)
+          ? boundary + boundary / 16 + draw.one_of<Index>({1, 5, draw.between(2, 99999)})
+          : (boundary >> draw.below(2)) + draw.one_of<Index>({-1, -1, 0, 1, 5});
   if (draw.percent(65)) {
     test.shape = {count};
     return set_axes(draw, test, {0});

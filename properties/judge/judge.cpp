@@ -118,8 +118,11 @@ class Hearing {
         throw Violation{static_cast<Law>(law), testbed_.emulator->finding_detail()};
       }
     }
-    if (const std::int64_t idle = testbed_.emulator->idle_blocks();
-        idle > 0 && plan_.launch_count >= 0) {
+  }
+
+  void check_no_block_was_idle() const {
+    if (testbed_.emulator == nullptr || plan_.launch_count < 0) return;
+    if (const std::int64_t idle = testbed_.emulator->idle_blocks(); idle > 0) {
       throw Violation{Law::plan, fmt::format("{} blocks touched no global memory", idle)};
     }
   }
@@ -179,6 +182,7 @@ class Hearing {
     }
     outcome_.apply(Law::untouched);
     trial.check_untouched();
+    check_no_block_was_idle();
   }
 
   const fixtures::Testbed& testbed_;

@@ -81,12 +81,6 @@ template <detail::DeviceVector Vector>
   return view(vector.data().get(), {static_cast<std::int64_t>(vector.size())});
 }
 
-// A thrust::device_vector in row-major order. The shape must not have more elements than it.
-template <detail::DeviceVector Vector>
-[[nodiscard]] auto view(Vector& vector, const Dims& shape) {
-  return view(vector.data().get(), shape);
-}
-
 // A std::mdspan or cuda::std::mdspan of device memory.
 template <detail::StridedSpan Span>
 [[nodiscard]] auto view(const Span& span) {
