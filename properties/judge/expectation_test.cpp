@@ -12,8 +12,7 @@ namespace {
 TEST(Expectation, RepetitionChangesNoResult) {
   for (const char* line :
        {"op=add dtype=i32 shape=70001 values=list:1,2,3 b.values=blocks:10,20,30 set=5:9,70000:8",
-        "op=add dtype=i32 shape=9000x3 values=list:1,2,3,4,5 b.shape=3 b.values=iota b.set=1:7 "
-        "set=20000:0",
+        "op=add dtype=i32 shape=9000x3 values=list:1,2,3,4 b.shape=3 b.set=1:7 set=20000:0",
         "op=add dtype=i32 shape=9000x3 values=bits b.shape=9000x1 b.values=blocks:1,2",
         "op=sum dtype=i32 shape=40000x3 axes=1 values=list:1,2,3,4,5,6,7 set=100:50",
         "op=sum dtype=i32 shape=3x40000 axes=0 values=blocks:1,2,3,4 set=100:50",

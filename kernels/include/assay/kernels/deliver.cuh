@@ -104,7 +104,6 @@ __global__ void __launch_bounds__(max_block_threads)
                     const __grid_constant__ OutputOperand output,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ FinishGeometry finish) {
-  await_previous_launch();
   using Accumulator = typename Reducer::Accumulator;
   const int lanes = 1 << finish.lanes_log2;
   const int lane = thread_index() & (lanes - 1);
@@ -112,6 +111,8 @@ __global__ void __launch_bounds__(max_block_threads)
   for (Index tile = blockIdx.x; tile < finish.outputs.tiles; tile += gridDim.x) {
     const Index position = tile * finish.outputs.tile + (thread_index() >> finish.lanes_log2);
     const bool exists = position < finish.outputs.extent;
+    const Index offset = output.offset(geometry, exists ? position : 0);
+    await_previous_launch();
     Accumulator total = reducer.identity();
     if (exists) {
       const auto* partials = static_cast<const Accumulator*>(geometry.workspace);
@@ -120,7 +121,7 @@ __global__ void __launch_bounds__(max_block_threads)
     }
     total = combine_group(reducer, total, lanes);
     if (exists && lane == 0) {
-      write_result(reducer, geometry, output.operands[0], output.offset(geometry, position), total);
+      write_result(reducer, geometry, output.operands[0], offset, total);
     }
   }
 }

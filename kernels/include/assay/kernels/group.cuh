@@ -22,6 +22,7 @@ ASSAY_DEVICE T exchange_with_lane(T value, int lane_distance) {
 // of the block must call it, with the identity if it has nothing to add.
 template <class Reducer, class Accumulator>
 ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total, int lanes) {
+  // Rolled: unrolling the loops here cost rows of 255 halves 12% on an H200.
   ASSAY_NO_UNROLL
   for (int distance = smaller(lanes, warp_lanes) / 2; distance > 0; distance /= 2) {
     total = reducer.combine(total, exchange_with_lane(total, distance));

@@ -6,7 +6,7 @@
 
 namespace assay::detail {
 
-// A repeating input comes from cache, so its load is not worth starting early.
+// A repeating input comes from cache, so single loads are cheap enough where a pack wraps.
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> load_cyclic(const T* origin, const Operand& operand, int phase,
                                         int period) {
@@ -51,14 +51,17 @@ __global__ void __launch_bounds__(max_block_threads)
     }
     ASSAY_UNROLL
     for (int step = 0; step < dense_packs_per_thread; ++step) {
-      if (step * block_threads() >= packs_left) break;
-      const Index position = first + step * pack_step;
       source.for_each_window(windows[step], [&](int input, const auto* origin, auto& window) {
-        if (source.operands[input].flat) return;
-        const auto phase = static_cast<int>(divide(position, geometry.period).remainder);
+        if (step * block_threads() >= packs_left || source.operands[input].flat) return;
+        const auto phase =
+            static_cast<int>(divide(first + step * pack_step, geometry.period).remainder);
         window.low = load_cyclic<width>(origin, source.operands[input], phase, period);
       });
-      store_aligned(source.template address<Out>(Source::output, position),
+    }
+    ASSAY_UNROLL
+    for (int step = 0; step < dense_packs_per_thread; ++step) {
+      if (step * block_threads() >= packs_left) break;
+      store_aligned(source.template address<Out>(Source::output, first + step * pack_step),
                     to_pack<Out>(source.values(windows[step])));
     }
   }

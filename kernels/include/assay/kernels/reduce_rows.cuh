@@ -178,12 +178,12 @@ __global__ void __launch_bounds__(max_block_threads)
     reduce_rows(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
                 const __grid_constant__ ReduceGeometry geometry,
                 const __grid_constant__ RowsGeometry rows) {
-  await_previous_launch();
   const Index tiles = rows.rows.tiles * geometry.splits.divisor;
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
     const RowShare share = row_share(geometry, rows, tile);
     const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
+    await_previous_launch();  // late, so that the arithmetic above overlaps it
     auto total = share.exists ? fold_share(reducer, source, geometry, rows, share, start)
                               : reducer.identity();
     total = combine_group(reducer, total, 1 << rows.row_lanes_log2);
