@@ -50,7 +50,8 @@ TEST(CaseLine, RecipesMeanWhatTheySay) {
   EXPECT_THAT(bytes("shape=5 values=list:7,8 set=4:1"), ElementsAre(7, 8, 7, 8, 1));
   EXPECT_THAT(bytes("shape=5 values=blocks:7,8"), ElementsAre(7, 7, 7, 8, 8));
   EXPECT_THAT(bytes("shape=2x2 strides=1,1 values=iota"), ElementsAre(0, 1, 1, 3));
-  EXPECT_THAT(bytes("shape=2x3 strides=1,0 values=iota set=4:9"), ElementsAre(0, 9));
+  EXPECT_THAT(bytes("shape=3x3 strides=1,0 values=iota set=4:9"), ElementsAre(0, 9, 6));
+  EXPECT_THAT(bytes("shape=2x3 strides=0,1 values=blocks:7,8"), ElementsAre(7, 7, 7));
 }
 
 // Stored lines depend on these values.

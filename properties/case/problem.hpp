@@ -14,7 +14,7 @@ struct Input {
   DType dtype;
   // As the subject sees it.
   fixtures::Layout layout;
-  // Its distinct elements: an axis of stride 0 has extent 1 here. Values are indexed by this.
+  // Its distinct elements: an axis of stride 0 has extent 1 here. Patterns are indexed by this.
   fixtures::Layout stored;
   // For each axis of the problem, the step in that index; 0 where the input is broadcast.
   Shape index_steps;

@@ -111,6 +111,21 @@ Pattern background(const Recipe& recipe, DType dtype, Index count, Stream stream
   return pattern;
 }
 
+// Along an axis of stride 0 only the first element is stored.
+void keep_stored_elements(const Input& input, Pattern& pattern) {
+  const fixtures::Layout in_view{input.stored.shape,
+                                 fixtures::row_major_strides(input.layout.shape)};
+  if (pattern.table.size() == 1 || in_view.span() == in_view.count()) return;
+  fixtures::require_host_memory(in_view.count() * Index{sizeof(Bits)});
+  std::vector<Bits> table;
+  table.reserve(static_cast<std::size_t>(in_view.count()));
+  in_view.walk(0, in_view.count(), [&](Index /*stored*/, Index logical) {
+    table.push_back(pattern.background_at(logical));
+    return true;
+  });
+  pattern = {std::move(table), 1, {}};
+}
+
 // Where elements share an address, the first one's value is everyone's.
 void settle_shared_elements(const fixtures::Layout& layout, Pattern& pattern) {
   std::unordered_map<Index, Bits> memory;
@@ -152,8 +167,9 @@ std::vector<Real> special_values(DType dtype) {
 Pattern pattern_of(const Case& test, const Input& input, int which) {
   const TensorSpec& spec = test.inputs[which];
   Pattern pattern =
-      background(spec.values, input.dtype, input.stored.count(),
+      background(spec.values, input.dtype, input.layout.count(),
                  Stream(Stream(test.seed).next() + static_cast<std::uint64_t>(which)));
+  keep_stored_elements(input, pattern);
   std::map<Index, Bits> planted;
   for (const Planted& each : spec.set)
     planted[stored_index(input, each.index)] = encode(input.dtype, each.value);
