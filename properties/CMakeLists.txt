@@ -1,5 +1,7 @@
 add_library(assay_properties STATIC
+  bench/standing.cpp
   bench/timing.cpp
+  bench/torch_peer.cpp
   bench/workloads.cpp
   case/format_line.cpp
   case/parse_line.cpp
@@ -51,6 +53,7 @@ endif()
 if(ASSAY_TESTS)
   assay_test(properties_test
     SOURCES
+      bench/standing_test.cpp
       case/line_test.cpp
       generate/generator_test.cpp
       judge/expectation_test.cpp

@@ -7,7 +7,6 @@
 namespace assay::properties {
 namespace {
 
-constexpr int replays = 7;
 // Reference evaluations for the check; a larger output is sampled evenly, ends included.
 constexpr Index check_budget = Index{1} << 18;
 
@@ -31,17 +30,16 @@ void measure(const fixtures::Testbed& testbed, const Case& test, Timing& timing)
   Outcome outcome;
   trial.check_values(outcome, check_budget);
 
-  // Enough calls that starting the graph is lost among them.
-  const int calls = timing.bytes > (Index{1} << 26) ? 10 : 100;
+  const int calls = calls_per_graph(timing.bytes);
   std::vector<double> times = testbed.gpu->replay_as_graph(
       [&] {
         for (int call = 0; call < calls; ++call) testbed.subject->run(&trial.call(), &message);
       },
-      1 + replays);
+      1 + timed_replays);
   times.erase(times.begin());  // the warm-up
   std::sort(times.begin(), times.end());
-  timing.microseconds = times[replays / 2] / calls;
-  timing.spread = (times.back() - times.front()) / times[replays / 2];
+  timing.microseconds = times[timed_replays / 2] / calls;
+  timing.spread = (times.back() - times.front()) / times[timed_replays / 2];
 }
 
 }  // namespace

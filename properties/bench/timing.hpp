@@ -21,6 +21,11 @@ struct Timing {
   }
 };
 
+inline constexpr int timed_replays = 7;
+
+// Enough that starting the graph is lost among them.
+constexpr int calls_per_graph(Index bytes) { return bytes > (Index{1} << 26) ? 10 : 100; }
+
 // Each input read once and each output written once.
 Index bytes_moved(const Case& test);
 
