@@ -9,6 +9,11 @@ namespace {
 
 constexpr mpfr_prec_t precision = 192;
 
+// MPFR keeps constants for each thread, and does not free them when it ends.
+struct ThreadCache {
+  ~ThreadCache() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+};
+
 using Function = int (*)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t);
 
 int relu(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
@@ -47,6 +52,7 @@ reference::Real precise_value(std::string_view op, reference::Real x) {
       {"sqrt", mpfr_sqrt}, {"rsqrt", rsqrt},  {"exp", mpfr_exp},   {"log", mpfr_log},
       {"sin", mpfr_sin},   {"cos", mpfr_cos}, {"tanh", mpfr_tanh}, {"sigmoid", sigmoid},
       {"erf", mpfr_erf},   {"gelu", gelu}};
+  thread_local const ThreadCache cache;
   MPFR_DECL_INIT(argument, precision);
   MPFR_DECL_INIT(result, precision);
   mpfr_set_ld(argument, x, MPFR_RNDN);
