@@ -7,8 +7,9 @@ add_library(assay_planner STATIC
   src/overlap.cpp
   src/plan_map.cpp
   src/plan_reduce.cpp
-  src/reduce_strategies.cpp)
-target_include_directories(assay_planner PUBLIC include)
+  src/reduce_strategies.cpp
+  src/staged_strategies.cpp)
+target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)
 target_compile_features(assay_planner PUBLIC cxx_std_20)
 

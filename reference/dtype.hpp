@@ -39,11 +39,17 @@ constexpr bool is_float(DType dtype) { return format_of(dtype).exponent_bits > 0
 constexpr bool is_half(DType dtype) { return dtype == DType::f16 || dtype == DType::bf16; }
 // What the contract accumulates in, and computes fused expressions in.
 constexpr DType working_type(DType dtype) { return is_half(dtype) ? DType::f32 : dtype; }
+// The types whose subnormals a flush-to-zero mode loses.
+constexpr bool is_flushed(DType dtype) { return dtype == DType::f32 || dtype == DType::bf16; }
 
 class DTypeSet {
  public:
   constexpr DTypeSet(std::initializer_list<DType> members) {
     for (const DType member : members) bits_ |= 1U << static_cast<unsigned>(member);
+  }
+  static constexpr DTypeSet every() {
+    using enum DType;
+    return {f16, bf16, f32, f64, i8, u8, i32, i64, boolean};
   }
   [[nodiscard]] constexpr bool has(DType dtype) const {
     return (bits_ >> static_cast<unsigned>(dtype) & 1U) != 0;

@@ -125,6 +125,11 @@ Real step_outwards(DType dtype, Real value, int steps) {
   return std::copysign(decode(dtype, moved), value);
 }
 
+bool is_signalling_nan(DType dtype, Bits bits) {
+  return is_float(dtype) && (bits >> (format_of(dtype).precision - 2) & 1U) == 0 &&
+         std::isnan(decode(dtype, bits));
+}
+
 bool comes_before(Real a, Real b) {
   return a < b || (a == b && std::signbit(a) && !std::signbit(b));
 }

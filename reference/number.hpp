@@ -37,6 +37,8 @@ Real ulp_at(DType dtype, Real value);
 // Moves a float by `steps` values, stopping at zero and at infinity.
 Real step_outwards(DType dtype, Real value, int steps);
 
+bool is_signalling_nan(DType dtype, Bits bits);
+
 // -0 comes before +0.
 bool comes_before(Real a, Real b);
 // Equal with equal signs, or both NaN.

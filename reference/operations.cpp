@@ -1,6 +1,9 @@
 #include "reference/operations.hpp"
 
 #include <algorithm>
+#include <map>
+#include <stdexcept>
+#include <string>
 
 namespace assay::reference {
 namespace {
@@ -11,7 +14,7 @@ using X = const Arguments&;
 
 constexpr DTypeSet floats{f16, bf16, f32, f64};
 constexpr DTypeSet numbers{f16, bf16, f32, f64, i8, u8, i32, i64};
-constexpr DTypeSet every{f16, bf16, f32, f64, i8, u8, i32, i64, boolean};
+constexpr DTypeSet every = DTypeSet::every();
 
 Interval is(Real value) { return Interval::exactly(value); }
 Interval truth(bool value) { return is(value ? 1 : 0); }
@@ -108,6 +111,16 @@ const Operation catalogue[] = {
 };
 // clang-format on
 
+struct UsersOperation {
+  std::string formula;
+  Operation operation{"", 0, {}, nullptr};
+};
+
+std::map<std::string, UsersOperation, std::less<>>& users_operations() {
+  static std::map<std::string, UsersOperation, std::less<>> operations;
+  return operations;
+}
+
 }  // namespace
 
 DType Operation::input_dtype(DType dtype, int input) const {
@@ -120,18 +133,24 @@ DType Operation::default_output(DType dtype) const {
   return (fold == Fold::sum || fold == Fold::prod) && !is_float(dtype) ? i64 : dtype;
 }
 
-bool Operation::allows_output(DType dtype, DType output) const {
+bool Operation::library_writes(DType dtype, DType output) const {
   return gives == Gives::any_dtype || output == default_output(dtype) ||
          (removes_axes() && is_half(default_output(dtype)) && output == f32);
 }
 
-Interval Operation::term(DType dtype, const Arguments& x) const {
-  return element(Arithmetic(is_fused() ? working_type(dtype) : dtype), x);
+bool Operation::allows_output(DType dtype, DType output) const {
+  return is_users || library_writes(dtype, output) ||
+         (removes_axes() && default_output(dtype) == i64 && output == i32);
 }
 
-Interval Operation::elementwise_result(DType dtype, DType output, const Arguments& x) const {
+Interval Operation::term(DType dtype, const Arguments& x, bool narrow) const {
+  return element(Arithmetic(is_fused() && !narrow ? working_type(dtype) : dtype), x);
+}
+
+Interval Operation::elementwise_result(DType dtype, DType output, const Arguments& x,
+                                       bool narrow) const {
   if (gives == Gives::any_dtype) return Interval::exactly(cast(dtype, output, x[0]));
-  return is_fused() ? term(dtype, x).rounded_to(output) : term(dtype, x);
+  return is_fused() ? term(dtype, x, narrow).rounded_to(output) : term(dtype, x);
 }
 
 std::span<const Operation> operations() { return catalogue; }
@@ -140,7 +159,22 @@ const Operation* find_operation(std::string_view name) {
   const auto* found =
       std::find_if(std::begin(catalogue), std::end(catalogue),
                    [&](const Operation& operation) { return operation.name == name; });
-  return found != std::end(catalogue) ? found : nullptr;
+  if (found != std::end(catalogue)) return found;
+  const auto users = users_operations().find(name);
+  return users != users_operations().end() ? &users->second.operation : nullptr;
+}
+
+void define_operation(Operation operation) {
+  if (const Operation* const known = find_operation(operation.name);
+      known != nullptr && !known->is_users) {
+    throw std::invalid_argument("the harness has an operation of that name; choose another");
+  }
+  auto& [name, kept] = *users_operations().try_emplace(std::string(operation.name)).first;
+  kept.formula = operation.formula;
+  kept.operation = std::move(operation);
+  kept.operation.name = name;
+  kept.operation.formula = kept.formula;
+  kept.operation.is_users = true;
 }
 
 }  // namespace assay::reference

@@ -10,7 +10,8 @@ namespace {
 
 class IntegerTotal : public Oracle {
  public:
-  explicit IntegerTotal(bool multiplies) : multiplies_(multiplies), total_(multiplies ? 1 : 0) {}
+  IntegerTotal(bool multiplies, DType output)
+      : multiplies_(multiplies), output_(output), total_(multiplies ? 1 : 0) {}
 
   void add(const Term& term) override {
     Bits value = encode(DType::i64, term.value);
@@ -23,11 +24,12 @@ class IntegerTotal : public Oracle {
     }
   }
   [[nodiscard]] Interval result() const override {
-    return Interval::exactly(decode(DType::i64, total_));
+    return Interval::exactly(wrap_to(output_, total_));
   }
 
  private:
   bool multiplies_;
+  DType output_;
   Bits total_;
 };
 
@@ -106,7 +108,8 @@ std::unique_ptr<Oracle> make_oracle(Fold fold, const ReductionSetting& setting) 
   switch (fold) {
     case Fold::sum:
     case Fold::prod:
-      if (!is_float(setting.dtype)) return std::make_unique<IntegerTotal>(fold == Fold::prod);
+      if (!is_float(setting.dtype))
+        return std::make_unique<IntegerTotal>(fold == Fold::prod, setting.output);
       return fold == Fold::sum ? make_sum_oracle(fold, setting) : make_product_oracle(setting);
     case Fold::mean:
     case Fold::norm2:
@@ -128,6 +131,7 @@ std::unique_ptr<Oracle> make_oracle(Fold fold, const ReductionSetting& setting) 
       return make_softmax_oracle(setting);
     case Fold::last_positive:
       return std::make_unique<LastPositive>();
+    case Fold::by_host:
     case Fold::none:
       break;
   }

@@ -25,6 +25,16 @@ struct ReductionSetting {
   double correction = 0;
   // atomicAdd on f32 flushes subnormals to zero.
   bool is_atomic = false;
+  bool is_narrow = false;  // it accumulates in the dtype itself
+  bool flushes = false;    // every f32 subnormal
+  bool errs_by_mean = false;
+
+  [[nodiscard]] DType accumulator() const { return is_narrow ? dtype : working_type(dtype); }
+  // What a step can lose at the bottom of the accumulator's range.
+  [[nodiscard]] Real finest() const {
+    return flushes && is_flushed(accumulator()) ? smallest_normal(accumulator())
+                                                : smallest_subnormal(accumulator());
+  }
 };
 
 class Oracle {

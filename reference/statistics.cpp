@@ -9,7 +9,7 @@ namespace {
 class Variance : public Oracle {
  public:
   explicit Variance(const ReductionSetting& setting)
-      : setting_(setting), accumulator_(working_type(setting.dtype)) {}
+      : setting_(setting), accumulator_(setting.accumulator()) {}
 
   void add(const Term& term) override {
     if (!std::isfinite(term.value)) {
@@ -33,7 +33,9 @@ class Variance : public Oracle {
     if (!is_finite_ || count == 0 || freedom <= 0) return Interval::exactly(not_a_number);
     const Real deviations =
         std::max<Real>(shifted_squares_.value() - shifted_.value() * shifted_.value() / count, 0);
-    const Real range = greatest_ - least_;
+    const Real range = setting_.errs_by_mean
+                           ? std::max<Real>(greatest_, 0) - std::min<Real>(least_, 0)
+                           : greatest_ - least_;
     const auto depth = static_cast<Real>(setting_.depth);
 
     // Joining two parts rounds their mean 8 times at the size of the range; a gap has two means.
@@ -42,7 +44,7 @@ class Variance : public Oracle {
     const Real relative = error_of_roundings(accumulator_, 2 * depth + 8);
     Real error = relative * deviations + 2 * gap_error * std::sqrt(deviations * join_weights) +
                  gap_error * gap_error * join_weights + 4 * own_error * shifted_squares_.value();
-    if (range > 0) error += (2 * count + freedom) * smallest_subnormal(accumulator_);
+    if (range > 0) error += (2 * count + freedom) * setting_.finest();
     const Real variance = deviations / freedom;
     if (std::min(squares_, deviations + error) * (1 + relative) > largest(accumulator_)) {
       return Interval::anything(round_to(setting_.output, variance));
@@ -67,7 +69,7 @@ class Variance : public Oracle {
 class Exponentials : public SoftmaxOracle {
  public:
   explicit Exponentials(const ReductionSetting& setting)
-      : setting_(setting), accumulator_(working_type(setting.dtype)) {}
+      : setting_(setting), accumulator_(setting.accumulator()) {}
 
   void add(const Term& term) override {
     if (!std::isfinite(term.value)) {
@@ -108,8 +110,7 @@ class Exponentials : public SoftmaxOracle {
     // One exp, a reciprocal and a product; a subnormal exp is off by whole steps.
     const Real relative =
         share == 0 ? 0 : error_of_roundings(accumulator_, exp_roundoffs + 2 + slope() * distance);
-    const Real error =
-        share * (relative + sum_error() * (1 + relative)) + 3 * smallest_subnormal(accumulator_);
+    const Real error = share * (relative + sum_error() * (1 + relative)) + 3 * setting_.finest();
     return Interval{share, std::max<Real>(share - error, 0), share + error, false}.rounded_to(
         setting_.output);
   }

@@ -18,7 +18,7 @@ Real lowest_bit(Real value) {
 class Sum : public Oracle {
  public:
   Sum(Fold fold, const ReductionSetting& setting)
-      : fold_(fold), setting_(setting), accumulator_(working_type(setting.dtype)) {}
+      : fold_(fold), setting_(setting), accumulator_(setting.accumulator()) {}
 
   void add(const Term& term) override {
     const bool squares = fold_ == Fold::norm2;
@@ -58,8 +58,8 @@ class Sum : public Oracle {
       if (non_finite_ > 0 ? may_overflow_down : may_overflow_up) result.allows_nan = true;
       return result;
     }
-    const bool flushes = setting_.is_atomic && accumulator_ == DType::f32;
-    const Real finest = flushes ? smallest_normal(accumulator_) : smallest_subnormal(accumulator_);
+    const bool flushes = (setting_.is_atomic || setting_.flushes) && is_flushed(accumulator_);
+    const Real finest = flushes ? smallest_normal(accumulator_) : setting_.finest();
     // Every partial sum is a multiple of the quantum, and no larger than one sign's total.
     const bool is_exact = quantum_ >= finest &&
                           std::max(positive_, negative_) <= quantum_ / unit_roundoff(accumulator_);
@@ -100,7 +100,7 @@ class Sum : public Oracle {
 class Product : public Oracle {
  public:
   explicit Product(const ReductionSetting& setting)
-      : setting_(setting), accumulator_(working_type(setting.dtype)) {}
+      : setting_(setting), accumulator_(setting.accumulator()) {}
 
   void add(const Term& term) override {
     const Real magnitude = std::fabs(term.value);
@@ -140,7 +140,7 @@ class Product : public Oracle {
     const bool is_exact = odd_part_ <= 1 / unit_roundoff(accumulator_) && !may_underflow;
     Real error = is_exact ? 0 : relative * ideal;
     if (may_underflow) {
-      error += inexact_factors_ * smallest_subnormal(accumulator_) * growing_ * (1 + relative);
+      error += inexact_factors_ * setting_.finest() * growing_ * (1 + relative);
     }
     return {ideal, std::max<Real>(ideal - error, 0), may_overflow ? infinity : ideal + error,
             false};

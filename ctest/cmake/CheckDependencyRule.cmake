@@ -19,7 +19,9 @@ function(forbid folder pattern)
   endforeach()
 endfunction()
 
-set(library "assay/[a-z]+\\.(hpp|cuh)|assay/detail/|lib/")
+file(GLOB public RELATIVE ${ROOT}/lib/include ${ROOT}/lib/include/assay/*)
+list(JOIN public | public)
+set(library "${public}|lib/")
 set(kernels "assay/kernels/|kernels/")
 set(harness "reference/|fixtures/|properties/|assay/subject|assay/emulator")
 

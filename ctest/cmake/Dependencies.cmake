@@ -1,10 +1,12 @@
 # The harness's dependencies, all from the distribution. ctest/run installs them.
 
 set(Boost_USE_STATIC_LIBS ON)  # GPU runners need not have it
-find_package(Boost CONFIG REQUIRED COMPONENTS context)
+find_package(Boost CONFIG REQUIRED COMPONENTS context GLOBAL)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
+find_package(GTest CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+find_package(pugixml CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_path(ASSAY_MPFR_INCLUDE_DIR mpfr.h REQUIRED)

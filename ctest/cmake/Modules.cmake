@@ -1,12 +1,17 @@
 # The shared modules that the assay command loads.
 
-# assay_module(TARGET FILE_NAME SOURCES...) builds lib/assay/FILE_NAME.so.
+# assay_module(TARGET FILE_NAME SOURCES... [INSTALLED]) builds lib/assay/FILE_NAME.so.
 function(assay_module target file_name)
-  add_library(${target} MODULE ${ARGN})
-  cmake_path(SET path ${PROJECT_BINARY_DIR}/lib/assay/${file_name})
+  cmake_parse_arguments(PARSE_ARGV 2 arg INSTALLED "" "")
+  add_library(${target} MODULE ${arg_UNPARSED_ARGUMENTS})
+  if(arg_INSTALLED AND ASSAY_INSTALL)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH $ORIGIN/runtime)
+    install(TARGETS ${target} DESTINATION lib/assay COMPONENT harness)
+  endif()
+  cmake_path(SET path ${ASSAY_MODULE_DIR}/${file_name})
   cmake_path(GET path PARENT_PATH directory)
   cmake_path(GET path FILENAME name)
-  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${directory})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY $<1:${directory}>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PRIVATE assay_subject_interface)
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic $<$<NOT:$<BOOL:${ASSAY_SANITIZE}>>:LINKER:--no-undefined>)
@@ -24,4 +29,15 @@ function(assay_emulated_copy source result)
   set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   file(CONFIGURE OUTPUT ${wrapper} CONTENT "#include \"${path}\"  // NOLINT(bugprone-suspicious-include)\n")
   set(${result} ${wrapper} PARENT_SCOPE)
+endfunction()
+
+# Gives a target the name assay::NAME, in this build and once installed.
+function(assay_export_as target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    add_executable(assay::${name} ALIAS ${target})
+  else()
+    add_library(assay::${name} ALIAS ${target})
+  endif()
 endfunction()

@@ -1,6 +1,5 @@
 # Registering GoogleTest programs with CTest.
 
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # assay_test(NAME SOURCES file... LIBRARIES target... [NEEDS target...] [LABEL label])

@@ -48,18 +48,20 @@ int transposed_axis(const Request& request, const LoopNest& nest) {
 
 void plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNest& nest,
                 MapPlan& plan) {
+  int words = 0;
+  for (const Tensor& input : request.inputs) words += words_for(input.element_size);
+  const int edge = transpose_tile_edge(words);
   int shared_bytes = 0;
   for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    const int bytes =
-        transpose_tile_edge * transpose_tile_pitch * request.inputs[input].element_size;
+    const int bytes = edge * (edge + 1) * request.inputs[input].element_size;
     if (is_faster_along(nest, input, 1) && !plan.operands[input].in_place &&
         shared_bytes + bytes <= default_shared_bytes - static_shared_reserve) {
       plan.operands[input].tile_offset = shared_bytes;
       shared_bytes += bytes;
     }
   }
-  const Cut across = cut_by_size(nest[0].extent, transpose_tile_edge);
-  const Cut down = cut_by_size(nest[1].extent, transpose_tile_edge);
+  const Cut across = cut_by_size(nest[0].extent, edge);
+  const Cut down = cut_by_size(nest[1].extent, edge);
   const Cut planes = cut_by_size(count_of(request.output.shape) / across.extent / down.extent, 1);
   plan.kernel = MapKernel::tiled;
   nest.append_to(plan.tiled.extents, plan.operands);
@@ -123,7 +125,7 @@ void plan_packed(const Request& request, const DeviceLimits& limits, const Tunin
   }
   const std::optional<Index> period = common_period(request, nest, plan.operands);
   nest.pad_to(2);
-  nest.append_to(plan.strided.extents, plan.operands);
+  nest.append_to(plan.strided.extents, plan.operands);  // gives every kernel its strides
 
   const int flat_threads = std::min(tuning.block_threads, most_flat_threads);
   if (dense) {
@@ -135,6 +137,8 @@ void plan_packed(const Request& request, const DeviceLimits& limits, const Tunin
     plan.cyclic = {add_packed_launch("map_cyclic", request, limits, flat_threads,
                                      dense_packs_per_thread, width, plan),
                    divider_for(*period)};
+    plan.cyclic.phase_step =
+        static_cast<int>(Index{plan.summary.launches[0].threads} * width % *period);
   } else {
     plan.kernel = MapKernel::strided;
     plan.strided.plane_size = nest[0].extent * nest[1].extent;

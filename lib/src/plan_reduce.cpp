@@ -1,8 +1,9 @@
 // Checks a reduction, and chooses among its kernels:
-//   short rows  a dense matrix whose rows are a few packs or less
-//   columns     a kept axis is contiguous
-//   rows        everything else
-// and for softmax, the staged kernel where dense rows fit in shared memory, else the rows kernel.
+//   short rows      a dense matrix whose rows are a few packs or less
+//   staged columns  a wide kept axis is contiguous, and its rows start off pack boundaries
+//   columns         any other contiguous kept axis
+//   rows            everything else
+// and for softmax, a staged kernel where dense rows fit in shared memory, else the rows kernel.
 #include <bitset>
 
 #include "checks.hpp"
@@ -107,7 +108,6 @@ void build_loops(const Dims& shape, const AxisSet& reduced, Reduction& reduction
     nest->append_to(plan.geometry.extents, plan.operands);
   }
   plan.geometry.first_kept = reduction.reduced.rank();
-  plan.geometry.outputs = reduction.outputs;
   plan.geometry.reduced_count = reduction.reduced_count;
 }
 

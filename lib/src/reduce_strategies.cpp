@@ -9,14 +9,14 @@ namespace {
 
 // Work that pays for a lane's share of the combining.
 constexpr Index packs_per_lane = 8;
+// Each segment costs its lanes about as many instructions as three packs do.
+constexpr Index packs_per_segment_lane = 32;
 // Rounding error grows with a thread's chain of additions, so longer chains are split even when the
 // device is already full.
 constexpr Index longest_chain = 1024;
 // A second launch costs about as much as three rounds of loads.
 constexpr Index fewest_grains_to_split = 4;
 
-// On one multiprocessor, at the 80 registers that the columns kernel takes.
-constexpr int resident_column_threads = 768;
 // With plenty of rows, more threads to a row or a block only wait longer at its barrier.
 constexpr int most_threads_with_plenty_log2 = 7;
 
@@ -25,37 +25,18 @@ bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index str
                      [&](Index step) { return step == stride; });
 }
 
-bool is_dense_matrix(const Reduction& reduction, int operand) {
-  return reduction.reduced.rank() == 1 && reduction.kept.rank() == 1 &&
-         (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1) &&
-         (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
-}
-
 Index resident_threads(const Reduction& reduction) {
   constexpr Index blocks = 8;
   return blocks * reduction.limits.multiprocessors * reduction.tuning.block_threads;
 }
 
-// How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
-// `chain` steps.
-Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
-  const Tuning& tuning = reduction.tuning;
-  const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
-  const Index grains =
-      tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
-  const Index to_fill = grains < fewest_grains_to_split ? 1 : std::min(wanted_splits, grains);
-  const auto room = static_cast<Index>(tuning.max_workspace_bytes /
-                                       reduction.request.accumulator_size / reduction.outputs);
-  return std::max<Index>(std::min(std::max(to_fill, divide_up(chain, longest_chain)), room), 1);
-}
-
 // A block of the columns kernel ends with a tree in shared memory, so it pays to have few: the
 // fewest that fill the device twice over and leave little of their last wave idle.
-Index column_splits_to_fill(const Reduction& reduction, Index tiles) {
+Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
   const Tuning& tuning = reduction.tuning;
-  const Index resident =
-      Index{reduction.limits.multiprocessors} *
-      std::min(tuning.blocks_per_multiprocessor, resident_column_threads / tuning.block_threads);
+  const Index resident = Index{reduction.limits.multiprocessors} *
+                         std::min(tuning.blocks_per_multiprocessor,
+                                  reduction.request.resident_column_threads / threads);
   Index splits = std::max<Index>(2 * resident / tiles, 1);
   while (round_up(tiles * splits, resident) - tiles * splits > tiles * splits / 12) ++splits;
   return splits;
@@ -68,14 +49,14 @@ int choose_fold(const Reduction& reduction) {
   const auto fold = static_cast<int>(pack / std::gcd<Index>(width, pack));
   const Index threads = reduction.tuning.block_threads;
   const Index lanes = width / (pack / fold);
+  const bool fits = lanes <= threads ||
+                    (lanes <= 2 * threads &&
+                     lanes * pack * reduction.request.accumulator_size <= default_shared_bytes / 2);
   if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.reduced[0], width) ||
-      lanes > threads) {
+      !fits)
     return 1;
-  }
-  const Index row_lanes = threads / lanes;
-  const Index steps = reduction.reduced_count / fold / row_lanes;
-  const bool fills_block = 4 * lanes * row_lanes >= 3 * threads && steps >= reduce_packs_per_step;
-  return fills_block || (width < pack && steps >= 1) ? fold : 1;
+  const Index steps = reduction.reduced_count / fold / std::max<Index>(threads / lanes, 1);
+  return steps >= (width < pack ? 1 : reduce_packs_per_step) ? fold : 1;
 }
 
 bool are_column_packs_aligned(const Reduction& reduction, const ReducePlan& plan, int fold) {
@@ -116,8 +97,9 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
       std::min(log2_at_most(units * segments / packs_per_lane), most_threads_with_plenty_log2);
   int row = std::min(std::max(for_work, to_fill_device), block);
   // Four packs, or eight elements, side by side use whole sectors.
-  int segment = std::max(log2_at_most(units / reduce_packs_per_step),
-                         std::min(rows.packed ? 2 : 3, log2_at_most(units / 2)));
+  int segment = std::max(
+      log2_at_most(units / (segments > 1 ? packs_per_segment_lane : reduce_packs_per_step)),
+      std::min(rows.packed && segments == 1 ? 2 : 3, log2_at_most(units / 2)));
   if (segments == 1) segment = std::max(segment, row);
   segment = std::min({segment, block, log2_at_most(2 * units - 1)});
   if (segments == 1) segment = std::min(segment, std::max(row, rows.packed ? 2 : 3));
@@ -131,72 +113,15 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
 
 }  // namespace
 
-std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePlan& plan) {
-  const ReduceRequest& request = reduction.request;
-  const int width = request.pack_width;
-  const Index length = reduction.reduced_count;
-  if (request.inputs.size() != 1 || width == 1 || !is_dense_matrix(reduction, 0) ||
-      reduction.outputs < warp_lanes) {
-    return std::nullopt;
-  }
-  const int element_size = request.inputs[0].element_size;
-  const bool whole_packs =
-      length % width == 0 && misalignment_of(plan.operands[0], element_size, width) == 0;
-  // Lanes read longer rows faster from global memory themselves.
-  if (length >= Index{whole_packs ? 16 : 14} * width) return std::nullopt;
-
-  const int threads = reduction.tuning.block_threads;
-  // Room is left for a misaligned start, and a multiple of the pack keeps tiles aligned alike.
-  const Index capacity = (Index{threads} * reduce_packs_per_step - (whole_packs ? 0 : 1)) * width;
-  const Index fitting = capacity / length;
-  const Cut rows = cut_by_size(reduction.outputs,
-                               fitting > threads ? fitting / warp_lanes * warp_lanes : fitting);
-  plan.kernel = ReduceKernel::short_rows;
-  plan.short_rows = {rows, static_cast<int>(length), static_cast<int>(length & -length) - 1,
-                     whole_packs};
-  return ReduceLaunch{.kernel = "reduce_short_rows",
-                      .threads = threads,
-                      .cuts = {rows},
-                      .depth = length,
-                      .shared_bytes = threads * reduce_packs_per_step * widest_load_bytes,
-                      .elements_per_item = length};
-}
-
-std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan) {
-  const int width = reduction.request.pack_width;
-  const int element_size = reduction.request.output.element_size;
-  const Index length = reduction.reduced_count;
-  const int threads = reduction.tuning.block_threads;
-  const Index round = Index{threads} * reduce_packs_per_step * width;
-  // Two blocks must share a multiprocessor, so that one loads while the other computes.
-  const Index longest =
-      (reduction.limits.max_shared_bytes / 2 - 2 * static_shared_reserve) / element_size;
-  const bool is_better_split =
-      length > 2 * round && reduction.outputs < reduction.limits.multiprocessors;
-  if (!is_dense_matrix(reduction, 0) || !is_dense_matrix(reduction, 1) || length < width ||
-      length > longest || is_better_split ||
-      misalignment_of(plan.operands[0], element_size, width) !=
-          misalignment_of(plan.operands[1], element_size, width)) {
-    return std::nullopt;
-  }
-  // A tile has a row for each group of lanes, and 4 to 8 packs for each lane.
-  const int lanes_log2 =
-      std::min(log2_at_most(length / width / reduce_packs_per_step), log2_at_most(threads));
-  const Index groups = threads >> lanes_log2;
-  const Cut rows =
-      cut_by_size(reduction.outputs, groups * std::max<Index>(round / (groups * length), 1));
-  if (rows.tile * length > longest) return std::nullopt;
-  const auto row_bytes =
-      static_cast<int>(round_up(rows.tile * length + width - 1, width) * element_size);
-  plan.kernel = ReduceKernel::staged_softmax;
-  plan.staged_softmax = {rows, static_cast<int>(length), lanes_log2, row_bytes};
-  return ReduceLaunch{
-      .kernel = "softmax_staged",
-      .threads = threads,
-      .cuts = {rows},
-      .depth = divide_up(length / width + 2, Index{1} << lanes_log2) + width + group_depth,
-      .shared_bytes = row_bytes + static_cast<int>(rows.tile) * reduction.request.accumulator_size,
-      .elements_per_item = length};
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
+  const Tuning& tuning = reduction.tuning;
+  const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
+  const Index grains =
+      tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
+  const Index to_fill = grains < fewest_grains_to_split ? 1 : std::min(wanted_splits, grains);
+  const auto room = static_cast<Index>(tuning.max_workspace_bytes /
+                                       reduction.request.accumulator_size / reduction.outputs);
+  return std::max<Index>(std::min(std::max(to_fill, divide_up(chain, longest_chain)), room), 1);
 }
 
 std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan) {
@@ -207,25 +132,31 @@ std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan&
   const int fold = choose_fold(reduction);
   if (width * fold < pack) return std::nullopt;
 
-  const int threads = reduction.tuning.block_threads;
+  int threads = reduction.tuning.block_threads;
+  const bool aligned = are_column_packs_aligned(reduction, plan, fold);
+  if (!aligned && fold == 1 && width >= Index{warp_lanes} * pack && request.inputs.size() == 1 &&
+      reduction.reduced.rank() == 1) {
+    return plan_staged_columns(reduction, plan);
+  }
   const Index packs_per_row = divide_up(width * fold, pack);
   const Index packs = reduction.outputs / width * packs_per_row;
   const Index rows = reduction.reduced_count / fold;
   const Index lanes =
       fold > 1 ? packs_per_row : choose_column_lanes(reduction, packs_per_row, packs);
-  const Index row_lanes = std::min(threads / lanes, rows);
+  const Index row_lanes = std::clamp<Index>(threads / lanes, 1, rows);
+  threads = static_cast<int>(round_up(lanes * row_lanes, warp_lanes));
 
   ColumnsGeometry& columns = plan.columns;
   columns.packs = cut_by_size(packs, lanes);
   const Index splits =
       choose_splits(reduction, columns.packs.tiles, rows / row_lanes / reduce_packs_per_step,
-                    column_splits_to_fill(reduction, columns.packs.tiles));
+                    column_splits_to_fill(reduction, columns.packs.tiles, threads));
   const Index round = row_lanes * reduce_packs_per_step;
   columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
   columns.pack_tiles = divider_for(columns.packs.tiles);
   columns.packs_per_row = divider_for(packs_per_row);
   columns.width = divider_for(width);
-  columns.aligned = are_column_packs_aligned(reduction, plan, fold);
+  columns.aligned = aligned;
   columns.fold = fold;
   columns.leftover_rows = static_cast<int>(reduction.reduced_count % fold);
   columns.row_lanes = static_cast<int>(row_lanes);

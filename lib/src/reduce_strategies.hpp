@@ -30,12 +30,19 @@ struct ReduceLaunch {
   Index loose_elements = 0;
 };
 
+// The kernels that stage their input in shared memory.
 std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePlan& plan);
 std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan);
+ReduceLaunch plan_staged_columns(const Reduction& reduction, ReducePlan& plan);
+
 std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan);
 ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan);
 
-// Five shuffles, then the totals of eight warps in a row.
+// How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
+// `chain` steps.
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits);
+
+// The most combinations in a block's tree.
 inline constexpr Index group_depth = 12;
 
 }  // namespace assay::detail

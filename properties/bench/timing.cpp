@@ -11,6 +11,14 @@ namespace {
 constexpr Index check_budget = Index{1} << 18;
 
 void measure(const fixtures::Testbed& testbed, const Case& test, Timing& timing) {
+  const std::vector<Claim> claims = read_declaration(*testbed.subject).claims;
+  const AssayContract& contract = contract_for(test, claims);
+  if (const auto objection = objection_to(test, claims);
+      objection || (contract.takes & ASSAY_GRAPHS) == 0) {
+    timing.verdict = objection ? Verdict::unsupported : Verdict::skipped;
+    timing.detail = objection.value_or("timing needs a subject that claims ASSAY_GRAPHS");
+    return;
+  }
   const Problem problem = resolve(test);
   const AssayCall unplaced = unplaced_call(test, problem, testbed.multiprocessors());
   AssayPlan plan{};
@@ -22,7 +30,7 @@ void measure(const fixtures::Testbed& testbed, const Case& test, Timing& timing)
   }
   if (result != ASSAY_OK) throw Violation{Law::status, message.text};
 
-  Trial trial(testbed, test, problem, unplaced, plan);
+  Trial trial(testbed, test, problem, unplaced, plan, contract);
   trial.prepare(0);
   result = testbed.subject->run(&trial.call(), &message);
   trial.stage().collect();

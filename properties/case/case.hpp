@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "fixtures/core/layout.hpp"
+#include "properties/case/law.hpp"
 #include "reference/operations.hpp"
 
 namespace assay::properties {
@@ -43,11 +44,11 @@ struct Planted {
 };
 
 struct TensorSpec {
-  std::optional<Shape> shape;  // further inputs only; by default the case's
-  std::optional<Shape> strides;
+  std::optional<Shape> shape{};  // further inputs only; by default the case's
+  std::optional<Shape> strides{};
   Index offset = 0;
-  Recipe values;
-  std::vector<Planted> set;
+  Recipe values{};
+  std::vector<Planted> set{};
 };
 
 // A way to spoil a valid call, which the subject must then refuse.
@@ -101,6 +102,7 @@ struct Limits {
   Index block = 0;
   Index waves = 0;
   Index grain = 0;
+  Index shared = 0;
 };
 
 inline constexpr int max_inputs = 3;
@@ -125,6 +127,7 @@ struct Case {
   bool plan_only = false;
   Misuse misuse = Misuse::none;
   std::vector<Real> want;
+  std::optional<Law> fails;  // in an expectations file
 };
 
 }  // namespace assay::properties

@@ -88,12 +88,14 @@ std::string to_line(const Case& test) {
   line.unless_zero("block", test.limits.block);
   line.unless_zero("waves", test.limits.waves);
   line.unless_zero("grain", test.limits.grain);
+  line.unless_zero("shared", test.limits.shared);
   line.unless_zero("schedule", test.schedule);
   line.unless_zero("replays", test.replays);
   if (test.plan_only) line.word("", "mode", "plan");
   if (test.misuse != Misuse::none)
     line.word("", "misuse", misuse_names[static_cast<std::size_t>(test.misuse)]);
   if (!test.want.empty()) line.word("", "want", numbers_text(test.want));
+  if (test.fails) line.word("", "fails", name_of(*test.fails));
   return line.take();
 }
 

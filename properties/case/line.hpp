@@ -17,9 +17,11 @@ Case parse_line(std::string_view line);
 
 // Each line of the file that holds a case. Errors name the file and the line.
 std::vector<Case> read_case_file(const std::filesystem::path& path);
+std::vector<Case> parse_cases(std::string_view text, const std::string& source);
 
 // These take aliases such as float16, in any letter case, and throw BadInput with the choices.
 DType parse_dtype(std::string_view text);
+Law parse_law(std::string_view text);
 const reference::Operation& parse_operation(std::string_view text);
 
 // The shortest text that reads back as the same value of the dtype.

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <fstream>
 #include <map>
 #include <set>
 
 #include "fixtures/core/errors.hpp"
+#include "fixtures/core/files.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/case/words.hpp"
@@ -16,6 +16,7 @@ using fixtures::BadInput;
 using Text = std::string_view;
 
 constexpr Index most_int = 2147483647;
+constexpr std::size_t longest_line = 1 << 20;
 constexpr Text spaces = " \t\r\n\v\f";
 
 Shape parse_shape(Text text) {
@@ -70,6 +71,8 @@ const std::map<Text, Setter> setters{
      }},
     {"waves", [](Case& c, Text v) { c.limits.waves = parse_integer(v, 1, 65536); }},
     {"grain", [](Case& c, Text v) { c.limits.grain = parse_integer(v, 1, most_int); }},
+    {"shared", [](Case& c, Text v) { c.limits.shared = parse_integer(v, 48 << 10, 1 << 20); }},
+    {"fails", [](Case& c, Text v) { c.fails = parse_law(v); }},
     {"replays", [](Case& c, Text v) { c.replays = parse_integer(v, 0, 10000); }},
     {"mode", [](Case& c, Text v) { c.plan_only = parse_either(v, "run", "plan"); }},
     {"misuse", [](Case& c, Text v) { c.misuse = static_cast<Misuse>(parse_choice(v, misuse_names)); }},
@@ -98,12 +101,14 @@ void check_restatement(const Case& test, const Problem& problem, Text key, Text 
 }
 
 // Terminal colours, which come along with a line from a log.
-std::string without_colours(std::string line) {
-  for (std::size_t escape = 0; (escape = line.find("\x1b[", escape)) != Text::npos;) {
-    const std::size_t last = line.find_first_not_of("0123456789;", escape + 2);
-    line.erase(escape, last == Text::npos ? last : last + 1 - escape);
+std::string without_colours(Text line) {
+  std::string plain;
+  for (std::size_t escape = 0; (escape = line.find("\x1b[")) != Text::npos;) {
+    plain += line.substr(0, escape);
+    line.remove_prefix(
+        std::min(line.find_first_not_of("0123456789;", escape + 2), line.size() - 1) + 1);
   }
-  return line;
+  return plain += line;
 }
 
 // Drops a comment, and what surrounds a case that was pasted from a log or from a replay command.
@@ -144,8 +149,16 @@ const reference::Operation& parse_operation(Text text) {
   return *operation;
 }
 
+Law parse_law(Text text) {
+  std::array<Text, laws.size()> names;
+  std::transform(laws.begin(), laws.end(), names.begin(),
+                 [](const Described& law) { return law.name; });
+  return static_cast<Law>(parse_choice(text, names));
+}
+
 Case parse_line(Text line) {
-  const std::string lower = lower_case(without_colours(std::string(line)));
+  if (line.size() > longest_line) throw BadInput("the line is longer than the limit of 1 MiB");
+  const std::string lower = lower_case(without_colours(line));
   Case test;
   std::map<Text, Text> words;
   for (Text rest = case_part(lower); rest.find_first_not_of(spaces) != Text::npos;) {
@@ -161,7 +174,7 @@ Case parse_line(Text line) {
       if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
       if (key != "out.shape" && key != "b.dtype" && key != "c.dtype") apply_word(test, key, value);
     } catch (const BadInput& error) {
-      throw BadInput(fmt::format("'{}': {}", word, error.what()));
+      throw BadInput(fmt::format("'{:.200}': {:.400}", word, error.what()));
     }
   }
   for (const Text required : {"op", "dtype", "shape"}) {
@@ -179,28 +192,27 @@ Case parse_line(Text line) {
   return test;
 }
 
-std::vector<Case> read_case_file(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || is_directory(path))
-    throw BadInput(fmt::format("cannot read {} as a case file", path.string()));
+std::vector<Case> parse_cases(Text text, const std::string& source) {
   std::vector<Case> cases;
-  int number = 0;
-  for (std::string chunk; std::getline(file, chunk);) {
-    if (chunk.ends_with('\r')) chunk.pop_back();
-    chunk = without_colours(std::move(chunk));
-    for (const Text line : split(chunk, '\r')) {
-      ++number;
-      try {
-        if (line.find('\0') != Text::npos)
-          throw BadInput("the file is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-        if (case_part(line).find_first_not_of(spaces) != Text::npos)
-          cases.push_back(parse_line(line));
-      } catch (const BadInput& error) {
-        throw BadInput(fmt::format("{}:{}: {}", path.string(), number, error.what()));
-      }
+  for (int number = 1; !text.empty(); ++number) {
+    const Text raw = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(raw.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+    try {
+      if (raw.find('\0') != Text::npos)
+        throw BadInput("the file is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+      const std::string line = without_colours(raw);
+      if (case_part(line).find_first_not_of(spaces) != Text::npos)
+        cases.push_back(parse_line(line));
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("{}:{}: {}", source, number, error.what()));
     }
   }
   return cases;
+}
+
+std::vector<Case> read_case_file(const std::filesystem::path& path) {
+  return parse_cases(fixtures::read_file(path), path.string());
 }
 
 }  // namespace assay::properties

@@ -102,7 +102,7 @@ std::bitset<max_rank> reduced_axes(const Case& test, Index rank) {
     require(!reduced[place], "axis {} is listed twice", place);
     reduced.set(place);
   }
-  require(!is_softmax || reduced.count() == 1, "softmax takes exactly one axis");
+  require(!is_softmax || reduced.count() == 1, "{} takes exactly one axis", test.op->name);
   return reduced;
 }
 

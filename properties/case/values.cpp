@@ -111,6 +111,11 @@ Pattern background(const Recipe& recipe, DType dtype, Index count, Stream stream
   return pattern;
 }
 
+Pattern background_of(const Case& test, const Input& input, int which) {
+  return background(test.inputs[which].values, input.dtype, input.layout.count(),
+                    Stream(Stream(test.seed).next() + static_cast<std::uint64_t>(which)));
+}
+
 // Along an axis of stride 0 only the first element is stored.
 void keep_stored_elements(const Input& input, Pattern& pattern) {
   const fixtures::Layout in_view{input.stored.shape,
@@ -166,9 +171,7 @@ std::vector<Real> special_values(DType dtype) {
 
 Pattern pattern_of(const Case& test, const Input& input, int which) {
   const TensorSpec& spec = test.inputs[which];
-  Pattern pattern =
-      background(spec.values, input.dtype, input.layout.count(),
-                 Stream(Stream(test.seed).next() + static_cast<std::uint64_t>(which)));
+  Pattern pattern = background_of(test, input, which);
   keep_stored_elements(input, pattern);
   std::map<Index, Bits> planted;
   for (const Planted& each : spec.set)
@@ -176,6 +179,10 @@ Pattern pattern_of(const Case& test, const Input& input, int which) {
   pattern.planted.assign(planted.begin(), planted.end());
   if (input.stored.may_overlap_itself()) settle_shared_elements(input.stored, pattern);
   return pattern;
+}
+
+std::vector<Bits> table_of(const Case& test, const Input& input, int which) {
+  return background_of(test, input, which).table;
 }
 
 Real fill_value(const Case& test) {

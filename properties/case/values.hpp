@@ -13,6 +13,9 @@ inline constexpr Index recipe_period = 16381;
 // Indexed by `input.stored`. `which` gives each operand its own stream from the case's seed.
 fixtures::Pattern pattern_of(const Case& test, const Input& input, int which);
 
+// The values that the recipe repeats, whatever the layout.
+std::vector<fixtures::Bits> table_of(const Case& test, const Input& input, int which);
+
 // The value that fill writes.
 Real fill_value(const Case& test);
 

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "fixtures/core/errors.hpp"
 #include "properties/bench/standing.hpp"
 #include "properties/bench/torch_peer.hpp"
@@ -30,7 +32,12 @@ std::vector<fixtures::Testbed> chosen_subjects(const BenchOptions& options) {
   std::vector<std::string> names = options.subjects;
   if (names.empty()) {
     names = {"assay"};
-    if (exists(subject_path("cub", fixtures::Backend::gpu))) names.emplace_back("cub");
+    std::set<std::string> peers;
+    for (const auto& entry : std::filesystem::directory_iterator(fixtures::module_directory())) {
+      const std::filesystem::path name = entry.path().stem();
+      if (name.string().starts_with("cub") && name.extension() == ".gpu") peers.insert(name.stem());
+    }
+    names.insert(names.end(), peers.begin(), peers.end());
   }
   std::erase(names, "torch");
   std::vector<fixtures::Testbed> testbeds;
@@ -102,7 +109,7 @@ int bench_command(const BenchOptions& options) {
   if (options.backend == "emulator")
     throw fixtures::CannotRun("bench needs a GPU: the emulator says nothing of speed");
   const std::vector<fixtures::Testbed> testbeds = chosen_subjects(options);
-  const std::string device = fixtures::open_gpu().name();
+  const std::string device = fixtures::open_gpu().facts().name;
   std::FILE* const text = options.json ? stderr : stdout;
   fmt::print(text, "Timing on {}\n", device);
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include <fstream>
 #include <random>
 
 #include "fixtures/core/errors.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/words.hpp"
-#include "properties/command/output.hpp"
+#include "properties/command/results.hpp"
+#include "properties/report/text.hpp"
 
 namespace assay::properties {
 namespace {
@@ -53,70 +53,31 @@ CampaignSettings settings_from(const CheckOptions& options) {
   return settings;
 }
 
-// Writes each failure as soon as it is known, and never over an earlier run's.
-class ResultFolder {
- public:
-  ResultFolder(const std::filesystem::path& folder, const CampaignSettings& settings) {
-    if (folder.empty()) return;
-    std::error_code error;
-    create_directories(folder, error);
-    const std::string name = fmt::format("{}-seed{}-shard{}of{}", name_of(settings.worker.backend),
-                                         settings.seed, settings.shard, settings.shards);
-    stem_ = (folder / name).string();
-    for (int repeat = 2; std::filesystem::exists(stem_ + ".cases", error); ++repeat) {
-      stem_ = (folder / fmt::format("{}-{}", name, repeat)).string();
-    }
-    append(".cases", "# Failing cases: each as it was found, then shrunk.\n");
-  }
-
-  void append(const char* extension, const std::string& text) const {
-    if (stem_.empty()) return;
-    std::ofstream file(stem_ + extension, std::ios::app);
-    if (!(file << text << std::flush))
-      throw BadInput(fmt::format("--out: cannot write {}{}", stem_, extension));
-  }
-
- private:
-  std::string stem_;
-};
-
-template <std::size_t Size>
-Json counts_by_name(const std::array<Described, Size>& names,
-                    const std::array<Index, Size>& counts) {
-  Json object = Json::object();
-  for (std::size_t each = 0; each < Size; ++each)
-    object[std::string(names[each].name)] = counts[each];
-  return object;
+// A subject with claims may have one kernel or hundreds, and may be slow to call.
+void fit_default_budget(const CheckOptions& options, const Declaration& declaration,
+                        CampaignSettings& settings) {
+  constexpr Index cases_for_a_claim = 2000;
+  if (options.cases || options.seconds || declaration.claims.empty()) return;
+  settings.cases =
+      std::clamp<Index>(cases_for_a_claim * std::ssize(declaration.claims), 10000, 250000);
+  if (settings.shards > 1) return;  // shards must add up to the whole run
+  settings.seconds = 70;
+  settings.last_second = 95;
 }
 
-Json results_of(const Tally& tally, const CampaignSettings& settings, const Placement& placement) {
-  Json results = json_header(placement);
-  results.update({{"seed", settings.seed},
-                  {"shard", fmt::format("{}/{}", settings.shard, settings.shards)},
-                  {"cases", tally.executed()},
-                  {"passed", tally.count(Verdict::pass)},
-                  {"failed", tally.count(Verdict::fail)},
-                  {"unsupported", tally.count(Verdict::unsupported)},
-                  {"skipped", tally.count(Verdict::skipped)},
-                  {"seconds", tally.seconds},
-                  {"failures", Json::array()},
-                  {"edges", counts_by_name(edges, tally.edges_reached)},
-                  {"laws", counts_by_name(laws, tally.laws_applied)}});
-  for (const Failure& failure : tally.failures) {
-    results["failures"].push_back({{"case", to_line(failure.shrunk)},
-                                   {"law", name_of(failure.law)},
-                                   {"detail", failure.detail},
-                                   {"replay", replay_command_for(failure.shrunk, placement)},
-                                   {"original", to_line(failure.original)},
-                                   {"index", failure.index},
-                                   {"reproduces", failure.reproduces}});
+void print_expectations(std::FILE* stream, const Expectations& expectations) {
+  for (const Case& line : expectations.unexpected_passes) {
+    fmt::print(stream, "UNEXPECTED PASS: take this line out of the expectations\n  case:   {}\n",
+               to_line(line));
   }
-  for (const auto& [operation, verdicts] : tally.by_operation) {
-    for (std::size_t verdict = 0; verdict < verdicts.size(); ++verdict) {
-      results["operations"][operation][std::string(verdict_names[verdict])] = verdicts[verdict];
-    }
+  for (const auto& [line, reason] : expectations.untried) {
+    fmt::print(stream, "Not confirmed, since {}: {}\n", printable(reason), to_line(line));
   }
-  return results;
+}
+
+void print_reasons(const char* verdict, const std::map<std::string, Index>& reasons) {
+  for (const auto& [reason, count] : reasons)
+    fmt::print("  {:>7} {}: {}\n", count, verdict, printable(reason));
 }
 
 void print_summary(const Tally& tally, const Placement& placement) {
@@ -125,60 +86,84 @@ void print_summary(const Tally& tally, const Placement& placement) {
     fmt::print("  {:<20}{:>8}{}", edges[edge].name, tally.edges_reached[edge],
                edge % 3 == 2 ? "\n" : "   ");
   }
+  if (!tally.objections.empty() || !tally.lacks.empty()) fmt::print("Not run:\n");
+  print_reasons("unsupported", tally.objections);
+  print_reasons("skipped", tally.lacks);
   fmt::print("{} cases {} in {:.1f} s: {} passed, {} failed", tally.executed(),
-             placement.is_emulated() ? "emulated" : "on " + placement.device, tally.seconds,
+             placement.is_emulated() ? "emulated" : "on " + placement.device.name, tally.seconds,
              tally.count(Verdict::pass), tally.count(Verdict::fail));
-  if (tally.count(Verdict::unsupported) > 0)
-    fmt::print("; {} more unsupported", tally.count(Verdict::unsupported));
-  if (tally.count(Verdict::skipped) > 0)
-    fmt::print("; {} more skipped ({})", tally.count(Verdict::skipped), tally.first_skip_reason);
+  if (!tally.failures.empty()) fmt::print(" ({} distinct)", tally.failures.size());
+  if (tally.count(Verdict::expected) > 0)
+    fmt::print(", {} failed as expected", tally.count(Verdict::expected));
+  for (const Verdict verdict : {Verdict::unsupported, Verdict::skipped}) {
+    if (tally.count(verdict) > 0)
+      fmt::print("; {} more {}", tally.count(verdict), name_of(verdict));
+  }
   fmt::print("\n");
+}
+
+Tally run_and_record(CampaignSettings& settings, const Placement& placement, ResultFolder& folder,
+                     std::FILE* text) {
+  constexpr double save_interval = 5;
+  Progress progress;
+  double last_saved = 0;
+  settings.on_progress = [&](const Tally& tally, bool failures_changed) {
+    progress.show(tally.seconds,
+                  fmt::format("{} cases, {} failed", tally.executed(), tally.count(Verdict::fail)));
+    if (!failures_changed && tally.seconds - last_saved < save_interval) return;
+    last_saved = tally.seconds;
+    folder.save(tally);
+  };
+  settings.on_found = [&](const Failure& failure) { folder.add_found(failure); };
+  settings.on_shrunk = [&](const Failure& failure) {
+    const std::string record = folder.add_shrunk(failure);
+    progress.clear();
+    fmt::print(text, "{}", describe_failure(failure, placement));
+    if (!record.empty()) fmt::print(text, "  record: {}\n", printable(record));
+    std::fflush(text);
+  };
+  Tally tally = run_campaign(settings);
+  progress.clear();
+  folder.save(tally);
+  return tally;
 }
 
 }  // namespace
 
 int check_command(const CheckOptions& options) {
-  CampaignSettings settings = settings_from(options);
+  // Bad usage is named even where nothing can run, unless it takes the subject to read it.
+  if (fixtures::is_a_name(options.subject.value_or("assay"))) settings_from(options);
   const Placement placement = place(options);
+  CampaignSettings settings = settings_from(options);
   settings.worker = placement.settings;
-  settings.jobs = options.jobs > 0 ? options.jobs
-                                   : std::min(usable_cores(),
-                                              placement.is_emulated() ? INT32_MAX : most_gpu_jobs);
-  const ResultFolder folder(options.out, settings);
+  const bool shares_a_gpu = settings.worker.backend == fixtures::Backend::gpu;
+  settings.jobs = options.jobs > 0
+                      ? options.jobs
+                      : std::min(usable_cores(), shares_a_gpu ? most_gpu_jobs : INT32_MAX);
+  aim_at(placement.declaration, settings.worker.backend, settings.selection);
+  fit_default_budget(options, placement.declaration, settings);
+  const std::vector<Case> expected =
+      options.expectations.empty() ? std::vector<Case>{} : read_expectations(options.expectations);
+  ResultFolder folder(options.out, settings, placement);
   std::FILE* const text = options.json ? stderr : stdout;
-  fmt::print(text, "Checking {} on {}, with seed {}\n", options.subject, placement.description(),
-             settings.seed);
+  const std::string& release = placement.declaration.release;
+  fmt::print(text, "Checking {} on {}, with seed {}\n",
+             printable(settings.worker.subject + (release.empty() ? "" : " " + release)),
+             placement.description(), settings.seed);
+  settings.expectations = try_expectations(expected, settings.selection, settings.worker);
+  print_expectations(text, settings.expectations);
   std::fflush(text);
 
-  Progress progress;
-  settings.on_progress = [&](const Tally& tally) {
-    progress.show(tally.seconds,
-                  fmt::format("{} cases, {} failed", tally.executed(), tally.count(Verdict::fail)));
-  };
-  settings.on_found = [&](const Failure& failure) {
-    progress.clear();
-    fmt::print(stderr, "Case {} breaks the law {}; shrinking it\n", failure.index,
-               name_of(failure.law));
-    folder.append(".cases", to_line(failure.original) + "\n");
-  };
-  settings.on_shrunk = [&](const Failure& failure) {
-    fmt::print(text, "{}", describe_failure(failure, placement));
-    std::fflush(text);
-    folder.append(".cases", fmt::format("{}  # shrunk; law {}\n", to_line(failure.shrunk),
-                                        name_of(failure.law)));
-  };
-  const Tally tally = run_campaign(settings);
-  progress.clear();
-
-  const std::string results = json_text(results_of(tally, settings, placement));
+  const Tally tally = run_and_record(settings, placement, folder, text);
   if (options.json) {
-    fmt::print("{}", results);
+    fmt::print("{}", json_text(results_of(tally, settings, placement)));
   } else {
     print_summary(tally, placement);
   }
-  folder.append(".json", results);
+  if (!tally.failures.empty() || !settings.expectations.unexpected_passes.empty())
+    return failure_found;
   if (tally.executed() == 0) throw fixtures::CannotRun("no case was executed");
-  return tally.failures.empty() ? all_passed : failure_found;
+  return all_passed;
 }
 
 }  // namespace assay::properties

@@ -13,7 +13,7 @@ enum ExitStatus : int { all_passed = 0, failure_found = 1, bad_usage = 2, could_
 
 struct CommonOptions {
   std::string backend = "auto";
-  std::string subject = "assay";
+  std::optional<std::string> subject;
   bool json = false;
   unsigned timeout = WorkerSettings{}.judging.timeout_seconds;
   bool for_sanitizer = false;
@@ -31,13 +31,27 @@ struct CheckOptions : CommonOptions {
   std::string shard = "0/1";
   std::string out;
   int jobs = 0;
-  int max_failures = 5;
+  std::string expectations;
+  int max_failures = 100;
   double shrink_seconds = 30;
 };
 
 struct ReplayOptions : CommonOptions {
   std::vector<std::string> sources;
   bool shrink = false;
+};
+
+struct SaveOptions : CommonOptions {
+  std::vector<std::string> sources;
+  std::string to;
+  bool expected = false;
+};
+
+struct ReportOptions {
+  std::vector<std::string> folders;
+  std::string out = "report.html";
+  std::string junit;
+  bool json = false;
 };
 
 struct BenchOptions : CommonOptions {
@@ -55,6 +69,8 @@ struct SweepOptions : CommonOptions {
 
 int check_command(const CheckOptions& options);
 int replay_command(const ReplayOptions& options);
+int save_command(const SaveOptions& options);
+int report_command(const ReportOptions& options);
 int list_command(const CommonOptions& options);
 int bench_command(const BenchOptions& options);
 int sweep_command(const SweepOptions& options);

@@ -2,6 +2,7 @@
 
 #include "fixtures/core/errors.hpp"
 #include "properties/command/output.hpp"
+#include "properties/report/text.hpp"
 
 namespace assay::properties {
 namespace {
@@ -12,8 +13,14 @@ Json subjects() {
   for (const auto& entry :
        std::filesystem::directory_iterator(fixtures::module_directory(), ignored)) {
     const std::filesystem::path name = entry.path().stem();
-    if (name.has_extension())
+    if (name.extension() == ".gpu" || name.extension() == ".emulator")
       backends[name.stem().string()].push_back(name.extension().string().substr(1));
+  }
+  constexpr std::string_view suffix = "_subject.py";
+  for (const auto& entry :
+       std::filesystem::directory_iterator(fixtures::module_directory() / "python", ignored)) {
+    const std::string name = entry.path().filename();
+    if (name.ends_with(suffix)) backends[name.substr(0, name.size() - suffix.size())] = {"python"};
   }
   Json list = Json::array();
   for (auto& [name, forms] : backends) {
@@ -43,20 +50,40 @@ Json described(std::span<const Described> entries) {
   return list;
 }
 
-Json devices(CommonOptions options) {
+// Also gives what the subject claims, from the first back end that can load it.
+Json devices(CommonOptions options, std::vector<Claim>& claims) {
   Json list = Json::array();
-  for (const char* backend : {"gpu", "emulator"}) {
+  const bool is_python =
+      subject_path(options.subject.value_or("assay"), fixtures::Backend::host).extension() == ".py";
+  for (const char* backend : {"gpu", is_python ? "host" : "emulator"}) {
     options.backend = backend;
     try {
       const Placement placement = place(options);
-      list.push_back({{"name", backend},
-                      {"available", true},
-                      {"description", fmt::format("{}, {} multiprocessors", placement.device,
-                                                  placement.multiprocessors)}});
+      if (claims.empty()) claims = placement.declaration.claims;
+      list.push_back(
+          {{"name", backend},
+           {"available", true},
+           {"description", options.backend == "host"
+                               ? "arrays in host memory"
+                               : fmt::format("{}, {} multiprocessors", placement.device.name,
+                                             placement.device.multiprocessors)}});
     } catch (const fixtures::CannotRun& error) {
       list.push_back({{"name", backend}, {"available", false}, {"description", error.what()}});
     }
   }
+  return list;
+}
+
+Json claimed(const std::vector<Claim>& claims) {
+  std::map<std::string, std::vector<std::string>> dtypes;
+  for (const Claim& claim : claims) {
+    dtypes[claim.op].push_back(
+        claim.dtype == claim.output
+            ? std::string(name_of(claim.dtype))
+            : fmt::format("{}>{}", name_of(claim.dtype), name_of(claim.output)));
+  }
+  Json list = Json::array();
+  for (const auto& [op, names] : dtypes) list.push_back({{"name", op}, {"dtypes", names}});
   return list;
 }
 
@@ -67,17 +94,20 @@ void print_entry(const Json& entry) {
       parts.push_back(fmt::to_string(fmt::join(value.get<std::vector<std::string>>(), " ")));
     if (value.is_string() && key != "name") parts.push_back(value);
   }
-  fmt::print("  {:<21}{}\n", entry["name"].get<std::string>(), fmt::join(parts, ": "));
+  fmt::print("  {:<21}{}\n", entry["name"].get<std::string>(),
+             printable(fmt::to_string(fmt::join(parts, ": "))));
 }
 
 }  // namespace
 
 int list_command(const CommonOptions& options) {
-  const Json document{{"subjects", subjects()},
-                      {"operations", operations()},
-                      {"laws", described(laws)},
-                      {"edges", described(edges)},
-                      {"devices", devices(options)}};
+  std::vector<Claim> claims;
+  Json document{{"subjects", subjects()},
+                {"operations", operations()},
+                {"laws", described(laws)},
+                {"edges", described(edges)},
+                {"devices", devices(options, claims)}};
+  if (!claims.empty()) document["claims"] = claimed(claims);
   if (options.json) {
     fmt::print("{}", json_text(document));
     return all_passed;

@@ -5,7 +5,8 @@
 
 #include "fixtures/core/errors.hpp"
 #include "properties/command/commands.hpp"
-#include "properties/run/worker.hpp"
+#include "properties/report/text.hpp"
+#include "properties/run/serve.hpp"
 
 namespace assay::properties {
 namespace {
@@ -16,7 +17,7 @@ template <class Options>
 CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, Options& options) {
   CLI::App& command = *app.add_subcommand(name, purpose);
   command.add_option("--backend", options.backend, "auto takes a GPU where there is one")
-      ->check(CLI::IsMember({"auto", "gpu", "emulator"}))
+      ->check(CLI::IsMember({"auto", "gpu", "emulator", "host"}))
       ->capture_default_str();
   if constexpr (requires { options.subjects; }) {
     command
@@ -24,8 +25,8 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, Opti
         ->delimiter(',')
         ->allow_extra_args(false);
   } else {
-    command.add_option("--subject", options.subject, "A name, or the path of a module")
-        ->capture_default_str();
+    command.add_option("--subject", options.subject,
+                       "A name, the path of a module, or a Python file [assay]");
   }
   command.add_flag("--json", options.json, "Print one JSON document");
   return command;
@@ -61,12 +62,14 @@ CLI::App& add_check(CLI::App& app, CheckOptions& options) {
   command
       .add_option(
           "--cases", options.cases,
-          fmt::format("How many, over all shards [{}, unless --time is given]", default_cases))
+          fmt::format("How many, over all shards [{} for the library, unless --time is given]",
+                      default_cases))
       ->check(CLI::Range(Index{1}, Index{1} << 62));
   command.add_option("--time", options.seconds, "Start no case after this many seconds")
       ->check(seconds_range);
   command.add_option("--shard", options.shard, "I/N runs every Nth case, from case I (0 to N - 1)");
-  command.add_option("--out", options.out, "A folder for the results and the failing cases");
+  command.add_option("--out", options.out, "A folder for the results and the failures' records");
+  command.add_option("--expectations", options.expectations, "A file of known failures");
   command
       .add_option("--max-failures", options.max_failures, "Stop after this many distinct failures")
       ->check(CLI::Range(1, 1000000))
@@ -75,6 +78,27 @@ CLI::App& add_check(CLI::App& app, CheckOptions& options) {
       ->check(seconds_range)
       ->capture_default_str();
   add_judging_options(command, options);
+  return command;
+}
+
+CLI::App& add_save(CLI::App& app, SaveOptions& options) {
+  CLI::App& command = add_command(
+      app, "save", "Keep failures as regressions, which CTest runs from then on", options);
+  command.add_option("record-or-line", options.sources, "Failure records, results, or case lines")
+      ->required();
+  command.add_option("--to", options.to,
+                     "The case file [the checkout's fixtures/regressions/found.cases]");
+  command.add_flag("--expected", options.expected,
+                   "Keep them as known failures, for --expectations");
+  return command;
+}
+
+CLI::App& add_report(CLI::App& app, ReportOptions& options) {
+  CLI::App& command = *app.add_subcommand("report", "Merge results into one HTML page");
+  command.add_option("folder", options.folders, "Where `assay check --out` wrote")->required();
+  command.add_option("--out", options.out, "The page, or a folder for it")->capture_default_str();
+  command.add_option("--junit", options.junit, "Also write JUnit XML to this file");
+  command.add_flag("--json", options.json, "Print one JSON document");
   return command;
 }
 
@@ -92,10 +116,17 @@ int run(int count, char** arguments) {
   ReplayOptions replay_options;
   CLI::App& replay = add_command(app, "replay", "Run exactly these cases and show got against want",
                                  replay_options);
-  replay.add_option("line-or-file", replay_options.sources, "Case lines, or files of them")
+  replay
+      .add_option("line-or-file", replay_options.sources,
+                  "Case lines, files of them, or failure records")
       ->required();
   replay.add_flag("--shrink", replay_options.shrink, "Shrink each case that fails");
   add_judging_options(replay, replay_options);
+
+  SaveOptions save_options;
+  const CLI::App& save = add_save(app, save_options);
+  ReportOptions report_options;
+  const CLI::App& report = add_report(app, report_options);
 
   SweepOptions sweep_options;
   CLI::App& sweep = add_command(
@@ -123,6 +154,8 @@ int run(int count, char** arguments) {
   }
   if (check.parsed()) return check_command(check_options);
   if (replay.parsed()) return replay_command(replay_options);
+  if (save.parsed()) return save_command(save_options);
+  if (report.parsed()) return report_command(report_options);
   if (sweep.parsed()) return sweep_command(sweep_options);
   if (bench.parsed()) return bench_command(bench_options);
   if (list.parsed()) return list_command(list_options);
@@ -131,9 +164,9 @@ int run(int count, char** arguments) {
   return bad_usage;
 }
 
-int report(const std::exception& error, int status) {
+int complain(const std::exception& error, int status) {
   std::fflush(stdout);
-  std::fprintf(stderr, "assay: %s\n", error.what());
+  std::fprintf(stderr, "assay: %s\n", printable(error.what()).c_str());
   return status;
 }
 
@@ -145,10 +178,10 @@ int main(int count, char** arguments) {
   try {
     return run(count, arguments);
   } catch (const assay::fixtures::BadInput& error) {
-    return report(error, bad_usage);
+    return complain(error, bad_usage);
   } catch (const assay::fixtures::DeviceFault& error) {
-    return report(error, failure_found);
+    return complain(error, failure_found);
   } catch (const std::exception& error) {
-    return report(error, could_not_run);
+    return complain(error, could_not_run);
   }
 }

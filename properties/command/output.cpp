@@ -1,29 +1,20 @@
 #include "properties/command/output.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include "properties/case/line.hpp"
+#include "properties/report/record.hpp"
+#include "properties/report/text.hpp"
 
 namespace assay::properties {
 namespace {
 
-std::string shell_word(const std::string& text) {
-  if (text.find_first_not_of(
-          "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-") ==
-      std::string::npos)
-    return text;
-  std::string word = "'";
-  for (const char letter : text)
-    word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
-}
-
 // Relative to the working directory when it lies below it.
 std::string own_program() {
-  const auto program = std::filesystem::read_symlink("/proc/self/exe");
+  const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay");
   const auto relative = program.lexically_relative(std::filesystem::current_path());
   if (relative.empty() || *relative.begin() == "..") return program.string();
   return relative.has_parent_path() ? relative.string() : "./" + relative.string();
@@ -32,45 +23,54 @@ std::string own_program() {
 }  // namespace
 
 Json json_header(const Placement& placement) {
+  const fixtures::DeviceFacts& device = placement.device;
   return {{"version", results_version},
           {"subject", placement.settings.subject},
           {"backend", name_of(placement.settings.backend)},
-          {"device", placement.device},
-          {"multiprocessors", placement.multiprocessors}};
+          {"device", device.name},
+          {"multiprocessors", device.multiprocessors},
+          {"limits",
+           {{"multiprocessors", device.multiprocessors},
+            {"max_shared_bytes", device.max_shared_bytes},
+            {"memory_bytes", device.memory_bytes},
+            {"architecture", device.architecture}}},
+          {"versions",
+           {{"assay", ASSAY_VERSION},
+            {"subject", placement.declaration.release},
+            {"cuda_driver", device.driver},
+            {"cuda_runtime", device.runtime}}}};
 }
 
-std::string json_text(const Json& document) {
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+std::string portable_line(const Case& test, const Placement& placement) {
+  return line_under_limits(to_line(test), placement.device.multiprocessors,
+                           placement.device.max_shared_bytes);
 }
 
-Json json_number(Real value, DType dtype) {
-  if (!std::isfinite(value) || (value == 0 && std::signbit(value))) return number_text(value);
-  if (!is_float(dtype)) return static_cast<std::int64_t>(value);
-  return static_cast<double>(value);
+std::vector<std::string_view> dtypes_of(const Signature& signature) {
+  std::vector<std::string_view> names;
+  for (const DType dtype : reference::all_dtypes) {
+    if (signature.dtypes[static_cast<std::size_t>(dtype)]) names.push_back(name_of(dtype));
+  }
+  return names;
 }
 
 std::string replay_command_for(const Case& test, const Placement& placement) {
-  // The plan depends on the device's size, and the line must give the same plan anywhere.
-  Case portable = test;
-  if (portable.limits.sms == 0 &&
-      placement.multiprocessors != fixtures::Testbed{}.multiprocessors()) {
-    portable.limits.sms = placement.multiprocessors;
-  }
-  const std::string& subject = placement.settings.subject;
-  return fmt::format("{} replay{}{} {}", shell_word(own_program()),
-                     placement.is_emulated() ? " --backend emulator" : "",
-                     subject == "assay" ? "" : " --subject " + shell_word(subject),
-                     shell_word(to_line(portable)));
+  return replay_command_for(shell_word(own_program()), placement.settings.subject,
+                            name_of(placement.settings.backend), portable_line(test, placement));
 }
 
 std::string describe_failure(const Failure& failure, const Placement& placement) {
-  return fmt::format(
-      "FAILED law {}: {}\n  case:   {}\n  seen:   {}\n{}  replay: {}\n", name_of(failure.law),
-      laws[static_cast<std::size_t>(failure.law)].meaning, to_line(failure.shrunk), failure.detail,
-      failure.reproduces
-          ? ""
-          : "  note:   it did not fail again in a fresh process, so it was not shrunk\n",
-      replay_command_for(failure.shrunk, placement));
+  std::string text =
+      fmt::format("FAILED law {}: {}\n  case:   {}\n  seen:   {}\n", name_of(failure.law),
+                  laws[static_cast<std::size_t>(failure.law)].meaning, to_line(failure.shrunk),
+                  printable(failure.detail));
+  if (failure.signature.dtypes.count() > 1)
+    text += fmt::format("  dtypes: {}\n", fmt::join(dtypes_of(failure.signature), " "));
+  if (!failure.reproduces)
+    text +=
+        "  note:   it did not fail again in another process, so it depends on timing or on earlier "
+        "calls\n";
+  return text + fmt::format("  replay: {}\n", replay_command_for(failure.shrunk, placement));
 }
 
 void Progress::show(double seconds, const std::string& text) {

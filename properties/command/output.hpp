@@ -1,23 +1,18 @@
 // What the subcommands print alike.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "properties/command/placement.hpp"
+#include "properties/report/json.hpp"
 #include "properties/run/campaign.hpp"
 
 namespace assay::properties {
 
-using Json = nlohmann::ordered_json;
-
-inline constexpr int results_version = 1;
-
 // The keys that every JSON document starts with.
 Json json_header(const Placement& placement);
-std::string json_text(const Json& document);
-// Non-finite numbers and negative zero are strings.
-Json json_number(Real value, DType dtype);
 
+// The plan depends on the device's limits, and this line gives the same plan anywhere.
+std::string portable_line(const Case& test, const Placement& placement);
+std::vector<std::string_view> dtypes_of(const Signature& signature);
 // One command that a shell can take as it is.
 std::string replay_command_for(const Case& test, const Placement& placement);
 std::string describe_failure(const Failure& failure, const Placement& placement);

@@ -3,41 +3,45 @@
 #include <sched.h>
 
 #include "fixtures/core/errors.hpp"
+#include "properties/report/text.hpp"
 #include "properties/run/worker.hpp"
 
 namespace assay::properties {
 namespace {
 
-Placement place_on(const CommonOptions& options, fixtures::Backend backend) {
-  const WorkerSettings settings{
-      options.subject, backend, options.for_sanitizer, {false, options.timeout}};
-  Worker worker(settings);
-  return {settings, worker.greeting().text, worker.greeting().multiprocessors};
+Placement place_on(const CommonOptions& options, const std::string& subject,
+                   fixtures::Backend backend) {
+  const WorkerSettings settings{subject, backend, options.for_sanitizer, {false, options.timeout}};
+  const Greeting greeting = Worker(settings).greeting();
+  adopt_definitions(greeting.declaration);
+  return {settings, greeting.device, greeting.declaration};
 }
 
 }  // namespace
 
 std::string Placement::description() const {
-  if (!is_emulated()) return "the GPU (" + device + ")";
-  return reason.empty() ? "the emulator" : "the emulator (" + reason + ")";
+  if (settings.backend == fixtures::Backend::gpu) return "the GPU (" + device.name + ")";
+  return printable("the " + device.name + (reason.empty() ? "" : " (" + reason + ")"));
 }
 
-Placement place(const CommonOptions& options) {
+Placement place(const CommonOptions& options, const std::string& subject) {
   using fixtures::Backend;
-  if (options.backend != "auto")
-    return place_on(options, options.backend == "gpu" ? Backend::gpu : Backend::emulator);
+  for (const Backend backend : {Backend::gpu, Backend::emulator, Backend::host}) {
+    if (options.backend == name_of(backend)) return place_on(options, subject, backend);
+  }
   std::string reason;
   try {
-    return place_on(options, Backend::gpu);
+    return place_on(options, subject, Backend::gpu);
   } catch (const fixtures::CannotRun& error) {
     reason = error.what();
   }
   try {
-    Placement placement = place_on(options, Backend::emulator);
+    const bool is_python = subject_path(subject, Backend::host).extension() == ".py";
+    Placement placement = place_on(options, subject, is_python ? Backend::host : Backend::emulator);
     placement.reason = reason;
     return placement;
   } catch (const fixtures::CannotRun& error) {
-    throw fixtures::CannotRun(reason + "; " + error.what());
+    throw fixtures::CannotRun(reason == error.what() ? reason : reason + "; " + error.what());
   }
 }
 

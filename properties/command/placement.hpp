@@ -7,8 +7,8 @@ namespace assay::properties {
 
 struct Placement {
   WorkerSettings settings;
-  std::string device;
-  int multiprocessors = 0;
+  fixtures::DeviceFacts device;
+  Declaration declaration;
   // Why `auto` did not take a GPU.
   std::string reason{};
 
@@ -16,8 +16,12 @@ struct Placement {
   [[nodiscard]] std::string description() const;
 };
 
-// Loads the subject in a worker to find out. Throws BadInput or CannotRun.
-Placement place(const CommonOptions& options);
+// Loads the subject in a worker to find out, and adopts the operations that it defines. Throws
+// BadInput or CannotRun.
+Placement place(const CommonOptions& options, const std::string& subject);
+inline Placement place(const CommonOptions& options) {
+  return place(options, options.subject.value_or("assay"));
+}
 
 // The cores that this process may use.
 int usable_cores();

@@ -1,39 +1,15 @@
 #include <fmt/format.h>
 
-#include "fixtures/core/errors.hpp"
 #include "properties/case/line.hpp"
-#include "properties/case/problem.hpp"
 #include "properties/command/output.hpp"
-#include "properties/run/worker.hpp"
+#include "properties/command/sources.hpp"
+#include "properties/report/text.hpp"
+#include "properties/run/shrinker.hpp"
+#include "properties/run/source_lines.hpp"
+#include "properties/run/stopwatch.hpp"
 
 namespace assay::properties {
 namespace {
-
-// Arguments that are neither a file nor a whole line are the words of one unquoted line.
-std::vector<Case> cases_from(const std::vector<std::string>& sources) {
-  std::vector<Case> cases;
-  std::string words;
-  for (const std::string& source : sources) {
-    std::error_code ignored;
-    if (source.find('=') == std::string::npos || std::filesystem::exists(source, ignored)) {
-      for (Case& test : read_case_file(source)) cases.push_back(std::move(test));
-    } else if (source.find_first_of(" \t") != std::string::npos) {
-      cases.push_back(parse_line(source));
-    } else {
-      words += source + " ";
-    }
-  }
-  if (!words.empty()) cases.push_back(parse_line(words));
-  if (cases.empty())
-    throw fixtures::BadInput(fmt::format("there is no case in {}", fmt::join(sources, " ")));
-  return cases;
-}
-
-Json values_json(const std::vector<reference::Bits>& values, DType dtype) {
-  Json list = Json::array();
-  for (const reference::Bits bits : values) list.push_back(json_number(decode(dtype, bits), dtype));
-  return list;
-}
 
 void print_values(const char* label, const std::vector<reference::Bits>& values,
                   const Problem& problem) {
@@ -44,52 +20,92 @@ void print_values(const char* label, const std::vector<reference::Bits>& values,
   fmt::print("{}\n", problem.output.count() > shown_outputs ? " ..." : "");
 }
 
+void print_outcome(const Case& test, const Outcome& outcome) {
+  fmt::print("{:<9} {}\n", name_of(outcome.verdict), to_line(test));
+  print_values("got:", outcome.got, resolve(test));
+  print_values("want:", outcome.want, resolve(test));
+  if (outcome.verdict != Verdict::fail && !outcome.detail.empty())
+    fmt::print("  {}\n", printable(outcome.detail));
+}
+
+void print_comparison(const Record& record, const Outcome& outcome, const Placement& placement) {
+  fmt::print("{}\n", printable(fmt::format("  record: on {}, law {}: {}", record.device, record.law,
+                                           record.detail)));
+  if (!record.got.empty()) fmt::print("  then:   {}\n", printable(record.got));
+  if (outcome.verdict == Verdict::fail) {
+    fmt::print("  The failure reproduces{}.\n",
+               name_of(outcome.law) == record.law
+                   ? ""
+                   : fmt::format(", under the law {}", name_of(outcome.law)));
+    return;
+  }
+  fmt::print("  The failure DOES NOT REPRODUCE here: {}.\n",
+             outcome.verdict == Verdict::pass ? "the case passes" : "the case could not be run");
+  if (const std::string& release = placement.declaration.release;
+      !record.release.empty() && release != record.release) {
+    fmt::print("  The subject was version {}, and is {} here.\n", printable(record.release),
+               printable(release));
+  }
+  if (record.backend == "gpu" && placement.is_emulated())
+    fmt::print(
+        "  The emulator runs neither nvcc's code nor the hardware's maths, so try a GPU too.\n");
+}
+
+Failure failure_of(const Case& test, const Outcome& outcome, const Placement& placement,
+                   bool shrinks) {
+  Failure failure{test, 0, test, outcome.law, with_source_lines(outcome.detail)};
+  if (!shrinks) return failure;
+  const Stopwatch stopwatch;
+  return Shrinker(placement.settings).shrink(failure, [&] {
+    return stopwatch.seconds() > CheckOptions{}.shrink_seconds;
+  });
+}
+
 }  // namespace
 
 int replay_command(const ReplayOptions& options) {
-  const std::vector<Case> cases = cases_from(options.sources);
-  Placement placement = place(options);
+  const Sources sources(options.sources);
+  const std::string subject = sources.subject(options.subject);
+  // Bad input is named even where nothing can run, unless it takes the subject to read it.
+  if (fixtures::is_a_name(subject)) static_cast<void>(sources.cases());
+  Placement placement = place(options, subject);
+  const std::vector<SourcedCase> cases = sources.cases();
   placement.settings.judging.record_outputs = true;
   fmt::print(options.json ? stderr : stdout, "Replaying on {}\n", placement.description());
 
   Worker worker(placement.settings);
   Json document = json_header(placement);
-  std::array<int, verdict_names.size()> counts{};
-  for (const Case& test : cases) {
+  VerdictCounts counts{};
+  for (const auto& [test, record] : cases) {
     std::fflush(stdout);
     const Outcome outcome = worker.run(test);
-    const Problem problem = resolve(test);
+    const DType output = resolve(test).output_dtype;
     ++counts[static_cast<std::size_t>(outcome.verdict)];
     Json result{{"case", to_line(test)},
                 {"verdict", name_of(outcome.verdict)},
-                {"got", values_json(outcome.got, problem.output_dtype)},
-                {"want", values_json(outcome.want, problem.output_dtype)},
+                {"got", json_numbers(outcome.got, output)},
+                {"want", json_numbers(outcome.want, output)},
                 {"detail", outcome.detail},
                 {"digest", fmt::format("{:016x}", outcome.digest)}};
-    if (!options.json) {
-      fmt::print("{:<9} {}\n", name_of(outcome.verdict), to_line(test));
-      print_values("got:", outcome.got, problem);
-      print_values("want:", outcome.want, problem);
-      if (outcome.verdict != Verdict::fail && !outcome.detail.empty())
-        fmt::print("  {}\n", outcome.detail);
-    }
+    if (!options.json) print_outcome(test, outcome);
     if (outcome.verdict == Verdict::fail) {
-      const Failure failure =
-          shrink_failure(placement.settings, {test, 0, test, outcome.law, outcome.detail},
-                         options.shrink ? CheckOptions{}.shrink_seconds : 0);
+      const Failure failure = failure_of(test, outcome, placement, options.shrink);
       result.update({{"law", name_of(failure.law)}, {"detail", failure.detail}});
       if (options.shrink) result["shrunk"] = to_line(failure.shrunk);
       if (!options.json) fmt::print("{}", describe_failure(failure, placement));
     }
+    if (record) result["reproduced"] = outcome.verdict == Verdict::fail;
+    if (record && !options.json) print_comparison(*record, outcome, placement);
     document["results"].push_back(result);
   }
 
-  const auto [passed, failed, unsupported, skipped] = counts;
+  const auto [passed, failed, unsupported, skipped, expected] = counts;
   if (options.json) {
     fmt::print("{}", json_text(document));
   } else {
     fmt::print("{}: {} passed, {} failed, {} skipped\n",
-               placement.is_emulated() ? "emulated" : "gpu", passed, failed, unsupported + skipped);
+               placement.is_emulated() ? "emulated" : name_of(placement.settings.backend), passed,
+               failed, unsupported + skipped);
   }
   if (failed > 0) return failure_found;
   return skipped > 0 || passed == 0 ? could_not_run : all_passed;

@@ -20,9 +20,10 @@ int sweep_command(const SweepOptions& options) {
     throw fixtures::BadInput(
         "no sweep has these operations and dtypes; those of 2^32 inputs need --full");
   const Placement placement = place(options);
-  const fixtures::Testbed testbed = open_testbed(options.subject, placement.settings.backend);
+  const fixtures::Testbed testbed =
+      open_testbed(placement.settings.subject, placement.settings.backend);
   std::FILE* const text = options.json ? stderr : stdout;
-  fmt::print(text, "Sweeping {} on {}\n", options.subject, placement.description());
+  fmt::print(text, "Sweeping {} on {}\n", placement.settings.subject, placement.description());
 
   Json document = json_header(placement);
   std::array<int, verdict_names.size()> counts{};
@@ -57,7 +58,7 @@ int sweep_command(const SweepOptions& options) {
     document["sweeps"].push_back(row);
   }
 
-  const auto [passed, failed, unsupported, skipped] = counts;
+  const auto [passed, failed, unsupported, skipped, expected] = counts;
   fmt::print(text, "{}: {} passed, {} failed, {} skipped\n",
              placement.is_emulated() ? "emulated" : "gpu", passed, failed, unsupported + skipped);
   if (options.json) fmt::print("{}", json_text(document));

@@ -4,6 +4,7 @@
 
 #include "fixtures/core/errors.hpp"
 #include "properties/case/problem.hpp"
+#include "properties/claim/scope.hpp"
 #include "properties/generate/aspects.hpp"
 
 namespace assay::properties {
@@ -14,7 +15,7 @@ using Target = Generator::Target;
 // In a thousand cases. A huge one takes as long as thousands of the others, so it has a schedule.
 constexpr std::array<int, family_names.size()> family_weights{848, 12, 30, 70, 40, 0};
 constexpr Index first_huge = 1000;
-constexpr Index huge_interval = 50000;
+constexpr int unfitted_percent = 4;
 
 // In proportion to the paths that there are to go wrong on.
 int weight_of(const Target& target) {
@@ -63,6 +64,7 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
       draw_large_shape(draw, test);
       draw_runnable(draw, test, false);
       if (draw.percent(40)) test.limits.sms = draw.one_of<Index>({1, 2, 8, 40});
+      if (draw.percent(20)) test.limits.shared = draw.one_of<Index>({64 << 10, 99 << 10});
       break;
     case Family::span:
       do {
@@ -82,6 +84,7 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
       draw_layouts(draw, test);
       if (draw.percent(30)) draw_small_limits(draw, test);
       if (draw.percent(20)) test.limits.grid = 65535;
+      if (draw.percent(30)) test.limits.shared = draw.one_of<Index>({48 << 10, 64 << 10, 99 << 10});
       break;
     case Family::misuse:
       draw_small_shape(draw, test);
@@ -97,37 +100,72 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
 }
 
 // Only extents or strides that overflow, or an output that lands on itself, are drawn again.
+Case draw_valid(Draw& draw, Family family, const Target& target, bool is_scheduled) {
+  Case test = draw_case(draw, family, target, is_scheduled);
+  while (!is_valid(test)) test = draw_case(draw, family, target, is_scheduled);
+  return test;
+}
+
 rc::Gen<Case> cases(const std::vector<Family>& families, const std::vector<Target>& targets,
-                    bool is_scheduled) {
+                    const std::vector<Claim>& claims, bool is_scheduled) {
   return [&, is_scheduled](const rc::Random& random, int /*size*/) {
+    constexpr int most_tries = 30;
     Draw draw(random);
     const Family family = draw.one_of(families);
     const Target& target = draw.one_of(targets);
-    Case test = draw_case(draw, family, target, is_scheduled);
-    while (!is_valid(test)) test = draw_case(draw, family, target, is_scheduled);
+    Case test = draw_valid(draw, family, target, is_scheduled);
+    const bool is_fitted = !claims.empty() && (is_scheduled || !draw.percent(unfitted_percent));
+    for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
+      Case fitted = fitted_to(claims, test);
+      if (is_valid(fitted) && !objection_to(fitted, claims))
+        return rc::shrinkable::just(std::move(fitted));
+      test = is_scheduled ? draw_valid(draw, family, target, false)
+                          : draw_valid(draw, draw.one_of(families), target, false);
+    }
     return rc::shrinkable::just(std::move(test));
   };
 }
 
-}  // namespace
-
-Generator::Generator(const Selection& selection, std::uint64_t seed) : seed_(seed) {
-  for (const reference::Operation& op : reference::operations()) {
+std::vector<Target> targets_of(const Selection& selection) {
+  std::vector<const reference::Operation*> operations;
+  for (const reference::Operation& op : reference::operations()) operations.push_back(&op);
+  for (const Claim& claim : selection.claims) {
+    const reference::Operation* const op = reference::find_operation(claim.op);
+    if (std::count(operations.begin(), operations.end(), op) == 0) operations.push_back(op);
+  }
+  std::vector<Target> selected;
+  std::vector<Target> claimed;
+  for (const reference::Operation* const op : operations) {
     for (const DType dtype : reference::all_dtypes) {
-      if (!op.dtypes.has(dtype) || !allows(selection.operations, &op) ||
+      if (!op->dtypes.has(dtype) || !allows(selection.operations, op) ||
           !allows(selection.dtypes, dtype))
         continue;
-      targets_.insert(targets_.end(), weight_of({&op, dtype}), {&op, dtype});
+      const bool is_claimed = std::any_of(
+          selection.claims.begin(), selection.claims.end(),
+          [&](const Claim& claim) { return claim.dtype == dtype && claim.op == op->name; });
+      std::vector<Target>& targets = is_claimed ? claimed : selected;
+      targets.insert(targets.end(), weight_of({op, dtype}), {op, dtype});
     }
   }
+  return claimed.empty() ? selected : claimed;
+}
+
+}  // namespace
+
+Generator::Generator(const Selection& selection, std::uint64_t seed)
+    : targets_(targets_of(selection)), claims_(selection.claims), seed_(seed) {
   if (targets_.empty())
     throw fixtures::BadInput("none of the selected operations takes a selected dtype");
   for (std::size_t place = 0; place < family_weights.size(); ++place) {
     const auto family = static_cast<Family>(place);
-    if (allows(selection.families, family))
+    // Few subjects but the library describe their launches, so the others are asked only on
+    // request.
+    const bool is_futile = family == Family::plan && !claims_.empty() && selection.families.empty();
+    if (allows(selection.families, family) && !is_futile)
       families_.insert(families_.end(), family_weights[place], family);
   }
-  has_occasional_huge_ = !families_.empty() && allows(selection.families, Family::huge);
+  if (!families_.empty() && allows(selection.families, Family::huge))
+    huge_interval_ = selection.huge_interval;
   if (families_.empty()) families_ = {Family::huge};
   cheap_reductions_ = cheapest(targets_, false);
   cheap_maps_ = cheapest(targets_, true);
@@ -135,13 +173,14 @@ Generator::Generator(const Selection& selection, std::uint64_t seed) : seed_(see
 
 Case Generator::at(Index index) const {
   const rc::Random random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 0, 0});
-  if (!has_occasional_huge_ || index % huge_interval != first_huge) {
-    return cases(families_, targets_, false)(random, rc::kNominalSize).value();
+  if (huge_interval_ == 0 || index % huge_interval_ != first_huge) {
+    return cases(families_, targets_, claims_, false)(random, rc::kNominalSize).value();
   }
-  const bool maps = index / huge_interval % 2 == 1;
-  return cases({Family::huge}, maps ? cheap_maps_ : cheap_reductions_, true)(random,
-                                                                             rc::kNominalSize)
-      .value();
+  // Another's operations need not share their index arithmetic as the library's do.
+  const std::vector<Target>& targets = !claims_.empty()                  ? targets_
+                                       : index / huge_interval_ % 2 == 1 ? cheap_maps_
+                                                                         : cheap_reductions_;
+  return cases({Family::huge}, targets, claims_, true)(random, rc::kNominalSize).value();
 }
 
 }  // namespace assay::properties

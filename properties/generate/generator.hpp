@@ -1,7 +1,7 @@
 // The stream of generated cases.
 #pragma once
 
-#include "properties/case/case.hpp"
+#include "properties/claim/declaration.hpp"
 
 namespace assay::properties {
 
@@ -14,6 +14,10 @@ struct Selection {
   std::vector<const reference::Operation*> operations{};
   std::vector<DType> dtypes{};
   std::vector<Family> families{};
+  // Most cases are fitted to these. The others stay as drawn, to show what is not claimed.
+  std::vector<Claim> claims{};
+  // The cases from one huge one to the next, among other families; 0 for none.
+  Index huge_interval = 50000;
 };
 
 template <class T>
@@ -40,7 +44,8 @@ class Generator {
   // For the huge cases among the others: those that take the least time and memory.
   std::vector<Target> cheap_reductions_;
   std::vector<Target> cheap_maps_;
-  bool has_occasional_huge_ = false;
+  Index huge_interval_ = 0;
+  std::vector<Claim> claims_;
   std::uint64_t seed_;
 };
 

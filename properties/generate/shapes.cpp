@@ -74,6 +74,16 @@ void draw_narrow_matrix(Draw& draw, Case& test) {
   set_axes(draw, test, {static_cast<Index>(test.shape.size()) - draw.between(1, 2)});
 }
 
+// Rows wider than a warp's packs, and enough of them to be staged in several turns.
+void draw_wide_matrix(Draw& draw, Case& test) {
+  const Index width = draw.near_boundary(6, is_softmax(test) ? 10 : 8) +
+                      draw.one_of<Index>({0, 0, draw.between(1, 70)});
+  test.shape = {draw.between(2, std::max<Index>(draw.one_of<Index>({2000, 7000}) / width, 3)),
+                width};
+  if (draw.percent(10)) test.shape.insert(test.shape.begin(), 2);
+  set_axes(draw, test, {std::ssize(test.shape) - (is_softmax(test) ? 1 : 2)});
+}
+
 void draw_three_axes(Draw& draw, Case& test) {
   test.shape = {draw.between(2, 9), draw.between(2, 9), std::min<Index>(draw_width(draw), 70)};
   std::swap(test.shape[0], test.shape[draw.below(2)]);
@@ -99,7 +109,8 @@ void draw_transposed(Draw& draw, Case& test) {
 
 void draw_small_shape(Draw& draw, Case& test) {
   const bool maps = test.op->is_elementwise();
-  switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0})) {
+  switch (draw.weighted(
+      {8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0, maps ? 0 : 8})) {
     case 0:
       return draw_degenerate(draw, test);
     case 1:
@@ -116,8 +127,10 @@ void draw_small_shape(Draw& draw, Case& test) {
       return draw_narrow_matrix(draw, test);
     case 6:
       return draw_three_axes(draw, test);
-    default:
+    case 7:
       return draw_transposed(draw, test);
+    default:
+      return draw_wide_matrix(draw, test);
   }
 }
 

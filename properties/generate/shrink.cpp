@@ -8,9 +8,17 @@
 
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
+#include "properties/case/values.hpp"
 
 namespace assay::properties {
 namespace {
+
+bool is_spelled(const TensorSpec& spec) {
+  return spec.values.kind == RecipeKind::list || spec.values.kind == RecipeKind::constant;
+}
+
+// Values that a reader of the line cannot see.
+bool is_obscure(const TensorSpec& spec) { return spec.values.kind >= RecipeKind::pick; }
 
 // Every step lowers this, so shrinking ends.
 auto complexity(const Case& test) {
@@ -18,8 +26,9 @@ auto complexity(const Case& test) {
   Index extents = 0;
   for (const Index extent : test.shape) extents += extent + 1;
   const std::string line = to_line(test);
-  return std::tuple(problem.count, extents, std::count(line.begin(), line.end(), ' '), line.size(),
-                    line);
+  return std::tuple(problem.count, extents,
+                    std::count_if(test.inputs.begin(), test.inputs.end(), is_obscure),
+                    std::count(line.begin(), line.end(), ' '), line.size(), line);
 }
 
 // Strides for `shape` with the order, the signs, the zeros and the kind of gaps that they had.
@@ -186,6 +195,11 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
       candidates.edit(
           [&](Case& c) { c.inputs[input].set.erase(c.inputs[input].set.begin() + planted); });
     }
+    if (const auto count =
+            static_cast<std::size_t>(fixtures::count_of(spec.shape.value_or(test.shape)));
+        spec.values.kind == RecipeKind::list && count > 0 && count < spec.values.arguments.size()) {
+      candidates.edit([&](Case& c) { c.inputs[input].values.arguments.resize(count); });
+    }
     for (const Index offset : {0, 1})
       candidates.edit([&](Case& c) { c.inputs[input].offset = offset; });
     candidates.edit([&](Case& c) { c.inputs[input].shape.reset(); });
@@ -195,9 +209,53 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
   candidates.edit([](Case& c) { c.out_dtype.reset(); });
   candidates.edit([](Case& c) { c.axes.reset(); });
   candidates.edit([](Case& c) { c.seed = 0; });
-  for (Index Limits::*limit :
-       {&Limits::sms, &Limits::grid, &Limits::block, &Limits::waves, &Limits::grain}) {
+  for (Index Limits::*limit : {&Limits::sms, &Limits::grid, &Limits::block, &Limits::waves,
+                               &Limits::grain, &Limits::shared}) {
     candidates.edit([&](Case& c) { c.limits.*limit = 0; });
+  }
+}
+
+// Elements [first, end) as a dense line with their values spelled out.
+Case slice_of(Case test, const Problem& problem, Index first, Index end) {
+  const Case whole = test;
+  test.shape = {end - first};
+  test.axes.reset();
+  test.out.strides.reset();
+  for (int input = 0; input < test.op->inputs; ++input) {
+    const Input& from = problem.inputs[input];
+    const fixtures::Pattern pattern = pattern_of(whole, from, input);
+    const fixtures::Layout indices{problem.shape, from.index_steps};
+    Recipe values{end - first == 1 ? RecipeKind::constant : RecipeKind::list};
+    for (Index index = first; index < end; ++index) {
+      values.arguments.push_back(decode(from.dtype, pattern.at(indices.offset_of(index))));
+    }
+    test.inputs[input] = {.values = values};
+  }
+  return test;
+}
+
+// A fault that one value triggers can lie anywhere in a recipe, which a smaller shape only cuts
+// short.
+void offer_slices(const Case& test, Candidates& candidates) {
+  constexpr Index most_spelled = 4096;
+  constexpr Index few = 8;
+  const Problem problem = resolve(test);
+  const Index count = problem.count;
+  if (test.plan_only || test.op->inputs == 0 || count == 0 || count > most_spelled) return;
+  for (const Index length : {(count + 1) / 2, count - 1}) {
+    if (length == 0 || (length > count / 2 + 1 && count > few)) continue;
+    candidates.offer(slice_of(test, problem, 0, length));
+    candidates.offer(slice_of(test, problem, count - length, count));
+  }
+  if (count <= few) candidates.offer(slice_of(test, problem, 0, count));
+  for (int input = 0; input < test.op->inputs; ++input) {
+    const std::vector<Real>& values = test.inputs[input].values.arguments;
+    for (std::size_t each = 0;
+         each < values.size() && is_spelled(test.inputs[input]) && std::ssize(values) <= 2 * few;
+         ++each) {
+      for (const Real plain : {0, 1})
+        candidates.edit([&](Case& c) { c.inputs[input].values.arguments[each] = plain; });
+    }
   }
 }
 
@@ -209,6 +267,7 @@ std::vector<Case> simplifications(const Case& test) {
   offer_fewer_options(candidates);
   offer_smaller_shapes(test, candidates);
   offer_plainer_details(test, candidates);
+  offer_slices(test, candidates);
   return candidates.take();
 }
 

@@ -133,7 +133,7 @@ AssayResult spoil_arguments(const Case& test, const Problem& problem, AssayCall&
 
 AssayCall unplaced_call(const Case& test, const Problem& problem, int multiprocessors) {
   AssayCall call{};
-  call.op = test.op->name.data();  // a string literal
+  call.op = test.op->name.data();  // ends with a zero
   call.dtype = static_cast<std::int32_t>(test.dtype);
   call.input_count = test.op->inputs;
   for (int input = 0; input < call.input_count; ++input) {
@@ -153,6 +153,12 @@ AssayCall unplaced_call(const Case& test, const Problem& problem, int multiproce
   const Limits& limits = test.limits;
   call.limits = {limits.sms != 0 ? limits.sms : multiprocessors, limits.grid, limits.block,
                  limits.waves, limits.grain};
+  call.max_shared_bytes = limits.shared;
+  call.keeps_axes = test.keepdims ? 1 : 0;
+  if (!test.axes && !test.op->is_elementwise() && !test.op->removes_axes()) {
+    call.axis_count = 1;
+    call.axes[0] = -1;
+  }
   return call;
 }
 
@@ -163,7 +169,7 @@ AssayResult apply_misuse(const Case& test, const Problem& problem, AssayCall& ca
 }
 
 std::string_view name_of_result(std::int32_t result) {
-  constexpr std::array<std::string_view, 12> names{"success",
+  constexpr std::array<std::string_view, 14> names{"success",
                                                    "unsupported",
                                                    "a shape error",
                                                    "an axis error",
@@ -174,7 +180,9 @@ std::string_view name_of_result(std::int32_t result) {
                                                    "a size overflow error",
                                                    "a workspace error",
                                                    "an option error",
-                                                   "a CUDA error"};
+                                                   "a CUDA error",
+                                                   "an error",
+                                                   "a lack of memory"};
   return static_cast<std::size_t>(result) < names.size() ? names[result] : "an unknown result";
 }
 

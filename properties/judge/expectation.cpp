@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "properties/case/values.hpp"
+#include "properties/judge/allowance.hpp"
 
 namespace assay::properties {
 namespace {
@@ -11,6 +12,11 @@ using reference::Fold;
 using reference::Interval;
 
 constexpr Index longest_period = Index{1} << 22;
+
+bool passes_over_nan(const AssayContract& contract, const Case& test) {
+  return contract.nan == ASSAY_NAN_IGNORED &&
+         (test.op->fold == Fold::min || test.op->fold == Fold::max);
+}
 
 // 0, for none, is sticky.
 Index common_period(Index a, Index b) {
@@ -39,16 +45,13 @@ Index steps_before_break(const fixtures::Pattern& pattern, Index index, Index st
 }  // namespace
 
 Expectation::Expectation(const Case& test, const Problem& problem,
-                         const std::vector<fixtures::Pattern>& patterns, Index depth)
+                         const std::vector<fixtures::Pattern>& patterns, Index depth,
+                         const AssayContract& contract)
     : test_(test),
       problem_(problem),
       patterns_(patterns),
-      setting_{test.dtype,
-               problem.output_dtype,
-               problem.reduced_count,
-               depth > 0 ? std::min(depth, problem.reduced_count) : problem.reduced_count,
-               test.correction,
-               test.atomic},
+      contract_(contract),
+      setting_(setting_under(contract, test, problem, depth)),
       output_axes_(merged_axes(true, !test.op->removes_axes())),
       reduced_axes_(merged_axes(false, true)) {
   if (test.op->inputs == 0) fill_value_ = fill_value(test);
@@ -95,13 +98,14 @@ reference::Arguments Expectation::arguments_at(const Indices& indices) const {
   return arguments;
 }
 
-void Expectation::fold_run(Indices start, Index first_index, reference::Oracle& oracle) const {
+void Expectation::fold_run(Indices start, Index first_index, Pass& pass) const {
   const Axis& run = reduced_axes_[0];
   Index period = 1;
   for (std::size_t input = 0; input < patterns_.size(); ++input) {
     period = common_period(period, period_of(patterns_[input], run.steps[input]));
   }
   if (period == 0) period = run.extent;
+  const bool skips_nan = passes_over_nan(contract_, test_);
   const auto advance = [&](Indices& indices, Index steps) {
     for (int input = 0; input < max_inputs; ++input) indices[input] += steps * run.steps[input];
   };
@@ -114,53 +118,107 @@ void Expectation::fold_run(Indices start, Index first_index, reference::Oracle& 
     for (Index phase = 0; phase < std::min(length, period); ++phase, advance(indices, 1)) {
       const Index repeats = length <= period ? 0 : (length - 1 - phase) / period;
       const Index first = first_index + done + phase;
-      oracle.add({test_.op->term(test_.dtype, arguments_at(indices)).ideal, repeats + 1, first,
-                  first + repeats * period});
+      const Interval term = test_.op->term(test_.dtype, arguments_at(indices), setting_.is_narrow);
+      pass.met_nan = pass.met_nan || term.allows_nan;
+      if (skips_nan && !term.has_numbers()) continue;
+      pass.oracle.add({term.*pass.end, repeats + 1, first, first + repeats * period});
     }
     advance(start, length);
     done += length;
   }
 }
 
-void Expectation::fold(Indices start, reference::Oracle& oracle) const {
+void Expectation::fold(Indices start, Pass& pass) const {
   const Index length = reduced_axes_[0].extent;
   for (Index run = 0; run * length < problem_.reduced_count; ++run) {
-    fold_run(locate(reduced_axes_, 1, run, start), run * length, oracle);
+    fold_run(locate(reduced_axes_, 1, run, start), run * length, pass);
   }
 }
 
-const reference::SoftmaxOracle& Expectation::softmax_row(Index output) {
-  constexpr std::size_t most_rows_kept = 1 << 20;
+Interval Expectation::mapped_from(const Indices& indices) const {
+  Interval allowed = mapped_under(contract_, test_, problem_.output_dtype, arguments_at(indices));
+  if (!allows(contract_, signalling_nan_may_win) || !is_float(problem_.output_dtype) ||
+      test_.op->name == "where")
+    return allowed;
+  for (std::size_t input = 0; input < patterns_.size(); ++input) {
+    allowed.allows_nan =
+        allowed.allows_nan || is_signalling_nan(test_.dtype, patterns_[input].at(indices[input]));
+  }
+  return allowed;
+}
+
+Interval Expectation::reduced_from(Indices start) const {
+  const auto folded = [&](Real Interval::*end) {
+    const auto oracle = make_oracle(test_.op->fold, setting_);
+    Pass pass{*oracle, end};
+    fold(start, pass);
+    Interval result = oracle->result();
+    // With nothing but NaN to pass over, the result is the identity or NaN.
+    if (pass.met_nan &&
+        (passes_over_nan(contract_, test_) ? std::isinf(result.ideal) : test_.op->is_users))
+      result.allows_nan = true;
+    return result;
+  };
+  Interval result = folded(&Interval::ideal);
+  if (!test_.op->is_users) return result;
+  result.include(folded(&Interval::low));
+  result.include(folded(&Interval::high));
+  return result.rounded_to(problem_.output_dtype);
+}
+
+std::vector<Interval> Expectation::by_host_from(Indices start) const {
+  reference::Rows rows;
+  for (Index element = 0; element < problem_.reduced_count; ++element) {
+    const reference::Arguments x = arguments_at(locate(reduced_axes_, 0, element, start));
+    for (int input = 0; input < test_.op->inputs; ++input)
+      rows[input].push_back(static_cast<double>(x[input]));
+  }
+  std::vector<Interval> allowed = test_.op->rows(rows);
+  for (Interval& each : allowed) each = each.rounded_to(problem_.output_dtype);
+  return allowed;
+}
+
+std::pair<Index, Expectation::Indices> Expectation::row_of(Index output) const {
   Index inner = 1;
   for (std::size_t axis = problem_.shape.size() - 1; !problem_.reduced[axis]; --axis)
     inner *= problem_.shape[axis];
-  const Indices start =
-      locate(output_axes_, 0, output - output / inner % problem_.reduced_count * inner, {});
-  if (softmax_rows_.size() > (inner == 1 ? 1 : most_rows_kept)) softmax_rows_.clear();
-  auto& row = softmax_rows_[start];
-  if (!row) {
-    row = make_softmax_oracle(setting_);
-    fold(start, *row);
+  const Index place = output / inner % problem_.reduced_count;
+  return {place, locate(output_axes_, 0, output - place * inner, {})};
+}
+
+Interval Expectation::in_row(Index output) {
+  constexpr std::size_t most_rows_kept = 1 << 20;
+  const auto [place, start] = row_of(output);
+  if (rows_.size() > (problem_.reduced[problem_.shape.size() - 1] ? 1 : most_rows_kept))
+    rows_.clear();
+  Row& row = rows_[start];
+  if (test_.op->rows) {
+    if (row.by_host.empty()) row.by_host = by_host_from(start);
+    return row.by_host[place];
   }
-  return *row;
+  if (!row.softmax) {
+    row.softmax = make_softmax_oracle(setting_);
+    Pass pass{*row.softmax};
+    fold(start, pass);
+  }
+  return row.softmax->share_of(arguments_at(locate(output_axes_, 0, output, {}))[0]);
 }
 
 Interval Expectation::at(Index output) {
   const Indices indices = locate(output_axes_, 0, output, {});
-  const reference::Operation& op = *test_.op;
-  if (op.is_elementwise())
-    return op.elementwise_result(test_.dtype, problem_.output_dtype, arguments_at(indices));
-  if (op.fold == Fold::softmax) return softmax_row(output).share_of(arguments_at(indices)[0]);
-  const auto oracle = make_oracle(op.fold, setting_);
-  fold(indices, *oracle);
-  return oracle->result();
+  const Fold fold = test_.op->fold;
+  const Interval allowed = fold == Fold::none      ? mapped_from(indices)
+                           : fold == Fold::softmax ? in_row(output)
+                           : fold == Fold::by_host ? by_host_from(indices)[0]
+                                                   : reduced_from(indices);
+  return widened_by(contract_, test_.dtype, problem_.output_dtype, allowed);
 }
 
 // Stepping the outermost output axis by each input's period leaves every value as it was. Planted
 // elements and the ends of runs break that, and are handled where they map to a single output.
 void Expectation::find_repetition() {
   const Index outputs = problem_.output.count();
-  if (outputs <= recipe_period) return;
+  if (outputs <= recipe_period || test_.op->rows) return;
   const bool is_softmax = test_.op->fold == Fold::softmax;
   if (is_softmax && !problem_.reduced[problem_.shape.size() - 1]) return;
   const Axis& outermost = output_axes_.back();

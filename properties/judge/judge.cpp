@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "fixtures/core/errors.hpp"
+#include "properties/judge/allowance.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/judge/edge_classes.hpp"
 #include "properties/judge/plan_laws.hpp"
@@ -38,11 +39,12 @@ class Deadline {
 class Hearing {
  public:
   Hearing(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options,
-          Outcome& outcome)
+          const AssayContract& contract, Outcome& outcome)
       : testbed_(testbed),
         test_(test),
         problem_(resolve(test)),
         options_(options),
+        contract_(contract),
         outcome_(outcome) {}
 
   void run() {
@@ -54,7 +56,7 @@ class Hearing {
       if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
       return;
     }
-    Trial trial(testbed_, test_, problem_, unplaced, plan_);
+    Trial trial(testbed_, test_, problem_, unplaced, plan_, contract_);
     const int rounds_done = trial.prepare(0);
     AssayCall call = trial.call();
     if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
@@ -73,6 +75,8 @@ class Hearing {
   void expect_success(std::int32_t result) const {
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
     if (result == ASSAY_OK) return;
+    if (result == ASSAY_OUT_OF_MEMORY)
+      throw fixtures::CannotRun("needs more memory than the subject could get");
     if (result == ASSAY_CUDA_ERROR) outcome_.spoils_process = testbed_.gpu != nullptr;
     throw Violation{Law::status,
                     fmt::format("a valid call got {}: {}", name_of_result(result), message_.text)};
@@ -100,12 +104,16 @@ class Hearing {
   std::int32_t call_subject(const AssayCall& call, Index replays) {
     std::int32_t result = ASSAY_OK;
     const auto enqueue = [&] { result = testbed_.subject->run(&call, &message_); };
-    if (replays > 0 && testbed_.gpu != nullptr) {
+    const bool keeps_to_stream = (contract_.takes & ASSAY_GRAPHS) != 0;
+    if (replays > 0 && testbed_.gpu != nullptr && keeps_to_stream) {
       testbed_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
-    } else {
-      for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
-        enqueue();
+      return result;
     }
+    const bool needs_fences = testbed_.gpu != nullptr && !keeps_to_stream;
+    if (needs_fences) testbed_.gpu->wait_for_every_stream();
+    for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
+      enqueue();
+    if (needs_fences) testbed_.gpu->wait_for_every_stream();
     return result;
   }
 
@@ -175,7 +183,7 @@ class Hearing {
     }
     if (round == 0) {
       outcome_.digest = digest;
-    } else if (!test_.atomic) {
+    } else if (!test_.atomic && !allows(contract_, ASSAY_VARYING_BITS)) {
       outcome_.apply(Law::repeatable);
       if (digest != outcome_.digest)
         throw Violation{Law::repeatable, "two runs gave different bits, each within its bound"};
@@ -189,6 +197,7 @@ class Hearing {
   const Case& test_;
   const Problem problem_;
   const JudgeOptions& options_;
+  const AssayContract& contract_;
   Outcome& outcome_;
   AssayPlan plan_{};
   AssayMessage message_{};
@@ -196,7 +205,8 @@ class Hearing {
 
 }  // namespace
 
-Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options) {
+Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options,
+              const std::vector<Claim>& claims) {
   Outcome outcome;
   const auto conclude = [&](Verdict verdict, Law law, std::string detail) {
     outcome.verdict = verdict;
@@ -204,7 +214,8 @@ Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOpt
     outcome.detail = std::move(detail);
   };
   try {
-    Hearing(testbed, test, options, outcome).run();
+    if (const auto objection = objection_to(test, claims)) throw Unsupported{*objection};
+    Hearing(testbed, test, options, contract_for(test, claims), outcome).run();
   } catch (const Violation& violation) {
     conclude(Verdict::fail, violation.law, violation.detail);
   } catch (const fixtures::DeviceFault& fault) {

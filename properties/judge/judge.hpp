@@ -3,6 +3,7 @@
 
 #include "fixtures/core/testbed.hpp"
 #include "properties/case/case.hpp"
+#include "properties/claim/declaration.hpp"
 #include "properties/judge/outcome.hpp"
 
 namespace assay::properties {
@@ -14,6 +15,7 @@ struct JudgeOptions {
   unsigned timeout_seconds = 0;
 };
 
-Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options = {});
+Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options = {},
+              const std::vector<Claim>& claims = {});
 
 }  // namespace assay::properties

@@ -1,4 +1,4 @@
-// The laws, the edge classes, and what judging one case says of them.
+// The edge classes, and what judging one case says of them.
 #pragma once
 
 #include <array>
@@ -6,59 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "properties/case/law.hpp"
 #include "reference/number.hpp"
 
 namespace assay::properties {
-
-enum class Law : std::uint8_t {
-  plan,
-  status,
-  refusal,
-  exact,
-  bound,
-  want,
-  written,
-  untouched,
-  repeatable,
-  crash,
-  hang,
-  launch,
-  bounds,
-  alignment,
-  uninitialised,
-  race,
-  barrier,
-  warp_mask,
-  deadlock
-};
-
-struct Described {
-  std::string_view name;
-  std::string_view meaning;
-};
-
-inline constexpr std::array<Described, 19> laws{{
-    {"plan", "launches are valid, cover the input, and have no block without work"},
-    {"status", "a valid call succeeds"},
-    {"refusal", "an invalid call gets the contract's error and writes nothing"},
-    {"exact", "a result that is the same in any order of evaluation is met exactly"},
-    {"bound", "any other result lies within its derived bound"},
-    {"want", "the leading outputs equal the case line's want"},
-    {"written", "every output is written"},
-    {"untouched", "inputs, gaps and guards are unchanged"},
-    {"repeatable", "a second run, on other poison and another schedule, gives the same bits"},
-    {"crash", "the process and its CUDA context survive"},
-    {"hang", "the call ends in time"},
-    {"launch", "a device would accept each launch (emulator)"},
-    {"bounds", "every access is inside an operand, the workspace or shared memory (emulator)"},
-    {"alignment", "every access is aligned (emulator)"},
-    {"uninitialised",
-     "shared memory, workspace and output are written before they are read (emulator)"},
-    {"race", "conflicting accesses are ordered by a barrier, a fence or atomics (emulator)"},
-    {"barrier", "all threads of a block reach the same barrier (emulator)"},
-    {"warp_mask", "a warp operation's mask names the lanes that take part (emulator)"},
-    {"deadlock", "no thread waits for ever (emulator)"},
-}};
 
 enum class Edge : std::uint8_t {
   empty,
@@ -96,11 +47,11 @@ inline constexpr std::array<Described, 15> edges{{
     {"refused", "a call that must be refused"},
 }};
 
-enum class Verdict : std::uint8_t { pass, fail, unsupported, skipped };
-inline constexpr std::array<std::string_view, 4> verdict_names{"pass", "fail", "unsupported",
-                                                               "skipped"};
+// Only a campaign gives `expected`: to a failure that its expectations cover.
+enum class Verdict : std::uint8_t { pass, fail, unsupported, skipped, expected };
+inline constexpr std::array<std::string_view, 5> verdict_names{"pass", "fail", "unsupported",
+                                                               "skipped", "expected"};
 
-constexpr std::string_view name_of(Law law) { return laws[static_cast<std::size_t>(law)].name; }
 constexpr std::string_view name_of(Verdict verdict) {
   return verdict_names[static_cast<std::size_t>(verdict)];
 }
@@ -125,6 +76,8 @@ struct Outcome {
   std::vector<reference::Bits> want;
   // The process must not run another case.
   bool spoils_process = false;
+  // The most of its bound that a leading inexact output used; negative if there is none.
+  double bound_used = -1;
 
   void apply(Law applied) { laws_applied.set(static_cast<std::size_t>(applied)); }
   void reach(Edge edge, bool reached = true) {

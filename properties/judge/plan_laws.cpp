@@ -22,11 +22,11 @@ void require(bool holds, fmt::format_string<Argument...> detail, Argument&&... a
 Wide times(Wide product, Index factor) { return std::min<Wide>(product * factor, INT64_MAX); }
 
 // Returns the input elements that the launch reads.
-Wide check_launch(const AssayLaunch& launch, Index max_blocks) {
+Wide check_launch(const AssayLaunch& launch, Index max_blocks, Index max_shared_bytes) {
   require(launch.blocks >= 1 && launch.blocks <= max_blocks, "{} has {} blocks, outside 1 to {}",
           launch.kernel, launch.blocks, max_blocks);
   require(launch.threads >= 1 && launch.threads <= device_max_threads && launch.shared_bytes >= 0 &&
-              launch.shared_bytes <= device_max_shared_bytes,
+              launch.shared_bytes <= max_shared_bytes,
           "{} has blocks of {} threads and {} shared bytes", launch.kernel, launch.threads,
           launch.shared_bytes);
   Wide tiles = 1;
@@ -54,7 +54,8 @@ void check_plan(const Case& test, const Problem& problem, const AssayPlan& plan)
   for (const AssayLaunch& launch :
        std::span(plan.launches, static_cast<std::size_t>(plan.launch_count))) {
     const Wide covered =
-        check_launch(launch, test.limits.grid != 0 ? test.limits.grid : device_max_blocks);
+        check_launch(launch, test.limits.grid != 0 ? test.limits.grid : device_max_blocks,
+                     test.limits.shared != 0 ? test.limits.shared : device_max_shared_bytes);
     if (launch.elements_per_item == 0) continue;
     reads_input = true;
     // Packs may overlap at the end of a row, which at worst reads each element twice.

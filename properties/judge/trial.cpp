@@ -30,6 +30,14 @@ KeyRange keys_of(const Interval& allowed, DType dtype, const fixtures::ElementOr
           allowed.allows_nan};
 }
 
+// Of the way from the ideal value to the bound on that side: 2 stands for anything beyond it.
+double share_used(const Interval& allowed, Real got) {
+  if (!allowed.contains(got)) return 2;
+  const Real room = (got > allowed.ideal ? allowed.high : allowed.low) - allowed.ideal;
+  const Real share = got == allowed.ideal ? 0 : (got - allowed.ideal) / room;
+  return std::isfinite(share) && std::isfinite(room) ? static_cast<double>(share) : -1;
+}
+
 std::string describe_index(const Shape& shape, Index logical) {
   if (shape.size() < 2) return fmt::format("output[{}]", logical);
   Shape coordinates(shape.size());
@@ -46,14 +54,14 @@ fixtures::ElementOrder order_of(DType dtype) {
 }
 
 Trial::Trial(const fixtures::Testbed& testbed, const Case& test, const Problem& problem,
-             const AssayCall& unplaced, const AssayPlan& plan)
+             const AssayCall& unplaced, const AssayPlan& plan, const AssayContract& contract)
     : test_(test),
       problem_(problem),
       patterns_(patterns_of(test, problem)),
       stage_(testbed, buffer_plans(plan), poisons.size()),
       output_buffer_(static_cast<std::size_t>(test.out_alias.value_or(test.op->inputs))),
       call_(unplaced),
-      expectation_(test, problem, patterns_, plan.depth) {
+      expectation_(test, problem, patterns_, plan.depth, contract) {
   call_.workspace_bytes = plan.workspace_bytes;
   call_.stream = testbed.gpu != nullptr ? testbed.gpu->stream() : nullptr;
 }
@@ -79,7 +87,7 @@ int Trial::prepare(int first) {
     stage_.reset(poison_);
   }
   stage_.hand_over(test_.schedule + static_cast<std::uint64_t>(first),
-                   static_cast<int>(call_.limits.multiprocessors));
+                   static_cast<int>(call_.limits.multiprocessors), call_.max_shared_bytes);
   return end;
 }
 
@@ -107,6 +115,10 @@ void Trial::check_values(Outcome& outcome, std::optional<Index> budget) {
     for (Index index = first; index < first + period; ++index) {
       const Interval allowed = expectation_.at(index);
       outcome.apply(allowed.is_exact() ? Law::exact : Law::bound);
+      if (index < shown_outputs && !allowed.is_exact()) {
+        outcome.bound_used = std::max(outcome.bound_used,
+                                      share_used(allowed, decode(dtype, output().element(index))));
+      }
       ranges.push_back(keys_of(allowed, dtype, order));
       poison_could_pass_ = poison_could_pass_ || order.accepts(ranges.back(), poison_bits());
     }

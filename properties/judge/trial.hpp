@@ -17,7 +17,8 @@ class Trial {
  public:
   // The arguments must outlive the trial.
   Trial(const fixtures::Testbed& testbed, const Case& test, const Problem& problem,
-        const AssayCall& unplaced, const AssayPlan& plan);
+        const AssayCall& unplaced, const AssayPlan& plan,
+        const AssayContract& contract = whole_contract);
 
   [[nodiscard]] const AssayCall& call() const { return call_; }
   [[nodiscard]] const std::vector<fixtures::Pattern>& patterns() const { return patterns_; }

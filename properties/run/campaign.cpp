@@ -2,54 +2,46 @@
 
 #include <poll.h>
 
-#include <chrono>
-#include <set>
-
-#include "properties/generate/shrink.hpp"
-#include "properties/run/source_lines.hpp"
-#include "properties/run/worker.hpp"
+#include "properties/run/stopwatch.hpp"
+#include "properties/run/triage.hpp"
 
 namespace assay::properties {
 namespace {
 
 // Enough that a worker never waits for its next case.
 constexpr std::size_t cases_in_flight = 8;
-
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-// A wrong value breaks whichever of these laws its data and its bits happen to fall under.
-Law kind_of(Law law) { return law == Law::bound || law == Law::written ? Law::exact : law; }
+// After one operation and dtype has lost this long to dead workers, cases like its crashes and
+// hangs are skipped: they would take the whole run.
+constexpr double most_seconds_lost = 3;
 
 class Campaign {
  public:
   explicit Campaign(const CampaignSettings& settings)
-      : settings_(settings), generator_(settings.selection, settings.seed), next_(settings.shard) {
+      : settings_(settings),
+        generator_(settings.selection, settings.seed),
+        next_(settings.shard),
+        triage_({settings.worker, settings.jobs, settings.shrink_seconds, settings.max_failures,
+                 [this] { return is_past(settings_.last_second); }}) {
     for (int job = 0; job < settings.jobs; ++job) lanes_.emplace_back(settings.worker);
     for (Lane& lane : lanes_) lane.worker.greeting();
+    started_ = stopwatch_.seconds();
   }
 
   Tally run() {
-    const Stopwatch stopwatch;
-    double last_report = 0;
-    while (tally_.failures.size() < settings_.max_failures) {
-      tally_.seconds = stopwatch.seconds();
-      // Cases under way when the time is up still finish: a hang must not pass for a slow case.
-      if (!settings_.seconds || tally_.seconds < *settings_.seconds) top_up();
-      if (!collect()) break;
-      if (settings_.on_progress && tally_.seconds - last_report >= 1) {
-        last_report = tally_.seconds;
-        settings_.on_progress(tally_);
+    // Cases under way when the time is up still finish: a hang must not pass for a slow case.
+    while (triage_.known().size() < settings_.max_failures) {
+      const bool may_start = !is_past(settings_.seconds) && next_ < settings_.cases;
+      if (may_start && !triage_.is_full()) top_up();
+      if (!collect() && !may_start && !triage_.is_busy()) break;
+      for (const Failure& failure : triage_.advance()) {
+        failures_changed_ = true;
+        if (settings_.on_shrunk) settings_.on_shrunk(failure);
       }
+      report_progress();
     }
-    tally_.seconds = stopwatch.seconds();
+    tally_.failures = triage_.known();
+    tally_.seconds = seconds();
+    tally_.is_complete = true;
     return tally_;
   }
 
@@ -59,22 +51,60 @@ class Campaign {
 
     Worker worker;
     std::deque<std::pair<Index, Case>> cases;
+    Stopwatch since_progress;
+    // Whose case killed the last worker, until the next has started.
+    std::optional<std::pair<const reference::Operation*, DType>> killer;
   };
+  struct Losses {
+    double seconds = 0;
+    std::vector<Traits> fatal;
+  };
+
+  [[nodiscard]] double seconds() const { return stopwatch_.seconds() - started_; }
+  [[nodiscard]] bool is_past(std::optional<double> limit) const {
+    return limit && seconds() >= *limit;
+  }
+
+  void report_progress() {
+    if (!settings_.on_progress || (!failures_changed_ && seconds() - tally_.seconds < 1)) return;
+    tally_.seconds = seconds();
+    tally_.failures = triage_.known();
+    for (Failure& failure : triage_.undecided()) tally_.failures.push_back(std::move(failure));
+    settings_.on_progress(tally_, std::exchange(failures_changed_, false));
+  }
+
+  [[nodiscard]] bool would_kill_again(const Case& test) const {
+    const auto losses = losses_.find({test.op, test.dtype});
+    if (losses == losses_.end() || losses->second.seconds < most_seconds_lost) return false;
+    const Traits traits = layout_traits(test, resolve(test));
+    return std::any_of(losses->second.fatal.begin(), losses->second.fatal.end(),
+                       [&](const Traits& fatal) { return fatal.are_among(traits); });
+  }
 
   void top_up() {
     const bool only_huge = settings_.selection.families == std::vector{Family::huge};
     for (std::size_t depth = 1; depth <= (only_huge ? 1 : cases_in_flight); ++depth) {
       for (Lane& lane : lanes_) {
         if (lane.cases.size() >= depth || next_ >= settings_.cases) continue;
-        lane.cases.emplace_back(next_, generator_.at(next_));
-        lane.worker.submit(lane.cases.back().second);
+        Case test = generator_.at(next_);
+        if (would_kill_again(test)) {
+          Outcome skipped;
+          skipped.verdict = Verdict::skipped;
+          skipped.detail = "it is like cases that keep crashing or hanging";
+          tally_.count_in(test, skipped);
+        } else {
+          if (lane.cases.empty()) lane.since_progress = {};
+          lane.worker.submit(test);
+          lane.cases.emplace_back(next_, std::move(test));
+        }
         next_ += settings_.shards;
       }
     }
   }
 
-  // Takes the outcomes that arrive within a second. False when no case is under way.
+  // Takes the outcomes that arrive soon. False when no case is under way.
   bool collect() {
+    constexpr int wait_milliseconds = 20;
     std::vector<pollfd> sockets;
     std::vector<Lane*> busy;
     for (Lane& lane : lanes_) {
@@ -82,71 +112,74 @@ class Campaign {
       sockets.push_back({lane.worker.socket(), POLLIN, 0});
       busy.push_back(&lane);
     }
-    if (busy.empty()) return false;
-    poll(sockets.data(), sockets.size(), 1000);
+    if (!busy.empty() || triage_.is_busy()) poll(sockets.data(), sockets.size(), wait_milliseconds);
     for (std::size_t each = 0; each < busy.size(); ++each) {
       Lane& lane = *busy[each];
-      for (bool ready = sockets[each].revents != 0; ready; ready = lane.worker.has_outcome()) {
-        record(lane.cases.front().first, lane.cases.front().second, lane.worker.receive());
-        lane.cases.pop_front();
-      }
+      for (bool ready = sockets[each].revents != 0; ready; ready = lane.worker.has_message())
+        take_message(lane);
     }
-    return true;
+    return !busy.empty();
   }
 
-  void record(Index index, const Case& test, const Outcome& outcome) {
-    const auto verdict = static_cast<std::size_t>(outcome.verdict);
-    ++tally_.verdicts[verdict];
-    ++tally_.by_operation[std::string(test.op->name)][verdict];
-    if (outcome.verdict == Verdict::skipped && tally_.first_skip_reason.empty())
-      tally_.first_skip_reason = outcome.detail;
-    if (outcome.verdict != Verdict::pass && outcome.verdict != Verdict::fail) return;
-    for (std::size_t law = 0; law < laws.size(); ++law)
-      tally_.laws_applied[law] += outcome.laws_applied[law] ? 1 : 0;
-    for (std::size_t edge = 0; edge < edges.size(); ++edge)
-      tally_.edges_reached[edge] += outcome.edges_reached[edge] ? 1 : 0;
-    if (outcome.verdict == Verdict::pass || tally_.failures.size() >= settings_.max_failures ||
-        !reported_.emplace(test.op, kind_of(outcome.law)).second) {
+  void take_message(Lane& lane) {
+    const double waited = std::exchange(lane.since_progress, {}).seconds();
+    if (!lane.worker.has_greeted()) {
+      lane.worker.greeting();
+      if (lane.killer) losses_[*lane.killer].seconds += waited;
       return;
     }
-    const Failure found{test, index, test, outcome.law, outcome.detail};
-    if (settings_.on_found) settings_.on_found(found);
-    tally_.failures.push_back(shrink_failure(settings_.worker, found, settings_.shrink_seconds));
-    if (settings_.on_shrunk) settings_.on_shrunk(tally_.failures.back());
+    const Outcome outcome = lane.worker.receive();
+    const auto& [index, test] = lane.cases.front();
+    if (outcome.spoils_process) {
+      lane.killer = {test.op, test.dtype};
+      Losses& losses = losses_[*lane.killer];
+      losses.seconds += waited;
+      losses.fatal.push_back(layout_traits(test, resolve(test)));
+    }
+    record(index, test, outcome);
+    lane.cases.pop_front();
+  }
+
+  void record(Index index, const Case& test, Outcome outcome) {
+    if (outcome.verdict == Verdict::fail) {
+      const Failure found{.original = test,
+                          .index = index,
+                          .shrunk = test,
+                          .law = outcome.law,
+                          .detail = outcome.detail,
+                          .signature = Signature::of(test, outcome.law)};
+      if (settings_.expectations.cover(found.signature)) {
+        outcome.verdict = Verdict::expected;
+      } else if (settings_.only_law.value_or(found.law) == found.law && triage_.offer(found)) {
+        failures_changed_ = true;
+        if (settings_.on_found) settings_.on_found(found);
+        triage_.start_waiting();
+      }
+    }
+    tally_.count_in(test, outcome);
   }
 
   const CampaignSettings& settings_;
+  const Stopwatch stopwatch_;
+  double started_ = 0;
   Generator generator_;
   Index next_;
   std::deque<Lane> lanes_;
-  std::set<std::pair<const reference::Operation*, Law>> reported_;
+  std::map<std::pair<const reference::Operation*, DType>, Losses> losses_;
   Tally tally_;
+  bool failures_changed_ = false;
+  Triage triage_;
 };
 
 }  // namespace
 
 Tally run_campaign(const CampaignSettings& settings) { return Campaign(settings).run(); }
 
-Failure shrink_failure(const WorkerSettings& settings, Failure failure, double seconds) {
-  if (seconds > 0) {
-    Worker worker(settings);
-    const Law kind = kind_of(failure.law);
-    const auto still_fails = [&](const Case& candidate) {
-      const Outcome outcome = worker.run(candidate);
-      if (outcome.verdict != Verdict::fail || kind_of(outcome.law) != kind) return false;
-      failure.law = outcome.law;
-      failure.detail = outcome.detail;
-      return true;
-    };
-    failure.reproduces = still_fails(failure.original);
-    const Stopwatch stopwatch;
-    if (failure.reproduces) {
-      failure.shrunk =
-          shrink(failure.original, still_fails, [&] { return stopwatch.seconds() > seconds; });
-    }
-  }
-  failure.detail = with_source_lines(failure.detail);
-  return failure;
+void aim_at(const Declaration& declaration, fixtures::Backend backend, Selection& selection) {
+  selection.claims = declaration.claims;
+  // A kernel with a thread for each element would take the emulator an hour over one huge case.
+  if (!selection.claims.empty())
+    selection.huge_interval = backend == fixtures::Backend::gpu ? 5000 : 0;
 }
 
 }  // namespace assay::properties

@@ -5,7 +5,20 @@
 
 #include <nlohmann/json.hpp>
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, alignment, ulps,
+                                   ulps_of_one, max_elements, max_magnitude)
+
+namespace assay::fixtures {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, multiprocessors, max_shared_bytes,
+                                   memory_bytes, architecture, driver, runtime)
+}  // namespace assay::fixtures
+
 namespace assay::properties {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op, expression, form, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, definitions)
+
 namespace {
 
 using nlohmann::json;
@@ -28,18 +41,18 @@ WorkerSettings decode_settings(std::string_view message) {
 }
 
 std::string encode(const Greeting& greeting) {
-  return line_of({greeting.state, greeting.text, greeting.multiprocessors});
+  return line_of({greeting.state, greeting.cause, greeting.device, greeting.declaration});
 }
 
 Greeting decode_greeting(std::string_view message) {
   const json fields = json::parse(message);
-  return {fields.at(0), fields.at(1), fields.at(2)};
+  return {fields.at(0), fields.at(1), fields.at(2), fields.at(3)};
 }
 
 std::string encode(const Outcome& outcome) {
   return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
                   outcome.edges_reached.to_ulong(), outcome.digest, outcome.got, outcome.want,
-                  outcome.spoils_process});
+                  outcome.spoils_process, outcome.bound_used});
 }
 
 Outcome decode_outcome(std::string_view message) {
@@ -52,7 +65,8 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(5),
           fields.at(6),
           fields.at(7),
-          fields.at(8)};
+          fields.at(8),
+          fields.at(9)};
 }
 
 Channel::~Channel() { close(socket_); }

@@ -21,8 +21,9 @@ struct Greeting {
   enum class State : std::uint8_t { ready, bad_input, cannot_run };
 
   State state = State::ready;
-  std::string text;  // the device's name, or the cause
-  int multiprocessors = 0;
+  std::string cause{};
+  fixtures::DeviceFacts device{};
+  Declaration declaration{};
 };
 
 std::string encode(const WorkerSettings& settings);

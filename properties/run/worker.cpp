@@ -1,8 +1,6 @@
 #include "properties/run/worker.hpp"
 
 #include <fmt/core.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,6 +19,7 @@ Outcome outcome_of_death(int status) {
   Outcome outcome;
   outcome.verdict = Verdict::fail;
   outcome.law = Law::crash;
+  outcome.spoils_process = true;
   if (!WIFSIGNALED(status)) {
     outcome.detail = fmt::format("the worker exited with status {}", WEXITSTATUS(status));
   } else if (WTERMSIG(status) == SIGALRM) {
@@ -33,36 +32,20 @@ Outcome outcome_of_death(int status) {
   return outcome;
 }
 
-}  // namespace
-
-int serve_as_worker() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core_files{0, 0};  // shrinking a crash crashes many times
-  setrlimit(RLIMIT_CORE, &no_core_files);
-  Channel channel(worker_channel);
-  const std::optional<std::string> first = channel.receive();
-  if (!first) throw fixtures::BadInput("worker is for the assay command's own use");
-  const WorkerSettings settings = decode_settings(*first);
-  fixtures::Testbed testbed;
-  try {
-    testbed = fixtures::open_testbed(settings.subject, settings.backend);
-  } catch (const fixtures::BadInput& error) {
-    channel.send(encode(Greeting{Greeting::State::bad_input, error.what()}));
-    return 0;
-  } catch (const fixtures::CannotRun& error) {
-    channel.send(encode(Greeting{Greeting::State::cannot_run, error.what()}));
-    return 0;
+std::vector<std::string> command_for(const WorkerSettings& settings) {
+  const std::filesystem::path subject = subject_path(settings.subject, settings.backend);
+  std::error_code ignored;
+  if (subject.extension() != ".py" || !is_regular_file(subject, ignored)) {
+    return {std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay"), "worker"};
   }
-  testbed.for_sanitizer = settings.for_sanitizer && testbed.gpu != nullptr;
-  channel.send(
-      encode(Greeting{Greeting::State::ready, testbed.device_name(), testbed.multiprocessors()}));
-  while (const std::optional<std::string> line = channel.receive()) {
-    const Outcome outcome = judge(testbed, parse_line(*line), settings.judging);
-    channel.send(encode(outcome));
-    if (outcome.spoils_process) break;
-  }
-  return 0;
+  if (settings.backend == fixtures::Backend::emulator)
+    throw fixtures::CannotRun("a Python subject has no emulator form");
+  const char* const python = std::getenv("ASSAY_PYTHON");
+  return {python != nullptr ? python : "python3", "-B",
+          fixtures::module_directory() / "python" / "serve.py"};
 }
+
+}  // namespace
 
 Worker::Worker(WorkerSettings settings) : settings_(std::move(settings)) { start(); }
 
@@ -80,46 +63,47 @@ void Worker::start() {
   }
   channel_ = std::make_unique<Channel>(ends[0]);
   const Channel theirs(ends[1]);
-  const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay");
-  process_ = spawn({program.string(), "worker"},
-                   {{STDERR_FILENO, STDOUT_FILENO}, {ends[1], worker_channel}});
+  process_ =
+      spawn(command_for(settings_), {{STDERR_FILENO, STDOUT_FILENO}, {ends[1], worker_channel}});
   greeting_.reset();
   channel_->send(encode(settings_));
 }
 
 int Worker::stop() {
   channel_.reset();
+  greeting_.reset();
   return process_ > 0 ? wait_for(std::exchange(process_, 0)) : 0;
 }
 
 const Greeting& Worker::greeting() {
   if (!greeting_) {
+    if (process_ == 0) start();
     const std::optional<std::string> line = channel_->receive();
     if (!line)
       throw fixtures::CannotRun(fmt::format("loading subject '{}' failed: {}", settings_.subject,
                                             outcome_of_death(stop()).detail));
     greeting_ = decode_greeting(*line);
+    for (const std::string& waiting : pending_) channel_->send(waiting);
   }
-  if (greeting_->state == Greeting::State::bad_input) throw fixtures::BadInput(greeting_->text);
-  if (greeting_->state == Greeting::State::cannot_run) throw fixtures::CannotRun(greeting_->text);
+  if (greeting_->state == Greeting::State::bad_input) throw fixtures::BadInput(greeting_->cause);
+  if (greeting_->state == Greeting::State::cannot_run) throw fixtures::CannotRun(greeting_->cause);
   return *greeting_;
 }
 
 void Worker::submit(const Case& test) {
-  greeting();
+  if (process_ == 0) start();
   pending_.push_back(to_line(test));
-  channel_->send(pending_.back());
+  if (greeting_) channel_->send(pending_.back());
 }
 
 Outcome Worker::receive() {
+  greeting();
   const std::optional<std::string> line = channel_->receive();
   pending_.pop_front();
   Outcome outcome = line ? decode_outcome(*line) : outcome_of_death(stop());
-  if (!line || outcome.spoils_process) {
+  if (outcome.spoils_process) {
     stop();
-    start();
-    greeting();
-    for (const std::string& waiting : pending_) channel_->send(waiting);
+    if (!pending_.empty()) start();
   }
   return outcome;
 }

@@ -11,9 +11,6 @@
 
 namespace assay::properties {
 
-// The worker's side: judges the cases that arrive on `worker_channel`. Returns the exit status.
-int serve_as_worker();
-
 // The command's side. It starts a new process whenever the last one has died.
 class Worker {
  public:
@@ -25,6 +22,7 @@ class Worker {
   // Waits until the subject is loaded. Throws BadInput or CannotRun if it cannot be.
   const Greeting& greeting();
 
+  // Waits for nothing, not even for the subject to load.
   void submit(const Case& test);
   [[nodiscard]] std::size_t pending() const { return pending_.size(); }
   // Waits for the outcome of the oldest pending case.
@@ -33,7 +31,9 @@ class Worker {
 
   // For poll().
   [[nodiscard]] int socket() const { return channel_->socket(); }
-  [[nodiscard]] bool has_outcome() const { return channel_->has_line(); }
+  // If not, the next message is the greeting.
+  [[nodiscard]] bool has_greeted() const { return greeting_.has_value(); }
+  [[nodiscard]] bool has_message() const { return channel_ && channel_->has_line(); }
 
  private:
   void start();

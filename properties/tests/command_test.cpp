@@ -1,35 +1,8 @@
 // The assay command as scripts see it.
-#include <gmock/gmock.h>
-
-#include <unistd.h>
-
-#include <nlohmann/json.hpp>
-
-#include "fixtures/core/testbed.hpp"
-#include "properties/run/process.hpp"
+#include "properties/tests/command.hpp"
 
 namespace assay::properties {
 namespace {
-
-using nlohmann::json;
-using testing::HasSubstr;
-
-const std::string program =
-    std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay");
-const std::string faulty = fixtures::module_directory() / "tests" / "faulty.emulator.so";
-
-Captured assay(std::vector<std::string> arguments, bool with_errors = true) {
-  arguments.insert(arguments.begin(), program);
-  arguments.insert(arguments.end(), {"--backend", "emulator"});
-  return run_and_capture(arguments, with_errors);
-}
-
-json assay_json(std::vector<std::string> arguments, int status) {
-  arguments.emplace_back("--json");
-  const Captured captured = assay(arguments, false);
-  EXPECT_EQ(captured.exit_status, status);
-  return json::parse(captured.output);
-}
 
 TEST(Emulator, CheckCountsItsCasesAndEdges) {
   const json results = assay_json({"check", "--seed", "1", "--cases", "900"}, 0);
@@ -88,6 +61,9 @@ TEST(Emulator, BadUsageExitsWith2AndNamesTheCause) {
       {{"replay", "missing.cases"}, "missing.cases"},
       {{"replay", "/dev/null"}, "no case"},
       {{"replay", "op=sum dtype=f32 shape=3 colour=red"}, "'colour=red': unknown key"},
+      {{"replay", "/dev/zero"}, "limit of 64 MiB"},
+      {{"replay", "/"}, "Is a directory"},
+      {{"report", "nowhere"}, "cannot read nowhere"},
       {{"bench", "nothing"}, "add_f32"}};
   for (const auto& [arguments, cause] : usages) {
     const Captured captured = assay(arguments);

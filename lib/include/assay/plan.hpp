@@ -18,8 +18,9 @@ struct DeviceLimits {
 struct Tuning {
   // 32, 64, 128 or 256.
   int block_threads = 256;
-  // A reduction is split until it has this many blocks for each multiprocessor.
-  int blocks_per_multiprocessor = 32;
+  // A reduction is split until it has this many blocks for each multiprocessor. 24 is a whole
+  // number of waves at 4, 6 and 8 resident blocks.
+  int blocks_per_multiprocessor = 24;
   // The least input worth a block of its own: one round of loads for 256 threads.
   std::int64_t min_split_bytes = 16384;
   // No plan asks for more.

@@ -9,7 +9,11 @@ using Index = std::int64_t;
 
 inline constexpr int warp_lanes = 32;
 inline constexpr int max_block_threads = 256;
+// For the few plans that leave room for only two or three blocks on a multiprocessor.
+inline constexpr int doubled_block_threads = 2 * max_block_threads;
 inline constexpr int widest_load_bytes = 16;
+// Copies to shared memory gain 10% on an H200 when each warp's start on a line on both sides.
+inline constexpr int line_bytes = 128;
 // What a kernel gets without asking for more.
 inline constexpr int default_shared_bytes = 48 * 1024;
 // Covers the __shared__ variables of any kernel that also has dynamic shared memory.
@@ -23,9 +27,9 @@ inline constexpr int dense_packs_per_thread = 2;
 inline constexpr int strided_packs_per_thread = 4;
 inline constexpr int reduce_packs_per_step = 4;
 
-inline constexpr int transpose_tile_edge = 64;
-// One element of padding puts the elements of a tile's column in different banks.
-inline constexpr int transpose_tile_pitch = transpose_tile_edge + 1;
+// A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
+constexpr int transpose_tile_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
+constexpr int words_for(int bytes) { return (bytes + 3) / 4; }
 
 // Division by a multiply and a shift (Granlund and Montgomery, 1994). Exact for dividends in
 // [0, 2^63), which keeps the intermediate sum inside 64 bits.
@@ -73,6 +77,7 @@ struct PackedRange {
 struct CyclicGeometry {
   PackedRange range;
   Divider period;
+  int phase_step = 0;  // from one of a thread's packs to its next
 };
 
 struct StridedGeometry {
@@ -95,7 +100,6 @@ enum class Destination : std::uint8_t { output, partials, atomic_output, atomic_
 struct ReduceGeometry {
   Extents extents;
   int first_kept = 1;
-  Index outputs = 0;
   Index reduced_count = 0;
   Divider splits;  // blocks that share an output
   void* workspace = nullptr;
@@ -117,7 +121,6 @@ struct RowsGeometry {
 struct ShortRowsGeometry {
   Cut rows;
   int length = 0;
-  int rotation_mask = 0;     // below the lowest set bit of `length`
   bool whole_packs = false;  // every row is a whole number of aligned packs
 };
 
@@ -140,6 +143,18 @@ struct ColumnsGeometry {
   int leftover_rows = 0;
   int row_lanes = 1;
   bool aligned = false;  // every pack of every input
+};
+
+// Axis 0 is the only reduced one. `pitch` is as far from a multiple of a line as the rows' stride
+// is, so each row keeps its alignment in shared memory.
+struct StagedColumnsGeometry {
+  Cut columns;
+  Cut rows;
+  Divider column_tiles;
+  Index tiles = 0;
+  int staged_rows = 1;
+  int pitch = 0;
+  int buffer_bytes = 0;
 };
 
 // Where the columns of one lane of a tile go.

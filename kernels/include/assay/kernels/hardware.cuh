@@ -7,7 +7,7 @@ namespace assay::detail {
 
 ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
 #ifdef __CUDACC__
-  extern __shared__ __align__(16) unsigned char assay_dynamic_shared[];
+  extern __shared__ __align__(line_bytes) unsigned char assay_dynamic_shared[];
   return assay_dynamic_shared;
 #else
   return emulator::dynamic_shared_memory();
@@ -30,6 +30,17 @@ ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+// nvcc splits a plain store of a vector into four when it loses track of the alignment.
+ASSAY_DEVICE void store_to_global(uint4* address, const uint4& vector) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(address)),
+               "r"(vector.x), "r"(vector.y), "r"(vector.z), "r"(vector.w)
+               : "memory");
+#else
+  *address = vector;
+#endif
+}
+
 // Copies 16 aligned bytes to shared memory without passing through registers. They may be read only
 // after await_copies() and a barrier.
 ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
@@ -44,6 +55,20 @@ ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
 ASSAY_DEVICE void await_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Ends a batch of copies, and waits for the batches before it.
+ASSAY_DEVICE void await_older_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group; cp.async.wait_group 1;" ::: "memory");
+#endif
+}
+
+// Ends a batch of copies.
+ASSAY_DEVICE void close_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
 #endif
 }
 
@@ -68,6 +93,16 @@ ASSAY_DEVICE Float float_minimum(Float a, Float b) {
   }
 #endif
   return a < b || isnan(a) || (a == b && signbit(a)) ? a : b;
+}
+
+// Of each half of two words that hold pairs of 16-bit floats. NaN wins; of two zeros, either.
+template <class Half, bool Largest>
+ASSAY_DEVICE std::uint32_t pair_extreme(std::uint32_t a, std::uint32_t b) {
+  using Pair = std::conditional_t<std::is_same_v<Half, __half>, __half2, __nv_bfloat162>;
+  const auto left = reinterpret_bits<Pair>(a);
+  const auto right = reinterpret_bits<Pair>(b);
+  return reinterpret_bits<std::uint32_t>(Largest ? __hmax2_nan(left, right)
+                                                 : __hmin2_nan(left, right));
 }
 
 // __expf without its three instructions for subnormal results, which come out as zero.

@@ -38,31 +38,29 @@ __global__ void __launch_bounds__(max_block_threads)
     const Index first_pack = tile * range.packs.tile + thread_index();
     const Index first = range.head + first_pack * width;
     const int pack_step = block_threads() * width;
-    const auto packs_left =
-        static_cast<int>(smaller(range.packs.extent - first_pack, range.packs.tile));
-    typename Source::template Windows<width> windows[dense_packs_per_thread] = {};
-    ASSAY_UNROLL
-    for (int step = 0; step < dense_packs_per_thread; ++step) {
-      // Plain loads: one of these inputs may be the output.
-      source.for_each_window(windows[step], [&](int input, const auto* origin, auto& window) {
-        if (step * block_threads() >= packs_left || !source.operands[input].flat) return;
-        window = fetch_wide<width>(origin + first + step * pack_step, false);
+    const int end =
+        static_cast<int>(smaller(range.packs.extent - first_pack, range.packs.tile)) * width;
+    // Prefetches keep memory busy while the loop below stays rolled and light on registers.
+    source.for_each_input([&](int input, const auto* origin) {
+      if (!source.operands[input].flat) return;
+      ASSAY_UNROLL
+      for (int step = 1; step < dense_packs_per_thread; ++step) {
+        if (step * pack_step < end) prefetch(origin + first + step * pack_step);
+      }
+    });
+    auto phase = static_cast<int>(divide(first, geometry.period).remainder);
+    ASSAY_NO_UNROLL
+    for (int ahead = 0; ahead < end; ahead += pack_step) {
+      const auto windows = source.template request_each<width>([&](int input, const auto* origin) {
+        const Operand& operand = source.operands[input];
+        // Plain loads: a flat input may be the output.
+        return operand.flat ? fetch_wide<width>(origin + first + ahead, false)
+                            : aligned_window(load_cyclic<width>(origin, operand, phase, period));
       });
-    }
-    ASSAY_UNROLL
-    for (int step = 0; step < dense_packs_per_thread; ++step) {
-      source.for_each_window(windows[step], [&](int input, const auto* origin, auto& window) {
-        if (step * block_threads() >= packs_left || source.operands[input].flat) return;
-        const auto phase =
-            static_cast<int>(divide(first + step * pack_step, geometry.period).remainder);
-        window.low = load_cyclic<width>(origin, source.operands[input], phase, period);
-      });
-    }
-    ASSAY_UNROLL
-    for (int step = 0; step < dense_packs_per_thread; ++step) {
-      if (step * block_threads() >= packs_left) break;
-      store_aligned(source.template address<Out>(Source::output, first + step * pack_step),
-                    to_pack<Out>(source.values(windows[step])));
+      store_aligned(source.template address<Out>(Source::output, first + ahead),
+                    to_pack<Out>(source.values(windows)));
+      phase += geometry.phase_step;
+      if (phase >= period) phase -= period;
     }
   }
 

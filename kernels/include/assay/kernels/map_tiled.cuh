@@ -7,96 +7,82 @@
 
 namespace assay::detail {
 
-// A block is this many lines of `transpose_tile_edge` threads.
-inline constexpr int tile_lines = max_block_threads / transpose_tile_edge;
+// A block is lines of `Edge` threads, and a thread takes every so many lines of the tile. An
+// operand's own fastest axis lies along a line.
+template <int Edge>
+struct TileShare {
+  static constexpr int lines = max_block_threads / Edge;
+  static constexpr int steps = Edge / lines;
+  // One element of padding puts the elements of a tile's column in different banks.
+  static constexpr int pitch = Edge + 1;
 
-template <class T>
-ASSAY_DEVICE T* transposed_tile(const Operand& operand) {
-  return reinterpret_cast<T*>(dynamic_shared_memory() + operand.tile_offset);
-}
+  int extent[2];
+  int lane = static_cast<int>(threadIdx.x % Edge);
+  int line = static_cast<int>(threadIdx.x / Edge);
 
-template <class T>
-ASSAY_DEVICE void stage_tile(const T* corner, const Operand& operand, int columns, int rows) {
-  constexpr int steps = transpose_tile_edge / tile_lines;
-  const int row = thread_index() % transpose_tile_edge;
-  const int line = thread_index() / transpose_tile_edge;
-  if (row >= rows) return;
-  const T* address = corner + row * operand.stride[1] + line * operand.stride[0];
-  T* const tile = transposed_tile<T>(operand) + row * transpose_tile_pitch + line;
-  T elements[steps];
-  ASSAY_UNROLL
-  for (int step = 0; step < steps; ++step) {
-    elements[step] = line + step * tile_lines < columns ? load(address) : T{};
-    address += tile_lines * operand.stride[0];
+  // Calls `visit(step, address)` for this thread's elements of the tile at `corner`.
+  template <class T, class Visit>
+  ASSAY_DEVICE void walk(T* corner, const Operand& operand, Visit visit) const {
+    const bool is_transposed = operand.tile_offset >= 0;
+    const Index along = is_transposed ? operand.stride[1] : operand.stride[0];
+    const Index across = is_transposed ? operand.stride[0] : operand.stride[1];
+    const int lines_left = lane < (is_transposed ? extent[1] : extent[0])
+                               ? (is_transposed ? extent[0] : extent[1]) - line
+                               : 0;
+    T* address = corner + lane * along + line * across;
+    ASSAY_UNROLL
+    for (int step = 0; step < steps; ++step, address += lines * across) {
+      if (step * lines < lines_left) visit(step, address);
+    }
   }
-  ASSAY_UNROLL
-  for (int step = 0; step < steps; ++step) tile[step * tile_lines] = elements[step];
-}
+};
 
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_tiled(const __grid_constant__ Source source,
               const __grid_constant__ TiledGeometry geometry) {
   await_previous_launch();
-  constexpr int rows_per_step = 4;
+  constexpr int edge = Source::tile_edge;
+  using Share = TileShare<edge>;
   const Extents& extents = geometry.extents;
-  const int column = thread_index() % transpose_tile_edge;
-  const int line = thread_index() / transpose_tile_edge;
 
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < geometry.tiles; tile += gridDim.x) {
     const Division across = divide(tile, geometry.tiles_across);
     const Division down = divide(across.quotient, geometry.tiles_down);
-    const Index left = across.remainder * transpose_tile_edge;
-    const Index top = down.remainder * transpose_tile_edge;
-    const auto columns =
-        static_cast<int>(smaller<Index>(extents.axis[0].divisor - left, transpose_tile_edge));
-    const auto rows =
-        static_cast<int>(smaller<Index>(extents.axis[1].divisor - top, transpose_tile_edge));
+    const Index left = across.remainder * edge;
+    const Index top = down.remainder * edge;
+    const Share share{{static_cast<int>(smaller<Index>(extents.axis[0].divisor - left, edge)),
+                       static_cast<int>(smaller<Index>(extents.axis[1].divisor - top, edge))}};
     auto corner =
         located(typename Source::Place{}, source.operands, extents, 2, extents.rank, down.quotient);
     corner = advanced(advanced(corner, source.operands, 0, left), source.operands, 1, top);
 
-    source.for_each_input([&](int input, const auto* origin) {
-      const Operand& operand = source.operands[input];
-      const int ahead = line * (transpose_tile_edge / tile_lines);
-      if (operand.tile_offset < 0 && column < rows && ahead < columns) {
-        prefetch(origin + corner[input] + column * operand.stride[1] + ahead * operand.stride[0]);
-      }
+    typename Source::template Elements<Share::steps> elements{};
+    source.for_each_slot(elements, [&]<class T>(int input, const T* origin, auto& held) {
+      share.walk(origin + corner[input], source.operands[input],
+                 [&](int step, const T* address) { held[step] = *address; });
     });
-    source.for_each_input([&](int input, const auto* origin) {
-      const Operand& operand = source.operands[input];
-      if (operand.tile_offset >= 0) stage_tile(origin + corner[input], operand, columns, rows);
-    });
+    const auto for_each_cell = [&](int first, int step_size, auto visit) {
+      source.for_each_slot(elements, [&]<class T>(int input, const T* /*origin*/, auto& held) {
+        const int offset = source.operands[input].tile_offset;
+        if (offset < 0) return;
+        T* const cells = reinterpret_cast<T*>(dynamic_shared_memory() + offset) + first;
+        ASSAY_UNROLL
+        for (int step = 0; step < Share::steps; ++step) visit(cells[step * step_size], held[step]);
+      });
+    };
+    for_each_cell(share.lane * Share::pitch + share.line, Share::lines,
+                  [](auto& cell, auto& held) { cell = held; });
     __syncthreads();
-
-    corner = advanced(corner, source.operands, 0, column);
-    ASSAY_NO_UNROLL
-    for (int first = line; first < rows && column < columns; first += rows_per_step * tile_lines) {
-      typename Source::template Windows<1> elements[rows_per_step];
-      ASSAY_UNROLL
-      for (int step = 0; step < rows_per_step; ++step) {
-        const int row = first + step * tile_lines;
-        if (row >= rows) break;
-        elements[step] = source.template request_each<1>([&]<class T>(int input, const T* origin) {
-          const Operand& operand = source.operands[input];
-          return aligned_window(
-              Pack<T, 1>{operand.tile_offset >= 0
-                             ? transposed_tile<T>(operand)[row * transpose_tile_pitch + column]
-                             : origin[corner[input] + row * operand.stride[1]]});
-        });
-      }
-      ASSAY_UNROLL
-      for (int step = 0; step < rows_per_step; ++step) {
-        const int row = first + step * tile_lines;
-        if (row >= rows) break;
-        const Index offset =
-            corner[Source::output] + row * source.operands[Source::output].stride[1];
-        *source.template address<Out>(Source::output, offset) =
-            convert<Out>(source.values(elements[step])[0]);
-      }
-    }
+    for_each_cell(share.line * Share::pitch + share.lane, Share::lines * Share::pitch,
+                  [](auto& cell, auto& held) { held = cell; });
     __syncthreads();  // the next tile overwrites this one
+
+    share.walk(source.template address<Out>(Source::output, corner[Source::output]),
+               source.operands[Source::output], [&](int step, Out* address) {
+                 *address = convert<Out>(source.value_of(elements, step));
+               });
   }
 }
 

@@ -1,6 +1,7 @@
 // Loads and stores of elements and packs, at any alignment and never outside an operand's span.
 #pragma once
 
+#include "assay/kernels/hardware.cuh"
 #include "assay/kernels/pack.cuh"
 
 namespace assay::detail {
@@ -27,12 +28,23 @@ ASSAY_DEVICE Pack<T, Width> load_aligned(const T* address, bool read_only = true
   }
 }
 
+// To global memory.
 template <class T, int Width>
 ASSAY_DEVICE void store_aligned(T* address, const Pack<T, Width>& pack) {
   if constexpr (Width == 1) {
     *address = pack.element;
+  } else if constexpr (Pack<T, Width>::bytes == sizeof(uint4)) {
+    store_to_global(reinterpret_cast<uint4*>(address), pack.vector());
   } else {
     *reinterpret_cast<typename Pack<T, Width>::Vector*>(address) = pack.vector();
+  }
+}
+
+template <class T, int Width>
+ASSAY_DEVICE void store_some(T* address, const Pack<T, Width>& pack, SomeValid valid) {
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) {
+    if (valid(index)) address[index] = pack[index];
   }
 }
 

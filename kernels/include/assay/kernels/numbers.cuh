@@ -37,7 +37,8 @@ ASSAY_DEVICE Computed<T> widen(const T& value) {
   if constexpr (std::is_same_v<T, __half>) {
     return __half2float(value);
   } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-    return __bfloat162float(value);
+    // As a shift, the compiler can merge it with the one that takes the element from its pack.
+    return reinterpret_bits<float>(std::uint32_t{reinterpret_bits<std::uint16_t>(value)} << 16);
   } else {
     return value;
   }

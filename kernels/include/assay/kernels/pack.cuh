@@ -125,6 +125,14 @@ ASSAY_DEVICE Pack<T, Width> to_pack(const Array<Value, Width>& values) {
   return pack;
 }
 
+template <class T, int Width>
+ASSAY_DEVICE Array<Computed<T>, Width> widened(const Pack<T, Width>& pack) {
+  Array<Computed<T>, Width> values;
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) values[index] = widen(pack[index]);
+  return values;
+}
+
 // Which elements of a pack exist: all of them, known at compile time, or a run [first, end).
 struct AllValid {
   ASSAY_DEVICE bool operator()(int /*index*/) const { return true; }

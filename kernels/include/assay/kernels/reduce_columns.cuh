@@ -15,11 +15,11 @@ inline constexpr int column_width = std::min({Source::template width<>, 8,
 
 // Caps the registers at 80 where that is enough: more resident threads keep more loads in flight.
 template <class Reducer, class Source>
-inline constexpr int resident_column_blocks =
+inline constexpr int resident_column_threads =
     Source::input_count == 1 &&
             sizeof(typename Reducer::Accumulator) * column_width<Reducer, Source> <= 32
-        ? 3
-        : 2;
+        ? 768
+        : 512;
 
 // One lane's columns, and where each lies in a folded row.
 template <class Source>
@@ -168,7 +168,7 @@ ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int 
 }
 
 template <class Reducer, class Source>
-__global__ void __launch_bounds__(max_block_threads, resident_column_blocks<Reducer, Source>)
+__global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
     reduce_columns(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
                    const __grid_constant__ ReduceGeometry geometry,
                    const __grid_constant__ ColumnsGeometry columns) {

@@ -17,7 +17,7 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
   if (rows.whole_packs) {
     constexpr int width = pack_width<T>;
     // Neighbouring threads start at different packs, which spreads them over the banks.
-    int first = thread_index() * width & rows.rotation_mask;
+    int first = thread_index() * width & ((rows.length & -rows.length) - 1);
     ASSAY_NO_UNROLL
     for (int left = rows.length; left > 0; left -= width) {
       const typename Source::template Windows<width> window{
@@ -58,10 +58,27 @@ __global__ void __launch_bounds__(max_block_threads)
       const auto* staged = stage_range(origin + range.begin * rows.length, count * rows.length,
                                        source.operands[input]);
       __syncthreads();
-      ASSAY_NO_UNROLL
-      for (int row = thread_index(); row < count; row += block_threads()) {
-        write_result(reducer, geometry, output, (range.begin + row) * output.stride[1],
-                     fold_staged_row(reducer, source, staged + row * rows.length, rows));
+      const auto for_each_row = [&](auto fold_row) {
+        Index offset = (range.begin + thread_index()) * output.stride[1];
+        ASSAY_NO_UNROLL
+        for (int row = thread_index(); row < count; row += block_threads()) {
+          write_result(reducer, geometry, output, offset, fold_row(staged + row * rows.length));
+          offset += block_threads() * output.stride[1];
+        }
+      };
+      // A loop over so few elements would cost more than their bytes do.
+      const auto lifted = [&](const auto* row, int element) {
+        return reducer.lift(source.function(row[element]), element);
+      };
+      if (rows.length == 1) {
+        for_each_row([&](const auto* row) { return lifted(row, 0); });
+      } else if (rows.length <= 3) {
+        for_each_row([&](const auto* row) {
+          const auto pair = reducer.combine(lifted(row, 0), lifted(row, 1));
+          return rows.length == 2 ? pair : reducer.combine(pair, lifted(row, 2));
+        });
+      } else {
+        for_each_row([&](const auto* row) { return fold_staged_row(reducer, source, row, rows); });
       }
       __syncthreads();  // the next tile overwrites this one
     }

@@ -44,6 +44,24 @@ concept PicksOneElement = requires {
   &Reducer::beats;
 };
 
+// Its fold ends in a division or an exponential, so it takes two packs at a time where it can.
+template <class Reducer>
+concept JoinsAtACost = requires {
+  Reducer::joins_at_a_cost;
+};
+
+template <class Value, int Width>
+ASSAY_DEVICE Array<Value, 2 * Width> joined(const Array<Value, Width>& a,
+                                            const Array<Value, Width>& b) {
+  Array<Value, 2 * Width> both;
+  ASSAY_UNROLL
+  for (int element = 0; element < Width; ++element) {
+    both[element] = a[element];
+    both[Width + element] = b[element];
+  }
+  return both;
+}
+
 namespace reducers {
 
 // Each reducer takes T, the element type, and is given values of Computed<T>.
@@ -176,6 +194,17 @@ struct ArgExtreme {
       if (valid(element)) best = Extreme{}(best, static_cast<Value>(values[element]));
     }
     return best;
+  }
+
+  // Compares two halves at a time, without widening them first.
+  template <HalfFloat Half, int Width>
+  ASSAY_DEVICE static Value extreme_of(const Pack<Half, Width>& pack) {
+    Pack<Half, 2> best{{pack.words[0]}};
+    ASSAY_UNROLL
+    for (int word = 1; word < Width / 2; ++word) {
+      best.words[0] = pair_extreme<Half, Largest>(best.words[0], pack.words[word]);
+    }
+    return extreme_of(widened(best), AllValid{});
   }
 
   // NaN beats every number and ties with NaN.

@@ -27,6 +27,14 @@ class Normaliser {
     }
   }
 
+  template <int Width>
+  ASSAY_DEVICE Pack<T, Width> operator()(const Pack<T, Width>& pack) const {
+    Array<Real, Width> values;
+    ASSAY_UNROLL
+    for (int index = 0; index < Width; ++index) values[index] = (*this)(pack[index]);
+    return to_pack<T>(values);
+  }
+
  private:
   Real peak_;
   Real scale_;
@@ -56,11 +64,7 @@ ASSAY_DEVICE Range write_softmax_packs(const Source& source, const Run<Source>& 
     for (int step = 0; step < in_flight; ++step) {
       const Index element = first + step * pack_step;
       if (element >= body_end) break;
-      const Pack<T, width> pack = windows[step].realigned();
-      Array<Computed<T>, width> values;
-      ASSAY_UNROLL
-      for (int index = 0; index < width; ++index) values[index] = normalise(pack[index]);
-      store_aligned(out + element, to_pack<T>(values));
+      store_aligned(out + element, normalise(windows[step].realigned()));
     }
   }
   return {head, body_end};

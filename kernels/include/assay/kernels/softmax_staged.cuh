@@ -1,6 +1,6 @@
-// Softmax for a dense matrix whose rows fit in shared memory, so that each is read only once.
-// Groups of lanes find each row's peak and sum; the block then writes the tile as one contiguous
-// range.
+// Softmax for a dense matrix with several rows to a block, which reads them once into shared
+// memory. Groups of lanes find each row's peak and sum; the block then writes the tile as one
+// contiguous range.
 #pragma once
 
 #include "assay/kernels/softmax.cuh"
@@ -8,63 +8,53 @@
 
 namespace assay::detail {
 
-// The row is elements [begin, end) of `staged`, which starts on a pack boundary.
+// The row is elements [begin, end) of `staged`, which starts on a pack boundary, and is at least a
+// pack long.
 template <class T>
 ASSAY_DEVICE typename reducers::LogSumExp<T>::Accumulator fold_staged_exponentials(
     const T* staged, int begin, int end, int lane, int lanes) {
   constexpr int width = pack_width<T>;
   const reducers::LogSumExp<T> reducer;
+  const int body_begin = (begin + width - 1) & -width;
+  const int body_end = end & -width;
+  const int body = body_end - body_begin;
+  // Neighbouring rows start at different packs, which spreads them over the banks.
+  const int rotation =
+      body >= 8 * width ? ((thread_index() - lane) * width - body_begin) & (7 * width) : 0;
+  const auto values_at = [&](int at) {
+    at += rotation;
+    return widened(load_aligned<width>(staged + body_begin + (at >= body ? at - body : at), false));
+  };
   auto total = reducer.identity();
+  int at = lane * width;
   ASSAY_NO_UNROLL
-  for (int at = (begin & -width) + lane * width; at < end; at += lanes * width) {
-    const Pack<T, width> pack = load_aligned<width>(staged + at, false);
-    Array<Computed<T>, width> values;
-    ASSAY_UNROLL
-    for (int index = 0; index < width; ++index) values[index] = widen(pack[index]);
-    if (at < begin || at + width > end) {
-      const SomeValid valid{begin - at, end - at};
-      ASSAY_UNROLL
-      for (int index = 0; index < width; ++index) {
-        if (!valid(index)) values[index] = lowest<Computed<T>>;  // adds nothing
-      }
-    }
-    total = reducer.fold(total, values, AllValid{}, {});
+  for (; at + lanes * width < body; at += 2 * lanes * width) {
+    total =
+        reducer.fold(total, joined(values_at(at), values_at(at + lanes * width)), AllValid{}, {});
   }
+  if (at < body) total = reducer.fold(total, values_at(at), AllValid{}, {});
+  StagedRow{begin, end}.for_each_edge<width>(lane, lanes, [&](int edge, SomeValid valid) {
+    total = reducer.fold(total, widened(load_aligned<width>(staged + edge, false)), valid, {});
+  });
   return total;
 }
 
-// Writes elements [begin, end) of `staged` to the same places of `out`. Rows are at least a pack
-// long, so a pack has parts of two at most.
+// Writes the whole packs of [begin, end) to the same places of `out`. Those across two rows must
+// already hold their results.
 template <class T>
-ASSAY_DEVICE void write_staged_softmax(const T* staged, int begin, int end, int length,
-                                       const Normaliser<T>* normalisers, T* out) {
+ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int length,
+                                    const Normaliser<T>* normalisers, T* out) {
   constexpr int width = pack_width<T>;
   const int pack_step = block_threads() * width;
   const int rows_per_step = pack_step / length;
-  const int last_row = (end - begin) / length - 1;
-  int at = thread_index() * width;
-  // The row of the pack's last element, and that element's place in it.
-  int row = (at + width - 1 - begin) / length;
-  int column = at + width - 1 - begin - row * length;
+  int at = ((begin + width - 1) & -width) + thread_index() * width;
+  int row = (at - begin) / length;
+  int column = at - begin - row * length;
   ASSAY_NO_UNROLL
-  for (; at < end; at += pack_step) {
-    const Pack<T, width> pack = load_aligned<width>(staged + at, false);
-    const Normaliser<T> earlier = normalisers[row > 0 ? row - 1 : 0];
-    const Normaliser<T> later = normalisers[smaller(row, last_row)];
-    Array<Computed<T>, width> values;
-    ASSAY_UNROLL
-    for (int index = 0; index < width; ++index) {
-      values[index] = Normaliser<T>(column >= width - 1 - index ? later : earlier)(pack[index]);
-    }
-    const Pack<T, width> results = to_pack<T>(values);
-    if (at >= begin && at + width <= end) {
-      store_aligned(out + at, results);
-    } else {
-      ASSAY_UNROLL
-      for (int index = 0; index < width; ++index) {
-        if (at + index >= begin && at + index < end) out[at + index] = results[index];
-      }
-    }
+  for (; at + width <= end; at += pack_step) {
+    Pack<T, width> pack = load_aligned<width>(staged + at, false);
+    if (column + width <= length) pack = Normaliser<T>(normalisers[row])(pack);
+    store_aligned(out + at, pack);
     row += rows_per_step;
     column += pack_step - rows_per_step * length;
     if (column >= length) {
@@ -74,9 +64,37 @@ ASSAY_DEVICE void write_staged_softmax(const T* staged, int begin, int end, int 
   }
 }
 
+// Replaces each pack across two rows with its results, and writes the tile's head and tail. Rows
+// are at least a pack long, so no pack has parts of three.
+template <class T>
+ASSAY_DEVICE void normalise_across_rows(T* staged, int begin, int rows, int length,
+                                        const Normaliser<T>* normalisers, T* out) {
+  constexpr int width = pack_width<T>;
+  ASSAY_NO_UNROLL
+  for (int row = thread_index(); row <= rows; row += block_threads()) {
+    const int at = (begin + row * length) & -width;
+    const int boundary = begin + row * length - at;
+    if (boundary == 0) continue;
+    const Pack<T, width> pack = load_aligned<width>(staged + at, false);
+    const Normaliser<T> earlier = normalisers[row > 0 ? row - 1 : 0];
+    const Normaliser<T> later = normalisers[smaller(row, rows - 1)];
+    Array<Computed<T>, width> values;
+    ASSAY_UNROLL
+    for (int index = 0; index < width; ++index) {
+      values[index] = Normaliser<T>(index < boundary ? earlier : later)(pack[index]);
+    }
+    const Pack<T, width> results = to_pack<T>(values);
+    if (row > 0 && row < rows) {
+      store_to_shared(staged + at, results);
+    } else {
+      store_some(out + at, results, row == 0 ? SomeValid{boundary, width} : SomeValid{0, boundary});
+    }
+  }
+}
+
 // The input and the output are equally far from a pack boundary.
 template <class T>
-__global__ void __launch_bounds__(max_block_threads)
+__global__ void __launch_bounds__(max_block_threads, 6)
     softmax_staged(const __grid_constant__ Source<Widen, T> source,
                    const __grid_constant__ StagedSoftmaxGeometry geometry) {
   await_previous_launch();
@@ -84,7 +102,7 @@ __global__ void __launch_bounds__(max_block_threads)
   const int length = geometry.length;
   const int lanes = 1 << geometry.lanes_log2;
   const int lane = thread_index() & (lanes - 1);
-  const T* const staged = reinterpret_cast<const T*>(dynamic_shared_memory());
+  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory());
   auto* const normalisers =
       reinterpret_cast<Normaliser<T>*>(dynamic_shared_memory() + geometry.statistics_offset);
 
@@ -110,8 +128,10 @@ __global__ void __launch_bounds__(max_block_threads)
       if (row < count && lane == 0) normalisers[row] = Normaliser<T>(total);
     }
     __syncthreads();
-    write_staged_softmax(staged, begin, begin + count * length, length, normalisers,
-                         source.template address<T>(1, first - begin));
+    T* const out = source.template address<T>(1, first - begin);
+    normalise_across_rows(staged, begin, count, length, normalisers, out);
+    __syncthreads();
+    write_whole_packs(staged, begin, begin + count * length, length, normalisers, out);
     __syncthreads();  // the next tile overwrites this one
   }
 }

@@ -30,6 +30,7 @@ template <class Function, std::size_t... Position, class... In>
 struct BasicSource<Function, std::index_sequence<Position...>, In...> {
   static constexpr int input_count = sizeof...(In);
   static constexpr int output = input_count;  // its place in `operands`
+  static constexpr int tile_edge = transpose_tile_edge((0 + ... + words_for(sizeof(In))));
   template <class... Also>
   static constexpr int width = pack_width<In..., Also...>;
 
@@ -38,6 +39,9 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
 
   template <int Width>
   struct Windows : Slot<Position, Window<In, Width>>... {};
+
+  template <int Count>
+  struct Elements : Slot<Position, Array<In, Count>>... {};
 
   Function function;
   Operand operands[input_count + 1];
@@ -58,11 +62,15 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
     (visit(int{Position}, address<const In>(Position, 0)), ...);
   }
 
-  // Calls `visit(position, address, window)` for each input.
-  template <int Width, class Visit>
-  ASSAY_DEVICE void for_each_window([[maybe_unused]] Windows<Width>& windows,
-                                    [[maybe_unused]] Visit visit) const {
-    (visit(int{Position}, address<const In>(Position, 0), slot<Position>(windows)), ...);
+  // Calls `visit(position, address, elements)` for each input.
+  template <int Count, class Visit>
+  ASSAY_DEVICE void for_each_slot(Elements<Count>& elements, Visit visit) const {
+    (visit(int{Position}, address<const In>(Position, 0), slot<Position>(elements)), ...);
+  }
+
+  template <int Count>
+  [[nodiscard]] ASSAY_DEVICE Value value_of(const Elements<Count>& elements, int index) const {
+    return function(slot<Position>(elements)[index]...);
   }
 
   // The windows that `request(position, origin)` returns.

@@ -6,26 +6,70 @@
 
 namespace assay::detail {
 
-// Copies `count` elements to dynamic shared memory, at the same distance from a pack boundary, and
-// returns where the first one went. The caller synchronises.
+template <class T>
+ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, pack_width<T>>& pack) {
+  *reinterpret_cast<uint4*>(address) = pack.vector();
+}
+
+// Whether the packs under `count` elements lie inside the operand's span.
+template <class T>
+ASSAY_DEVICE bool can_stage_wide(const T* first, int count, const Operand& operand) {
+  constexpr std::uintptr_t bytes = widest_load_bytes;
+  return (reinterpret_cast<std::uintptr_t>(first) & -bytes) >= operand.span_begin &&
+         ((reinterpret_cast<std::uintptr_t>(first + count) - 1) | (bytes - 1)) < operand.span_end;
+}
+
+// How many elements `address` lies past the start of a line.
+template <class T>
+ASSAY_DEVICE int place_in_line(const T* address) {
+  return misalignment<line_bytes / sizeof(T)>(address);
+}
+
+// `lanes` threads, a warp or more, start to copy `count` elements, with the rest of their packs if
+// `wide`. `to` lies as far past the start of a line as `first` does.
+template <class T>
+ASSAY_DEVICE void start_staging(T* to, const T* first, int count, const Operand& operand, bool wide,
+                                int lane, int lanes) {
+  constexpr int width = pack_width<T>;
+  int at = lane * width - place_in_line(first);
+  if (at <= -width) at += lanes * width;
+  if (wide) {
+    ASSAY_NO_UNROLL
+    for (; at < count; at += lanes * width) start_copy_to_shared(to + at, first + at);
+    return;
+  }
+  ASSAY_NO_UNROLL
+  for (; at < count; at += lanes * width) {
+    store_to_shared(to + at, fetch<width>(first + at, operand, SomeValid{-at, count - at}).low);
+  }
+}
+
+// Copies `count` elements to dynamic shared memory, and returns where the first one went. The
+// caller synchronises.
 template <class T>
 ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
-  constexpr int width = pack_width<T>;
-  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory());
-  const int skipped = misalignment<width>(first);
-  const int end = skipped + count;
-  ASSAY_NO_UNROLL
-  for (int at = thread_index() * width; at < end; at += block_threads() * width) {
-    const T* const from = first - skipped + at;
-    if (at >= skipped && at + width <= end) {
-      start_copy_to_shared(staged + at, from);
-    } else {
-      store_aligned(staged + at,
-                    fetch<width>(from, operand, SomeValid{skipped - at, end - at}).low);
+  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory()) + place_in_line(first);
+  start_staging(staged, first, count, operand, can_stage_wide(first, count, operand),
+                thread_index(), block_threads());
+  await_copies();
+  return staged;
+}
+
+// A row is elements [begin, end) of shared memory, and is a pack long or more.
+struct StagedRow {
+  int begin;
+  int end;
+
+  // The first lanes of a group visit the packs that hold only the row's head or its tail.
+  template <int Width, class Visit>
+  ASSAY_DEVICE void for_each_edge(int lane, int lanes, Visit visit) const {
+    ASSAY_NO_UNROLL
+    for (int edge = lane; edge < 2; edge += lanes) {
+      const int boundary = edge == 0 ? begin : end;
+      const int at = boundary & -Width;
+      if (at != boundary) visit(at, SomeValid{begin - at, end - at});
     }
   }
-  await_copies();
-  return staged + skipped;
-}
+};
 
 }  // namespace assay::detail

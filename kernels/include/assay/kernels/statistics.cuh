@@ -54,6 +54,7 @@ struct Var {
     Real squared_deviations;
   };
   using Result = T;
+  static constexpr bool joins_at_a_cost = true;
 
   double correction = 0;
 
@@ -112,6 +113,7 @@ struct LogSumExp {
     Real sum;
   };
   using Result = T;
+  static constexpr bool joins_at_a_cost = true;
 
   [[nodiscard]] ASSAY_DEVICE Accumulator identity() const { return {lowest<Real>, 0}; }
   [[nodiscard]] ASSAY_DEVICE Accumulator lift(Real value, Index index) const {

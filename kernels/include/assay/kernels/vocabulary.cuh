@@ -50,5 +50,8 @@ ASSAY_DEVICE To reinterpret_bits(const From& from) {
 
 ASSAY_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 ASSAY_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
+ASSAY_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_lanes); }
+ASSAY_DEVICE int warp_index() { return static_cast<int>(threadIdx.x / warp_lanes); }
+ASSAY_DEVICE int block_warps() { return static_cast<int>(blockDim.x / warp_lanes); }
 
 }  // namespace assay::detail

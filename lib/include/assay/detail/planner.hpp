@@ -32,6 +32,7 @@ struct ReduceRequest : Request {
   Axes axes = Axes::all();
   Combine combine = Combine::ordered;
   int column_width = 1;
+  int resident_column_threads = 512;
   int accumulator_size = 4;
   bool has_atomic_form = false;
   bool needs_an_element = false;
@@ -44,7 +45,15 @@ struct ReduceRequest : Request {
 };
 
 enum class MapKernel : std::uint8_t { dense, cyclic, strided, tiled };
-enum class ReduceKernel : std::uint8_t { empty, rows, short_rows, columns, staged_softmax };
+enum class ReduceKernel : std::uint8_t {
+  empty,
+  rows,
+  short_rows,
+  columns,
+  staged_columns,
+  staged_softmax,
+  long_softmax
+};
 
 // The inputs, then the output.
 using Operands = std::array<Operand, max_inputs + 1>;
@@ -68,6 +77,7 @@ struct ReducePlan {
   RowsGeometry rows;
   ShortRowsGeometry short_rows;
   ColumnsGeometry columns;
+  StagedColumnsGeometry staged_columns;
   StagedSoftmaxGeometry staged_softmax;
   Cut seeds;
   FinishGeometry finish;

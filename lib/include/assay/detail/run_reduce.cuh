@@ -2,8 +2,9 @@
 #pragma once
 
 #include "assay/detail/run_map.cuh"
-#include "assay/kernels/reduce_columns.cuh"
 #include "assay/kernels/reduce_short_rows.cuh"
+#include "assay/kernels/reduce_staged_columns.cuh"
+#include "assay/kernels/softmax_long_rows.cuh"
 #include "assay/kernels/softmax_staged.cuh"
 
 namespace assay::detail {
@@ -18,6 +19,7 @@ Status prepare_reduce(Context& context, ReduceRequest& request, ReducePlan& plan
   if (!context.status().ok()) return context.status();
   request.pack_width = Source::template width<>;
   request.column_width = column_width<Reducer, Source>;
+  request.resident_column_threads = resident_column_threads<Reducer, Source>;
   request.accumulator_size = sizeof(Accumulator);
   request.has_atomic_form = HasAtomicForm<Reducer>;
   request.needs_an_element = requires { Reducer::needs_an_element; };
@@ -55,6 +57,9 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
     if (plan.kernel == ReduceKernel::short_rows) {
       launcher.launch<reduce_short_rows<Reducer, Bound>>(reducer, source, geometry,
                                                          plan.short_rows);
+    } else if (plan.kernel == ReduceKernel::staged_columns) {
+      launcher.launch<reduce_staged_columns<Reducer, Bound>>(reducer, source, geometry,
+                                                             plan.staged_columns);
     }
   }
   if (launcher.has_more()) {
@@ -76,6 +81,10 @@ Status run_softmax(Context& context, ReduceRequest request) {
   Launcher launcher(context, request.operation);
   if (plan.kernel == ReduceKernel::staged_softmax) {
     launcher.launch<softmax_staged<T>>(source, plan.staged_softmax);
+    return launcher.status();
+  }
+  if (plan.kernel == ReduceKernel::long_softmax) {
+    launcher.launch<softmax_long_rows<T>>(source, plan.staged_softmax);
     return launcher.status();
   }
   if (plan.geometry.destination == Destination::partials) {

@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(library_user CXX CUDA)
+enable_testing()
+
+if(ASSAY_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(assay GIT_REPOSITORY ${ASSAY_GIT_URL} GIT_TAG ${ASSAY_GIT_TAG})
+  FetchContent_MakeAvailable(assay)
+else()
+  find_package(assay REQUIRED COMPONENTS library)
+endif()
+
+set(CMAKE_CUDA_STANDARD 20)
+foreach(source named.cpp fused.cu)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE assay::assay)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+if(ASSAY_HARNESS)
+  assay_add_subject(half_sum SOURCES ${assay_SOURCE_DIR}/docs/examples/tutorial/half_sum.cu
+                                     ${assay_SOURCE_DIR}/docs/examples/tutorial/subject.cu NO_TESTS)
+endif()

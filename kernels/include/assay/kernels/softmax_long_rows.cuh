@@ -1,0 +1,55 @@
+// Softmax for a dense matrix whose rows each take a block and fit in its shared memory.
+#pragma once
+
+#include "assay/kernels/softmax.cuh"
+#include "assay/kernels/stage.cuh"
+
+namespace assay::detail {
+
+// The input and the output are equally far from a pack boundary.
+template <class T>
+__global__ void __launch_bounds__(doubled_block_threads)
+    softmax_long_rows(const __grid_constant__ Source<Widen, T> source,
+                      const __grid_constant__ StagedSoftmaxGeometry geometry) {
+  await_previous_launch();
+  constexpr int width = pack_width<T>;
+  const reducers::LogSumExp<T> reducer;
+  const T* const staged = reinterpret_cast<const T*>(dynamic_shared_memory());
+  const auto pack_at = [&](int at) { return load_aligned<width>(staged + at, false); };
+  const int length = geometry.length;
+  const int step = block_threads() * width;
+
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < geometry.rows.tiles; tile += gridDim.x) {
+    const T* const first = source.template address<const T>(0, tile * length);
+    const StagedRow row{place_in_line(first), place_in_line(first) + length};
+    const int first_whole =
+        thread_index() * width + (thread_index() * width < row.begin ? step : 0);
+    stage_range(first, length, source.operands[0]);
+    __syncthreads();
+
+    auto total = reducer.identity();
+    int at = first_whole;
+    ASSAY_NO_UNROLL
+    for (; at + step + width <= row.end; at += 2 * step) {
+      total = reducer.fold(total, joined(widened(pack_at(at)), widened(pack_at(at + step))),
+                           AllValid{}, {});
+    }
+    if (at + width <= row.end) total = reducer.fold(total, widened(pack_at(at)), AllValid{}, {});
+    row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
+      total = reducer.fold(total, widened(pack_at(edge)), valid, {});
+    });
+    const Normaliser<T> normalise(combine_group(reducer, total, block_threads()));
+
+    T* const out = source.template address<T>(1, tile * length - row.begin);
+    ASSAY_NO_UNROLL
+    for (at = first_whole; at + width <= row.end; at += step)
+      store_aligned(out + at, normalise(pack_at(at)));
+    row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
+      store_some(out + edge, normalise(pack_at(edge)), valid);
+    });
+    __syncthreads();  // the next row overwrites this one
+  }
+}
+
+}  // namespace assay::detail

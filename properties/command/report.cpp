@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+
+#include "fixtures/core/errors.hpp"
+#include "fixtures/core/files.hpp"
+#include "properties/command/commands.hpp"
+#include "properties/report/merged.hpp"
+#include "properties/report/text.hpp"
+
+namespace assay::properties {
+namespace {
+
+void print_group(std::FILE* stream, const Group& group) {
+  std::vector<std::string> counts;
+  const VerdictCounts totals = group.totals();
+  for (std::size_t verdict = 0; verdict < totals.size(); ++verdict) {
+    if (totals[verdict] > 0)
+      counts.push_back(
+          fmt::format("{} {}", totals[verdict], group.word_for(static_cast<Verdict>(verdict))));
+  }
+  fmt::print(stream, "{}: {}\n", printable(group.title()), fmt::join(counts, ", "));
+  for (const ReportedFailure& failure : group.failures)
+    fmt::print(stream, "  FAILED law {}: {}\n", printable(failure.record.law), failure.replay());
+  for (const std::string& line : group.unexpected_passes)
+    fmt::print(stream, "  UNEXPECTED PASS: {}\n", printable(line));
+  for (const std::string& gap : group.gaps) fmt::print(stream, "  {}\n", gap);
+}
+
+}  // namespace
+
+int report_command(const ReportOptions& options) {
+  const Merged merged = merge_results(options.folders);
+  for (const std::string& cause : merged.unreadable)
+    fmt::print(stderr, "Left out: {}\n", printable(cause));
+  if (merged.groups.empty()) {
+    throw fixtures::BadInput(
+        fmt::format("there are no results in {}; `assay check --out DIR` writes them",
+                    fmt::join(options.folders, " ")));
+  }
+  std::filesystem::path page = options.out;
+  if (std::error_code ignored;
+      is_directory(page, ignored) || (!page.has_filename() && create_directories(page, ignored)))
+    page /= "report.html";
+  fixtures::replace_file(page, html_report(merged));
+  if (!options.junit.empty()) fixtures::replace_file(options.junit, junit_report(merged));
+
+  std::FILE* const text = options.json ? stderr : stdout;
+  for (const Group& group : merged.groups) print_group(text, group);
+  fmt::print(text, "Wrote {}\n", printable(page.string()));
+  if (options.json) fmt::print("{}", json_text(json_report(merged)));
+  if (merged.has_failures()) return failure_found;
+  return !merged.unreadable.empty() ? bad_usage : merged.has_gaps() ? could_not_run : all_passed;
+}
+
+}  // namespace assay::properties

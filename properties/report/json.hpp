@@ -1,0 +1,23 @@
+// What every JSON document of the command has in common.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "properties/case/case.hpp"
+
+namespace assay::properties {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int results_version = 1;
+
+std::string json_text(const Json& document);
+// Non-finite numbers and negative zero are strings.
+Json json_number(Real value, DType dtype);
+Json json_numbers(const std::vector<reference::Bits>& values, DType dtype);
+
+// Throws BadInput for what is not a document of ours, or is one from a later release.
+Json parse_document(std::string_view text, const std::filesystem::path& path);
+
+}  // namespace assay::properties

@@ -1,0 +1,225 @@
+#include "properties/report/merged.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "fixtures/core/errors.hpp"
+#include "fixtures/core/files.hpp"
+#include "properties/case/words.hpp"
+
+namespace assay::properties {
+namespace {
+
+using fixtures::BadInput;
+
+const Json& none() {
+  static const Json empty = Json::object();
+  return empty;
+}
+
+const Json& part(const Json& object, const char* key) {
+  return object.contains(key) ? object.at(key) : none();
+}
+
+void add_count(Index& total, const Json& count) {
+  if (!count.is_number_integer() || count < 0 || count > Index{1} << 48)
+    throw BadInput("a count is not a whole number from 0 to 2^48");
+  total += count.get<Index>();
+}
+
+void add_verdicts(VerdictCounts& totals, const Json& counts) {
+  for (std::size_t verdict = 0; verdict < totals.size(); ++verdict)
+    add_count(totals[verdict], counts.value(std::string(verdict_names[verdict]), Json(0)));
+}
+
+std::string value_in(const std::string& line, std::string_view key) {
+  for (const std::string_view word : split(line, ' ')) {
+    if (word.starts_with(key)) return std::string(word.substr(key.size()));
+  }
+  return "";
+}
+
+Run run_of(const Json& results, const std::filesystem::path& path) {
+  const Shape shard = parse_integers(results.at("shard").get<std::string>(), '/', 0, 1 << 20);
+  if (shard.size() != 2 || shard[0] >= shard[1]) throw BadInput("its shard is not I/N");
+  return {path.string(),
+          results.value("runner", ""),
+          results.at("seed"),
+          shard[0],
+          shard[1],
+          fmt::format("{} {} {}", results.at("seed").dump(), shard[1],
+                      part(results, "selection").dump()),
+          results.at("cases"),
+          results.at("seconds"),
+          results.value("complete", true)};
+}
+
+void add_counts(const Json& results, Group& group) {
+  for (const auto& [op, counts] : part(results, "operations").items()) {
+    if (!counts.contains("dtypes")) add_verdicts(group.cells[op]["all"], counts);
+    for (const auto& [dtype, of_dtype] : part(counts, "dtypes").items())
+      add_verdicts(group.cells[op][dtype], of_dtype);
+  }
+  for (const auto& [edge, count] : results.at("edges").items()) add_count(group.edges[edge], count);
+  for (const char* verdict : {"unsupported", "skipped"}) {
+    for (const auto& [reason, count] : part(part(results, "reasons"), verdict).items())
+      add_count(group.reasons[fmt::format("{}: {}", verdict, reason)], count);
+  }
+  for (const auto& [op, use] : part(results, "bound_use").items()) {
+    BoundUse& total = group.bound_use[op];
+    for (std::size_t bin = 0; bin < total.cases.size(); ++bin)
+      add_count(total.cases[bin], use.at("cases").at(bin));
+    total.most = std::clamp(use.at("most").get<double>(), total.most, 1.0);
+  }
+}
+
+void add_failures(const Json& results, const std::filesystem::path& path, Group& group) {
+  for (const Record& record : records_in(results, path)) {
+    const auto same = std::find_if(
+        group.failures.begin(), group.failures.end(), [&](const ReportedFailure& each) {
+          return each.record.line == record.line && each.record.law == record.law;
+        });
+    if (same != group.failures.end()) {
+      ++same->runs;
+    } else {
+      group.failures.push_back(
+          {record, value_in(record.line, "op="), value_in(record.line, "dtype=")});
+    }
+  }
+  for (const Json& line : part(results, "unexpected_passes")) {
+    if (std::count(group.unexpected_passes.begin(), group.unexpected_passes.end(),
+                   line.get<std::string>()) == 0)
+      group.unexpected_passes.push_back(line);
+  }
+}
+
+void note_missing_shards(const Run& first, Group& group) {
+  std::set<Index> present;
+  for (const Run& run : group.runs) {
+    if (run.stream == first.stream) present.insert(run.shard);
+  }
+  present.insert(first.shards);
+  Index expected = 0;
+  for (const Index shard : present) {
+    if (shard == expected + 1)
+      group.gaps.push_back(
+          fmt::format("shard {}/{} of seed {} is missing", expected, first.shards, first.seed));
+    if (shard > expected + 1)
+      group.gaps.push_back(fmt::format("shards {} to {} of {}, seed {}, are missing", expected,
+                                       shard - 1, first.shards, first.seed));
+    expected = shard + 1;
+  }
+}
+
+std::set<std::filesystem::path> json_files_in(const std::vector<std::string>& paths) {
+  std::set<std::filesystem::path> files;
+  for (const std::filesystem::path path : paths) {
+    std::error_code error;
+    if (is_regular_file(path, error)) {
+      files.insert(path);
+      continue;
+    }
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path, error)) {
+      if (entry.path().extension() == ".json" && entry.is_regular_file())
+        files.insert(entry.path());
+    }
+    if (error) throw BadInput(fmt::format("cannot read {}: {}", path.string(), error.message()));
+  }
+  return files;
+}
+
+}  // namespace
+
+std::string Group::title() const {
+  return fmt::format("{}{} on {}", subject, release.empty() ? "" : " " + release,
+                     backend == "gpu" ? device : "the " + backend);
+}
+
+std::string Group::word_for(Verdict verdict) const {
+  if (verdict == Verdict::pass)
+    return backend == "gpu" ? "passed" : backend == "host" ? "on host" : "emulated";
+  return verdict == Verdict::fail ? "failed" : std::string(name_of(verdict));
+}
+
+VerdictCounts Group::totals() const {
+  VerdictCounts totals{};
+  for (const auto& [op, row] : cells) {
+    for (const auto& [dtype, counts] : row)
+      std::transform(counts.begin(), counts.end(), totals.begin(), totals.begin(), std::plus{});
+  }
+  return totals;
+}
+
+void Merged::add(const Json& results, const std::filesystem::path& path) {
+  try {
+    Group named{results.at("subject"), part(results, "versions").value("subject", ""),
+                results.at("backend"), results.at("device")};
+    const auto found = std::find_if(groups.begin(), groups.end(), [&](const Group& group) {
+      return group.title() == named.title();
+    });
+    // Built apart, so that a file that is refused half way leaves nothing behind.
+    Group group = found != groups.end() ? *found : named;
+    const Run run = run_of(results, path);
+    if (std::any_of(group.runs.begin(), group.runs.end(), [&](const Run& each) {
+          return std::tie(each.stream, each.shard, each.seconds, each.runner) ==
+                 std::tie(run.stream, run.shard, run.seconds, run.runner);
+        })) {
+      return;
+    }
+    group.runs.push_back(run);
+    add_counts(results, group);
+    add_failures(results, path, group);
+    (found != groups.end() ? *found : groups.emplace_back()) = std::move(group);
+  } catch (const std::exception& error) {
+    throw BadInput(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+void Merged::find_gaps() {
+  for (Group& group : groups) {
+    std::set<std::string> streams;
+    for (const Run& run : group.runs) {
+      if (streams.insert(run.stream).second) note_missing_shards(run, group);
+      const bool was_rerun =
+          std::any_of(group.runs.begin(), group.runs.end(), [&](const Run& each) {
+            return each.stream == run.stream && each.shard == run.shard && each.is_complete &&
+                   each.cases > 0;
+          });
+      if (!was_rerun)
+        group.gaps.push_back(fmt::format("shard {}/{} of seed {} {}", run.shard, run.shards,
+                                         run.seed,
+                                         run.is_complete ? "executed no case" : "did not finish"));
+    }
+  }
+}
+
+bool Merged::has_failures() const {
+  return std::any_of(groups.begin(), groups.end(), [](const Group& group) {
+    return !group.failures.empty() || !group.unexpected_passes.empty() ||
+           group.totals()[static_cast<std::size_t>(Verdict::fail)] > 0;
+  });
+}
+
+bool Merged::has_gaps() const {
+  return !unreadable.empty() || std::any_of(groups.begin(), groups.end(),
+                                            [](const Group& group) { return !group.gaps.empty(); });
+}
+
+Merged merge_results(const std::vector<std::string>& paths) {
+  Merged merged;
+  for (const std::filesystem::path& file : json_files_in(paths)) {
+    try {
+      // Records, reports and other programs' files lie beside results.
+      if (const Json document = parse_document(fixtures::read_file(file), file);
+          document.contains("shard") && document.contains("failures"))
+        merged.add(document, file);
+    } catch (const BadInput& error) {
+      merged.unreadable.emplace_back(error.what());
+    }
+  }
+  merged.find_gaps();
+  return merged;
+}
+
+}  // namespace assay::properties

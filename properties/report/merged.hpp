@@ -1,0 +1,77 @@
+// The results of any number of runs, put together by subject and device.
+#pragma once
+
+#include "properties/report/record.hpp"
+#include "properties/run/tally.hpp"
+
+namespace assay::properties {
+
+struct Run {
+  std::string file;
+  std::string runner;
+  std::uint64_t seed = 0;
+  Index shard = 0;
+  Index shards = 1;
+  // Runs with equal streams are shards of one another.
+  std::string stream;
+  Index cases = 0;
+  double seconds = 0;
+  bool is_complete = true;
+};
+
+struct ReportedFailure {
+  Record record;
+  std::string op;
+  std::string dtype;
+  int runs = 1;
+
+  [[nodiscard]] std::string replay() const {
+    return replay_command_for("assay", record.subject, record.backend, record.line);
+  }
+};
+
+// One subject on one kind of device.
+struct Group {
+  std::string subject;
+  std::string release;
+  std::string backend;
+  std::string device;
+  std::vector<Run> runs{};
+  // By operation, then dtype; "all" in results that do not tell the dtypes apart.
+  std::map<std::string, std::map<std::string, VerdictCounts>> cells{};
+  std::map<std::string, Index> edges{};
+  std::map<std::string, BoundUse> bound_use{};
+  std::map<std::string, Index> reasons{};
+  std::vector<ReportedFailure> failures{};
+  std::vector<std::string> unexpected_passes{};
+  // Such as "shard 1/4 of seed 7 is missing".
+  std::vector<std::string> gaps{};
+
+  [[nodiscard]] std::string title() const;
+  // "passed" only for a GPU.
+  [[nodiscard]] std::string word_for(Verdict verdict) const;
+  [[nodiscard]] VerdictCounts totals() const;
+};
+
+struct Merged {
+  std::vector<Group> groups;
+  // Files that could not be read, each with the cause.
+  std::vector<std::string> unreadable;
+
+  // A run that is already in counts once. Throws BadInput.
+  void add(const Json& results, const std::filesystem::path& path);
+  // Call it after the last add.
+  void find_gaps();
+
+  [[nodiscard]] bool has_failures() const;
+  [[nodiscard]] bool has_gaps() const;
+};
+
+// Every run's results in or below the paths.
+Merged merge_results(const std::vector<std::string>& paths);
+
+Json json_report(const Merged& merged);
+std::string junit_report(const Merged& merged);
+std::string html_report(const Merged& merged);
+
+}  // namespace assay::properties
