@@ -1,11 +1,13 @@
 """Two functions for `assay check --subject docs/examples/kernels.py`. One is wrong."""
 
+from typing import TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 import assay
 
-Array = NDArray[np.float32]
+Array: TypeAlias = NDArray[np.float32]
 
 
 @assay.kernel("logsumexp", ["f32"], takes=assay.Takes.MANY_AXES)

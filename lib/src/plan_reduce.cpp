@@ -112,7 +112,8 @@ void build_loops(const Dims& shape, const AxisSet& reduced, Reduction& reduction
 }
 
 void add_finish(const Reduction& reduction, Index partials, ReducePlan& plan) {
-  constexpr Index partials_per_lane = 4;
+  // With few outputs the launch is all latency, and lanes are free.
+  const Index partials_per_lane = reduction.outputs < reduction.limits.multiprocessors ? 1 : 4;
   const int threads = reduction.tuning.block_threads;
   const int lanes_log2 =
       std::min(log2_at_most(partials / partials_per_lane), log2_at_most(threads));

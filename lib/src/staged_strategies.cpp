@@ -90,8 +90,8 @@ std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, Redu
   }
   if (length >= round) return plan_long_softmax(reduction, plan);
 
-  // A tile has a row for each group of lanes, and 4 to 8 packs for each lane.
-  const int lanes_log2 = log2_at_most(length / width / reduce_packs_per_step);
+  // A tile has a row for each group of lanes, and 5 to 10 packs for each lane.
+  const int lanes_log2 = log2_at_most(length / width / 5);
   const Index groups = threads >> lanes_log2;
   const Cut rows =
       cut_by_size(reduction.outputs, groups * std::max<Index>(round / (groups * length), 1));
@@ -131,8 +131,8 @@ ReduceLaunch plan_staged_columns(const Reduction& reduction, ReducePlan& plan) {
   const Index tiles = matrices.tiles * columns.columns.tiles;
   const int wanted_bytes = std::min(tuning.block_threads * staged_column_bytes_per_thread,
                                     reduction.limits.max_shared_bytes / 6);
-  const Index round =
-      round_up(divide_up(wanted_bytes / element_size, columns.pitch), reduce_packs_per_step);
+  const Index round = round_up(divide_up(std::max(wanted_bytes / element_size, 1), columns.pitch),
+                               reduce_packs_per_step);
   const int both_buffers = 2 * staged_bytes(round * columns.pitch, element_size);
   // One full wave: with room to spare, the device spreads blocks unevenly.
   const Index resident =

@@ -61,8 +61,10 @@ constexpr std::string_view name_of(Law law) { return laws[static_cast<std::size_
 
 constexpr bool needs_the_emulator(Law law) { return law >= Law::launch; }
 
-// A wrong value breaks whichever of these laws its data and its bits happen to fall under.
+// A wrong value breaks whichever of three laws its data and its bits happen to fall under, and a
+// read that races with the first write is of unwritten memory on some schedules.
 constexpr Law kind_of(Law law) {
+  if (law == Law::uninitialised) return Law::race;
   return law == Law::bound || law == Law::written ? Law::exact : law;
 }
 

@@ -154,6 +154,12 @@ void adopt_definitions(const Declaration& declaration) {
   for (const Definition& definition : declaration.definitions) define(definition, nullptr);
 }
 
+bool compiles_on_demand(const std::vector<Claim>& claims) {
+  return std::any_of(claims.begin(), claims.end(), [](const Claim& claim) {
+    return (claim.contract.takes & ASSAY_COMPILES_ON_DEMAND) != 0;
+  });
+}
+
 const Claim* find_claim(const std::vector<Claim>& claims, std::string_view op, DType dtype,
                         DType output) {
   const auto found = std::find_if(claims.begin(), claims.end(), [&](const Claim& claim) {

@@ -40,6 +40,7 @@ Declaration read_declaration(const AssaySubject& subject);
 // Adds them in a process that generates and parses cases and judges none.
 void adopt_definitions(const Declaration& declaration);
 
+bool compiles_on_demand(const std::vector<Claim>& claims);
 const Claim* find_claim(const std::vector<Claim>& claims, std::string_view op, DType dtype,
                         DType output);
 

@@ -15,6 +15,8 @@ using fixtures::BadInput;
 
 // More contexts than this on one card only take turns.
 constexpr int most_gpu_jobs = 4;
+// Compiling takes the host far longer than the kernel takes the card.
+constexpr int most_compiling_jobs = 12;
 
 template <class Parse>
 auto parse_option(const char* option, Parse parse) {
@@ -53,6 +55,13 @@ CampaignSettings settings_from(const CheckOptions& options) {
   return settings;
 }
 
+int default_jobs(const Placement& placement) {
+  if (placement.settings.backend != fixtures::Backend::gpu) return usable_cores();
+  return std::min(usable_cores(), compiles_on_demand(placement.declaration.claims)
+                                      ? most_compiling_jobs
+                                      : most_gpu_jobs);
+}
+
 // A subject with claims may have one kernel or hundreds, and may be slow to call.
 void fit_default_budget(const CheckOptions& options, const Declaration& declaration,
                         CampaignSettings& settings) {
@@ -61,8 +70,8 @@ void fit_default_budget(const CheckOptions& options, const Declaration& declarat
   settings.cases =
       std::clamp<Index>(cases_for_a_claim * std::ssize(declaration.claims), 10000, 250000);
   if (settings.shards > 1) return;  // shards must add up to the whole run
-  settings.seconds = 70;
-  settings.last_second = 95;
+  settings.seconds = 65;
+  settings.last_second = 90;
 }
 
 void print_expectations(std::FILE* stream, const Expectations& expectations) {
@@ -136,10 +145,7 @@ int check_command(const CheckOptions& options) {
   const Placement placement = place(options);
   CampaignSettings settings = settings_from(options);
   settings.worker = placement.settings;
-  const bool shares_a_gpu = settings.worker.backend == fixtures::Backend::gpu;
-  settings.jobs = options.jobs > 0
-                      ? options.jobs
-                      : std::min(usable_cores(), shares_a_gpu ? most_gpu_jobs : INT32_MAX);
+  settings.jobs = options.jobs > 0 ? options.jobs : default_jobs(placement);
   aim_at(placement.declaration, settings.worker.backend, settings.selection);
   fit_default_budget(options, placement.declaration, settings);
   const std::vector<Case> expected =

@@ -53,8 +53,7 @@ Json described(std::span<const Described> entries) {
 // Also gives what the subject claims, from the first back end that can load it.
 Json devices(CommonOptions options, std::vector<Claim>& claims) {
   Json list = Json::array();
-  const bool is_python =
-      subject_path(options.subject.value_or("assay"), fixtures::Backend::host).extension() == ".py";
+  const bool is_python = fixtures::is_python(options.subject.value_or("assay"));
   for (const char* backend : {"gpu", is_python ? "host" : "emulator"}) {
     options.backend = backend;
     try {

@@ -36,8 +36,8 @@ Placement place(const CommonOptions& options, const std::string& subject) {
     reason = error.what();
   }
   try {
-    const bool is_python = subject_path(subject, Backend::host).extension() == ".py";
-    Placement placement = place_on(options, subject, is_python ? Backend::host : Backend::emulator);
+    Placement placement = place_on(
+        options, subject, fixtures::is_python(subject) ? Backend::host : Backend::emulator);
     placement.reason = reason;
     return placement;
   } catch (const fixtures::CannotRun& error) {

@@ -147,6 +147,10 @@ void draw_values(Draw& draw, Case& test) {
     const DType dtype = test.op->input_dtype(test.dtype, input);
     if (test.op->is_elementwise()) {
       spec.values = draw_mapped(draw, test, dtype);
+      // Libraries have short cuts for these, above all when the operand is a scalar.
+      const bool is_scalar = spec.shape && fixtures::count_of(*spec.shape) == 1;
+      if (input > 0 && draw.percent(is_scalar ? 60 : 4))
+        spec.values = {constant, {draw.one_of<Real>({0.5, 0.5, -0.5, 2, -1, 1, 0, 3})}};
     } else if (input == 0 || draw.percent(40)) {
       draw_reduced(draw, test, spec.shape.value_or(test.shape), dtype, spec);
     }

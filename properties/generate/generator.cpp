@@ -16,6 +16,10 @@ using Target = Generator::Target;
 constexpr std::array<int, family_names.size()> family_weights{848, 12, 30, 70, 40, 0};
 constexpr Index first_huge = 1000;
 constexpr int unfitted_percent = 4;
+// For a subject that compiles on demand, one case in this many is a new call. The others give new
+// values to a call that is old enough for its kernel to be in a cache.
+constexpr Index cases_for_a_call = 11;
+constexpr Index least_age = 400;
 
 // In proportion to the paths that there are to go wrong on.
 int weight_of(const Target& target) {
@@ -153,7 +157,10 @@ std::vector<Target> targets_of(const Selection& selection) {
 }  // namespace
 
 Generator::Generator(const Selection& selection, std::uint64_t seed)
-    : targets_(targets_of(selection)), claims_(selection.claims), seed_(seed) {
+    : targets_(targets_of(selection)),
+      claims_(selection.claims),
+      revisits_(compiles_on_demand(claims_)),
+      seed_(seed) {
   if (targets_.empty())
     throw fixtures::BadInput("none of the selected operations takes a selected dtype");
   for (std::size_t place = 0; place < family_weights.size(); ++place) {
@@ -162,7 +169,9 @@ Generator::Generator(const Selection& selection, std::uint64_t seed)
     // request.
     const bool is_futile = family == Family::plan && !claims_.empty() && selection.families.empty();
     if (allows(selection.families, family) && !is_futile)
-      families_.insert(families_.end(), family_weights[place], family);
+      families_.insert(
+          families_.end(),
+          family_weights[place] * (family == Family::large ? selection.large_boost : 1), family);
   }
   if (!families_.empty() && allows(selection.families, Family::huge))
     huge_interval_ = selection.huge_interval;
@@ -171,9 +180,27 @@ Generator::Generator(const Selection& selection, std::uint64_t seed)
   cheap_maps_ = cheapest(targets_, true);
 }
 
+Case Generator::with_new_values(Index index) const {
+  Draw draw(rc::Random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 1, 0}));
+  // Mostly a recent one, so that the calls get about equal shares.
+  const Index newest = index - least_age;
+  const Index earlier = newest - draw.below(std::min(newest, 10 * least_age));
+  const rc::Random random(rc::Random::Key{
+      seed_, static_cast<std::uint64_t>(earlier - earlier % cases_for_a_call), 0, 0});
+  Case test = cases(families_, targets_, claims_, false)(random, rc::kNominalSize).value();
+  for (TensorSpec& spec : test.inputs) {
+    spec.values = {};
+    spec.set.clear();
+  }
+  draw_values(draw, test);
+  return test;
+}
+
 Case Generator::at(Index index) const {
   const rc::Random random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 0, 0});
   if (huge_interval_ == 0 || index % huge_interval_ != first_huge) {
+    if (revisits_ && index > least_age && index % cases_for_a_call != 0)
+      return with_new_values(index);
     return cases(families_, targets_, claims_, false)(random, rc::kNominalSize).value();
   }
   // Another's operations need not share their index arithmetic as the library's do.

@@ -18,6 +18,8 @@ struct Selection {
   std::vector<Claim> claims{};
   // The cases from one huge one to the next, among other families; 0 for none.
   Index huge_interval = 50000;
+  // How many times their usual share the large cases get.
+  int large_boost = 1;
 };
 
 template <class T>
@@ -39,6 +41,8 @@ class Generator {
   [[nodiscard]] Case at(Index index) const;
 
  private:
+  [[nodiscard]] Case with_new_values(Index index) const;
+
   std::vector<Family> families_;  // each as often as its weight
   std::vector<Target> targets_;   // likewise
   // For the huge cases among the others: those that take the least time and memory.
@@ -46,6 +50,7 @@ class Generator {
   std::vector<Target> cheap_maps_;
   Index huge_interval_ = 0;
   std::vector<Claim> claims_;
+  bool revisits_;
   std::uint64_t seed_;
 };
 

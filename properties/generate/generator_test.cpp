@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/generate/shrink.hpp"
@@ -62,6 +64,19 @@ TEST(Generator, HugeCasesAlsoEndJustBelowThe32BitLimits) {
   for (Index index = 0; index < 200; ++index)
     below += resolve(generator.at(index)).count == INT32_MAX ? 1 : 0;
   EXPECT_GT(below, 0);
+}
+
+TEST(Generator, ReturnsToItsCallsForASubjectThatCompilesOnDemand) {
+  const auto distinct_shapes = [](unsigned takes) {
+    const Generator generator(
+        {.families = {Family::small},
+         .claims = {{"sum", DType::f32, DType::f32, {.takes = takes, .max_elements = INT32_MAX}}}},
+        1);
+    std::set<Shape> shapes;
+    for (Index index = 20000; index < 30000; ++index) shapes.insert(generator.at(index).shape);
+    return shapes.size();
+  };
+  EXPECT_LT(4 * distinct_shapes(ASSAY_COMPILES_ON_DEMAND), distinct_shapes(0));
 }
 
 TEST(Shrink, KeepsWhatMattersAndDropsTheRest) {

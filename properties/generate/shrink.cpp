@@ -166,6 +166,11 @@ void offer_smaller_shapes(const Case& test, Candidates& candidates) {
     const Index extent = test.shape[axis];
     if (extent == 1 && resolve(test).shape.size() == test.shape.size())
       candidates.offer(without_axis(test, axis));
+    if (extent == 0 && std::count(test.shape.begin(), test.shape.end(), 0) > 1 &&
+        resolve(test).shape == test.shape) {
+      if (const Case filled = with_extent(test, axis, 1); is_valid(filled))
+        candidates.offer(without_axis(filled, axis));
+    }
     // Faults often depend on a remainder, so the quotient is shrunk by itself too.
     std::set<Index> extents{1, 2, 3};
     for (const Index unit : {1, 16}) {
@@ -219,6 +224,7 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
 Case slice_of(Case test, const Problem& problem, Index first, Index end) {
   const Case whole = test;
   test.shape = {end - first};
+  if (end - first == 1 && test.op->fold != reference::Fold::softmax) test.shape.clear();
   test.axes.reset();
   test.out.strides.reset();
   for (int input = 0; input < test.op->inputs; ++input) {

@@ -94,7 +94,9 @@ class Hearing {
   }
 
   [[nodiscard]] unsigned seconds_allowed() const {
-    const Index elements_per_second = testbed_.gpu != nullptr ? Index{1} << 26 : Index{1} << 21;
+    // Another's kernel may give a whole row to one thread, which is slow and no hang.
+    const bool fills_a_gpu = testbed_.gpu != nullptr && plan_.launch_count >= 0;
+    const Index elements_per_second = fills_a_gpu ? Index{1} << 26 : Index{1} << 21;
     const Index work = std::max(problem_.count, problem_.output.count()) / elements_per_second;
     const Index extra = std::min<Index>(work, 1 << 16) * std::max<Index>(test_.replays, 1);
     return options_.timeout_seconds == 0 ? 0

@@ -10,6 +10,7 @@ namespace {
 
 // Enough that a worker never waits for its next case.
 constexpr std::size_t cases_in_flight = 8;
+constexpr int most_shrinkers = 6;
 // After one operation and dtype has lost this long to dead workers, cases like its crashes and
 // hangs are skipped: they would take the whole run.
 constexpr double most_seconds_lost = 3;
@@ -20,8 +21,8 @@ class Campaign {
       : settings_(settings),
         generator_(settings.selection, settings.seed),
         next_(settings.shard),
-        triage_({settings.worker, settings.jobs, settings.shrink_seconds, settings.max_failures,
-                 [this] { return is_past(settings_.last_second); }}) {
+        triage_({settings.worker, std::min(settings.jobs, most_shrinkers), settings.shrink_seconds,
+                 settings.max_failures, [this] { return is_past(settings_.last_second); }}) {
     for (int job = 0; job < settings.jobs; ++job) lanes_.emplace_back(settings.worker);
     for (Lane& lane : lanes_) lane.worker.greeting();
     started_ = stopwatch_.seconds();
@@ -32,6 +33,7 @@ class Campaign {
     while (triage_.known().size() < settings_.max_failures) {
       const bool may_start = !is_past(settings_.seconds) && next_ < settings_.cases;
       if (may_start && !triage_.is_full()) top_up();
+      if (is_past(settings_.last_second)) abandon_cases();
       if (!collect() && !may_start && !triage_.is_busy()) break;
       for (const Failure& failure : triage_.advance()) {
         failures_changed_ = true;
@@ -81,6 +83,20 @@ class Campaign {
                        [&](const Traits& fatal) { return fatal.are_among(traits); });
   }
 
+  void skip(const Case& test, const char* reason) {
+    Outcome skipped;
+    skipped.verdict = Verdict::skipped;
+    skipped.detail = reason;
+    tally_.count_in(test, skipped);
+  }
+
+  void abandon_cases() {
+    for (const Lane& lane : lanes_) {
+      for (const auto& [index, test] : lane.cases) skip(test, "the run's time ended before it did");
+    }
+    lanes_.clear();
+  }
+
   void top_up() {
     const bool only_huge = settings_.selection.families == std::vector{Family::huge};
     for (std::size_t depth = 1; depth <= (only_huge ? 1 : cases_in_flight); ++depth) {
@@ -88,10 +104,7 @@ class Campaign {
         if (lane.cases.size() >= depth || next_ >= settings_.cases) continue;
         Case test = generator_.at(next_);
         if (would_kill_again(test)) {
-          Outcome skipped;
-          skipped.verdict = Verdict::skipped;
-          skipped.detail = "it is like cases that keep crashing or hanging";
-          tally_.count_in(test, skipped);
+          skip(test, "it is like cases that keep crashing or hanging");
         } else {
           if (lane.cases.empty()) lane.since_progress = {};
           lane.worker.submit(test);
@@ -177,9 +190,11 @@ Tally run_campaign(const CampaignSettings& settings) { return Campaign(settings)
 
 void aim_at(const Declaration& declaration, fixtures::Backend backend, Selection& selection) {
   selection.claims = declaration.claims;
+  if (selection.claims.empty()) return;
   // A kernel with a thread for each element would take the emulator an hour over one huge case.
-  if (!selection.claims.empty())
-    selection.huge_interval = backend == fixtures::Backend::gpu ? 5000 : 0;
+  selection.huge_interval = backend == fixtures::Backend::gpu ? 5000 : 0;
+  // Its limits cannot be shrunk as the library's are, so only real sizes reach its paths for them.
+  selection.large_boost = backend == fixtures::Backend::emulator ? 1 : 6;
 }
 
 }  // namespace assay::properties

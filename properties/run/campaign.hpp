@@ -14,7 +14,7 @@ struct CampaignSettings {
   std::uint64_t seed = 0;
   // Of the whole stream; a shard takes every `shards`th.
   Index cases = INT64_MAX;
-  // After which no case starts, and after which shrinking stops too.
+  // After which no case starts, and after which shrinking stops and cases are abandoned.
   std::optional<double> seconds{};
   std::optional<double> last_second{};
   Index shard = 0;

@@ -93,7 +93,7 @@ TEST(Gpu, CorrectlyRoundedOperationsGiveTheEmulatorsBits) {
   for (Index index = 0; index < 10000; ++index) {
     Case test = generator.at(index);
     test.atomic = false;
-    if (test.limits.sms == 0) test.limits.sms = gpu.greeting().multiprocessors;
+    if (test.limits.sms == 0) test.limits.sms = gpu.greeting().device.multiprocessors;
     emulator.submit(test);
     const Outcome real = gpu.run(test);
     ASSERT_EQ(name_of(real.verdict), "pass") << to_line(test);

@@ -34,7 +34,7 @@ TEST_P(Declared, OneRunReportsEachFaultOnceAndShrunk) {
   EXPECT_THAT(
       failing_lines(results),
       UnorderedElementsAre("op=distance dtype=f64 shape=0",
-                           testing::StartsWith("op=distance dtype=f64 shape=9"),
+                           testing::ContainsRegex("op=distance dtype=f64 shape=(9|1[0-2])( |$)"),
                            "op=swish dtype=f64 shape=scalar values=const:-inf", HasSubstr("nan")));
 }
 
@@ -71,7 +71,7 @@ TEST(Emulator, ExpectationsCoverTheirOwnFailuresAndNoOthers) {
                       status);
   };
   const std::string empty = "op=distance dtype=f64 shape=0 fails=written\n";
-  const std::string tail = "op=distance dtype=f64 shape=9 fails=exact\n";
+  const std::string tail = "op=distance dtype=f64 shape=9 b.values=const:7 fails=exact\n";
   EXPECT_THAT(failing_lines(check(tail, 1)), ElementsAre("op=distance dtype=f64 shape=0"));
   const json covered = check(empty + tail, 0);
   EXPECT_GT(covered["expected"], 100);

@@ -27,12 +27,19 @@ ASSAY_DEVICE void for_each_edge(const PackedRange& range, Visit visit) {
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_dense(const __grid_constant__ Source source, const __grid_constant__ PackedRange range) {
-  await_previous_launch();
   constexpr int width = Source::template width<Out>;
+  Index first_pack = blockIdx.x * range.packs.tile + thread_index();
+  // A lone block's time is all latency, and this brings its arguments into cache while the launch
+  // before it still runs.
+  if (gridDim.x == 1 && first_pack < range.packs.extent) {
+    source.for_each_input(
+        [&](int /*input*/, const auto* origin) { prefetch(origin + first_pack * width); });
+    prefetch(source.template address<Out>(Source::output, first_pack * width));
+  }
+  await_previous_launch();
 
   ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < range.packs.tiles; tile += gridDim.x) {
-    const Index first_pack = tile * range.packs.tile + thread_index();
+  for (; first_pack < range.packs.extent; first_pack += gridDim.x * range.packs.tile) {
     typename Source::template Windows<width> windows[dense_packs_per_thread];
     ASSAY_UNROLL
     for (int step = 0; step < dense_packs_per_thread; ++step) {

@@ -224,6 +224,11 @@ __global__ void __launch_bounds__(
   for (Index tile = blockIdx.x; tile < tiles; tile += gridDim.x) {
     const RowShare share = row_share(geometry, rows, tile);
     const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
+    if (rows.rows.tiles == 1) {
+      source.for_each_input([&](int input, const auto* origin) {
+        prefetch(origin + start[input] + share.elements.begin * source.operands[input].stride[0]);
+      });
+    }
     await_previous_launch();  // late, so that the arithmetic above overlaps it
     auto total = share.exists ? fold_share(reducer, source, geometry, rows, share, start)
                               : reducer.identity();

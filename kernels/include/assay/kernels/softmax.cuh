@@ -40,6 +40,22 @@ class Normaliser {
   Real scale_;
 };
 
+struct HigherPeak {
+  template <class Real>
+  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const {
+    return fmax(a, b);
+  }
+};
+
+// As combine_group, but the lanes agree on their peak first, and so rescale once and not at every
+// level.
+template <class T, class Accumulator>
+ASSAY_DEVICE Accumulator combine_exponentials(const Accumulator& own, int lanes) {
+  const auto peak = combine_group(HigherPeak{}, own.peak, lanes);
+  return {peak, combine_group(reducers::PlainSum<T>{}, reducers::LogSumExp<T>::rescaled(own, peak),
+                              lanes)};
+}
+
 // Writes the run's elements in packs aligned to the output, and returns the range that they cover.
 template <class T, class Source>
 ASSAY_DEVICE Range write_softmax_packs(const Source& source, const Run<Source>& run,

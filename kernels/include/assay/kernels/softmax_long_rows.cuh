@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(doubled_block_threads)
     row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
       total = reducer.fold(total, widened(pack_at(edge)), valid, {});
     });
-    const Normaliser<T> normalise(combine_group(reducer, total, block_threads()));
+    const Normaliser<T> normalise(combine_exponentials<T>(total, block_threads()));
 
     T* const out = source.template address<T>(1, tile * length - row.begin);
     ASSAY_NO_UNROLL

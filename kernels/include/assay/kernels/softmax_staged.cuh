@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(max_block_threads, 6)
         total = fold_staged_exponentials(staged, begin + row * length, begin + (row + 1) * length,
                                          lane, lanes);
       }
-      total = combine_group(reducer, total, lanes);
+      total = combine_exponentials<T>(total, lanes);
       if (row < count && lane == 0) normalisers[row] = Normaliser<T>(total);
     }
     __syncthreads();

@@ -145,6 +145,10 @@ struct LogSumExp {
     return {peak, rescaled(total, peak) + sum};
   }
 
+  ASSAY_DEVICE static Real rescaled(const Accumulator& part, Real peak) {
+    return times(part.sum, term(part.peak == peak ? Real{0} : part.peak - peak));
+  }
+
  private:
   // The sum is at least 1, so terms below the normal range cannot show in it.
   ASSAY_DEVICE static Real term(Real exponent) {
@@ -153,10 +157,6 @@ struct LogSumExp {
     } else {
       return operations::Exp{}(exponent);
     }
-  }
-
-  ASSAY_DEVICE static Real rescaled(const Accumulator& part, Real peak) {
-    return times(part.sum, term(part.peak == peak ? Real{0} : part.peak - peak));
   }
 };
 

@@ -1,0 +1,51 @@
+"""Shows the Python libraries' findings with no harness: python3 arrays.py numpy|torch|cupy"""
+
+import sys
+from math import inf, nan
+
+
+def show(what: str, got: object, right: object) -> None:
+    print(f"{what}: {got}, not {right}")
+
+
+def numpy() -> None:
+    import numpy as np
+
+    show("column sums of 4100 f16 ones", np.ones((4100, 2), "f2").sum(0), 4100)
+    show(
+        "column products of f16 300, 300, 1/256",
+        np.array([[300] * 2, [300] * 2, [1 / 256] * 2], "f2").prod(0),
+        351.5,
+    )
+    show("(-inf) ** 0.5", np.power(np.full(2, -inf), np.float64(0.5)), inf)
+
+
+def torch() -> None:
+    import torch as t
+
+    def gpu(values: object, dtype: t.dtype) -> t.Tensor:
+        return t.tensor(values, dtype=dtype, device="cuda")
+
+    show("gelu(-inf)", t.nn.functional.gelu(gpu(-inf, t.float32)).item(), -0.0)
+    show("f64 to f16", gpu(1 + 2**-11 + 2**-40, t.float64).half().item(), 1 + 2**-10)
+    show("f64 to bf16", gpu(1 + 2**-8 + 2**-40, t.float64).bfloat16().item(), 1 + 2**-7)
+    show("i32 to bf16", gpu(2**30 + 2**22 + 1, t.int32).bfloat16().item(), 2**30 + 2**23)
+    show("logsumexp of 70000 f16 zeros", gpu([0] * 70000, t.float16).logsumexp(0).item(), 11.16)
+    show("(-inf) ** 0.5", t.pow(gpu([-inf], t.float32), gpu(0.5, t.float32)).item(), inf)
+
+
+def cupy() -> None:
+    import cupy as cp
+
+    show("sum of three f16", cp.array([22.171875, 48.96875, 82.1875], "f2").sum(), 153.375)
+    show("sum of f16 30000 x 4 and -30000 x 4", cp.array([30000] * 4 + [-30000] * 4, "f2").sum(), 0)
+    show("product of f16 300, 300, 1/256", cp.array([300, 300, 1 / 256], "f2").prod(), 351.5)
+    show("argmin of 1, nan, nan", cp.array([1, nan, nan]).argmin(), 1)
+    show("argmax of 1, nan, nan", cp.array([1, nan, nan]).argmax(), 1)
+    show("argmax in column order", cp.asfortranarray(cp.array([[3.0, 1], [4, 2]])).argmax(), 2)
+    show("log(-5e-324)", cp.log(cp.array(-5e-324)), nan)
+    show("f32 2 ** -126 / 2", cp.array(2**-126, "f4") / cp.float32(2), 2**-127)
+
+
+if __name__ == "__main__":
+    {"numpy": numpy, "torch": torch, "cupy": cupy}[sys.argv[1]]()
