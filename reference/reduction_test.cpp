@@ -100,5 +100,13 @@ TEST(Reduction, MultiplicitiesEqualRepetition) {
   }
 }
 
+TEST(Reduction, ANormWhoseSquaresOverflowMayStillBeRight) {
+  const auto oracle = make_oracle(Fold::norm2, {DType::f32, DType::f32, 1, 1});
+  oracle->add({0x1p100L, 1, 0, 0});
+  EXPECT_TRUE(oracle->result().contains(0x1p100L));
+  EXPECT_TRUE(oracle->result().contains(infinity));
+  EXPECT_FALSE(oracle->result().contains(0x1.fp99L));
+}
+
 }  // namespace
 }  // namespace assay::reference

@@ -46,7 +46,10 @@ class Variance : public Oracle {
                  gap_error * gap_error * join_weights + 4 * own_error * shifted_squares_.value();
     if (range > 0) error += (2 * count + freedom) * setting_.finest();
     const Real variance = deviations / freedom;
-    if (std::min(squares_, deviations + error) * (1 + relative) > largest(accumulator_)) {
+    // Welford's method squares the gap between two parts before it weights it.
+    const Real largest_square =
+        std::max(std::min(squares_, deviations + error), setting_.errs_by_mean ? range * range : 0);
+    if (largest_square * (1 + relative) > largest(accumulator_)) {
       return Interval::anything(round_to(setting_.output, variance));
     }
     return Interval::between(variance, std::max<Real>(deviations - error, 0) / freedom,

@@ -42,7 +42,11 @@ class Sum : public Oracle {
       const auto root = [&](Real x) {
         return arithmetic.sqrt(round_to(accumulator_, maximum(x, 0))).ideal;
       };
-      total = {std::sqrt(total.ideal), root(total.low), root(total.high), total.allows_nan};
+      // The squares may overflow, and need not: a kernel can scale them.
+      const Real low = std::isinf(root(total.low))
+                           ? std::sqrt(total.low) * (1 - 2 * unit_roundoff(accumulator_))
+                           : root(total.low);
+      total = {std::sqrt(total.ideal), low, root(total.high), total.allows_nan};
     }
     return total.rounded_to(setting_.output);
   }

@@ -44,6 +44,13 @@ Interval mapped_under(const AssayContract& contract, const Case& test, DType out
                                        allows(contract, ASSAY_NARROW_ACCUMULATOR));
   };
   Interval allowed = result(x);
+  if (test.op->is_users && contract.ulps > 0 && is_float(output) && std::isinf(allowed.ideal)) {
+    // A value that only just overflows is within a few ulps of the largest.
+    const Real unrounded = test.op->term(test.dtype, x).ideal;
+    const Real excess = std::fabs(unrounded) - largest(output);
+    if (excess <= contract.ulps * ulp_at(output, largest(output)))
+      allowed.include(Interval::exactly(std::copysign(largest(output), unrounded)));
+  }
   if (allows(contract, ASSAY_UNSATURATED_CASTS) && test.op->gives == reference::Gives::any_dtype &&
       is_float(test.dtype) && !is_float(output) && output != DType::boolean &&
       is_outside(output, x[0])) {

@@ -64,8 +64,9 @@ Failure Shrinker::shrink(Failure failure, const std::function<bool()>& is_out_of
   };
   failure.signature = Signature::of(failure.original, failure.law);
   if (!is_out_of_time()) {
-    failure.reproduces = adopt(run_until_it_fails(failure.original));
-    failure.is_shrunk = failure.reproduces;
+    const Outcome again = run_until_it_fails(failure.original);
+    failure.is_shrunk = adopt(again);
+    failure.reproduces = failure.is_shrunk || again.verdict == Verdict::skipped;
   }
   if (failure.is_shrunk) {
     const auto still_fails = [&](const Case& candidate) {

@@ -51,7 +51,8 @@ TEST_P(Harness, ShrinksACrashAndGoesOn) {
   EXPECT_EQ(name_of(tally.failures[0].law), "crash");
   EXPECT_EQ(to_line(tally.failures[0].shrunk), "op=neg dtype=i32 shape=37");
   EXPECT_GT(tally.by_operation.at("copy")[static_cast<std::size_t>(Verdict::pass)], 10);
-  EXPECT_EQ(tally.executed() + tally.count(Verdict::unsupported), 400);
+  EXPECT_EQ(tally.executed() + tally.count(Verdict::unsupported) + tally.count(Verdict::skipped),
+            400);
 }
 
 TEST_P(Harness, OutlivesAHangAndAnIllegalAccess) {

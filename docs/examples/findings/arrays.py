@@ -31,7 +31,6 @@ def torch() -> None:
     show("f64 to bf16", gpu(1 + 2**-8 + 2**-40, t.float64).bfloat16().item(), 1 + 2**-7)
     show("i32 to bf16", gpu(2**30 + 2**22 + 1, t.int32).bfloat16().item(), 2**30 + 2**23)
     show("logsumexp of 70000 f16 zeros", gpu([0] * 70000, t.float16).logsumexp(0).item(), 11.16)
-    show("(-inf) ** 0.5", t.pow(gpu([-inf], t.float32), gpu(0.5, t.float32)).item(), inf)
 
 
 def cupy() -> None:
@@ -40,9 +39,10 @@ def cupy() -> None:
     show("sum of three f16", cp.array([22.171875, 48.96875, 82.1875], "f2").sum(), 153.375)
     show("sum of f16 30000 x 4 and -30000 x 4", cp.array([30000] * 4 + [-30000] * 4, "f2").sum(), 0)
     show("product of f16 300, 300, 1/256", cp.array([300, 300, 1 / 256], "f2").prod(), 351.5)
-    show("argmin of 1, nan, nan", cp.array([1, nan, nan]).argmin(), 1)
-    show("argmax of 1, nan, nan", cp.array([1, nan, nan]).argmax(), 1)
-    show("argmax in column order", cp.asfortranarray(cp.array([[3.0, 1], [4, 2]])).argmax(), 2)
+    two_nans = cp.ones(14)
+    two_nans[3] = two_nans[13] = nan
+    show("argmin with NaN at 3 and 13", two_nans.argmin(), 3)
+    show("argmax with NaN at 3 and 13", two_nans.argmax(), 3)
     show("log(-5e-324)", cp.log(cp.array(-5e-324)), nan)
     show("f32 2 ** -126 / 2", cp.array(2**-126, "f4") / cp.float32(2), 2**-127)
 

@@ -5,20 +5,22 @@
 #include <cstdio>
 #include <string>
 #include <unsupported/Eigen/CXX11/Tensor>
+#include <vector>
 
 namespace {
 
-using Eigen::half;
+using Half = Eigen::half;
 using First = Eigen::IndexList<Eigen::type2index<0>>;
 using Second = Eigen::IndexList<Eigen::type2index<1>>;
 
-// In managed memory, `offset` elements into its allocation.
+// `offset` elements into its allocation.
 template <class T, class... Extent>
 auto filled(float value, int offset, Extent... extents) {
   const auto count = (Eigen::Index{1} * ... * extents);
   T* memory = nullptr;
-  cudaMallocManaged(&memory, (count + offset + 1) * sizeof(T));
-  std::fill_n(memory, count + offset + 1, T(value));
+  const std::vector<T> values(count + offset + 1, T(value));
+  cudaMalloc(&memory, values.size() * sizeof(T));
+  cudaMemcpy(memory, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice);
   using Tensor = Eigen::Tensor<T, sizeof...(Extent), Eigen::RowMajor>;
   return Eigen::TensorMap<Tensor>(memory + offset,
                                   Eigen::array<Eigen::Index, sizeof...(Extent)>{extents...});
@@ -29,15 +31,18 @@ void show(const Eigen::GpuDevice& gpu, const char* what, Out out, const Expressi
   out.device(gpu) = expression;
   const cudaError_t launch = cudaGetLastError();
   const cudaError_t error = launch != cudaSuccess ? launch : cudaDeviceSynchronize();
+  typename Out::Scalar first{};
+  cudaMemcpy(&first, out.data(), sizeof(first), cudaMemcpyDeviceToHost);
   std::printf("%s: %s\n", what,
               error != cudaSuccess ? cudaGetErrorString(error)
-                                   : std::to_string(static_cast<float>(*out.data())).c_str());
+                                   : std::to_string(static_cast<float>(first)).c_str());
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
   const std::string name = count > 1 ? arguments[1] : "";
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   const Eigen::GpuStreamDevice stream;
   const Eigen::GpuDevice gpu(&stream);
   if (name == "empty") {
@@ -45,19 +50,19 @@ int main(int count, char** arguments) {
     show(gpu, "product of nothing, over a 42", filled<float>(42, 0), filled<float>(1, 0, 0).prod());
   } else if (name == "halves") {
     for (const int ones : {3, 7, 2}) {
-      show(gpu, ("sum of ones: " + std::to_string(ones)).c_str(), filled<half>(42, 0),
-           filled<half>(1, 0, ones).sum());
+      show(gpu, ("sum of ones: " + std::to_string(ones)).c_str(), filled<Half>(42, 0),
+           filled<Half>(1, 0, ones).sum());
     }
-    show(gpu, "product of two 3s", filled<half>(42, 0), filled<half>(3, 0, 2).prod());
-    show(gpu, "mean of two 3s", filled<half>(42, 0), filled<half>(3, 0, 2).mean());
-    show(gpu, "min of two 3s", filled<half>(42, 0), filled<half>(3, 0, 2).minimum());
-    show(gpu, "max of two 3s", filled<half>(42, 0), filled<half>(3, 0, 2).maximum());
+  } else if (name == "half_others") {
+    show(gpu, "product of two 3s", filled<Half>(42, 0), filled<Half>(3, 0, 2).prod());
+    show(gpu, "min of two 3s", filled<Half>(42, 0), filled<Half>(3, 0, 2).minimum());
+    show(gpu, "max of two 3s", filled<Half>(42, 0), filled<Half>(3, 0, 2).maximum());
   } else if (name == "offset") {
-    show(gpu, "row sums to an odd address", filled<half>(0, 1, 2),
-         filled<half>(1, 0, 2, 129).sum(Second{}));
+    show(gpu, "row sums to an odd address", filled<Half>(0, 1, 2),
+         filled<Half>(1, 0, 2, 129).sum(Second{}));
   } else if (name == "odd_rows") {
-    show(gpu, "sums of 3 rows of 8642809", filled<half>(0, 0, 3),
-         filled<half>(0, 0, 3, 8642809).sum(Second{}));
+    show(gpu, "sums of 3 rows of 262248", filled<Half>(0, 0, 3),
+         filled<Half>(0, 0, 3, 262248).sum(Second{}));
   } else if (name == "no_columns") {
     show(gpu, "column sums of 33 x 0", filled<float>(0, 0, 0),
          filled<float>(1, 0, 33, 0).sum(First{}));
@@ -65,7 +70,7 @@ int main(int count, char** arguments) {
     show(gpu, "middle sums of 0 x 1 x 0", filled<float>(0, 0, 0, 0),
          filled<float>(1, 0, 0, 1, 0).sum(Second{}));
   } else {
-    std::puts("Names: empty halves offset odd_rows no_columns no_planes");
+    std::puts("Names: empty halves half_others offset odd_rows no_columns no_planes");
     return 2;
   }
 }

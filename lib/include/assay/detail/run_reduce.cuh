@@ -57,9 +57,11 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
     if (plan.kernel == ReduceKernel::short_rows) {
       launcher.launch<reduce_short_rows<Reducer, Bound>>(reducer, source, geometry,
                                                          plan.short_rows);
-    } else if (plan.kernel == ReduceKernel::staged_columns) {
-      launcher.launch<reduce_staged_columns<Reducer, Bound>>(reducer, source, geometry,
-                                                             plan.staged_columns);
+    } else if constexpr (column_width<Reducer, Bound> > 1) {  // a lone column is always aligned
+      if (plan.kernel == ReduceKernel::staged_columns) {
+        launcher.launch<reduce_staged_columns<Reducer, Bound>>(reducer, source, geometry,
+                                                               plan.staged_columns);
+      }
     }
   }
   if (launcher.has_more()) {
