@@ -196,6 +196,12 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
     for (const Recipe& plain : {Recipe{}, Recipe{RecipeKind::constant, {1}}}) {
       candidates.edit([&](Case& c) { c.inputs[input].values = plain; });
     }
+    if (is_obscure(spec) && is_float(test.dtype)) {
+      for (const Real odd :
+           {reference::not_a_number, reference::infinity, -reference::infinity, -Real{0}}) {
+        candidates.edit([&](Case& c) { c.inputs[input].values = {RecipeKind::constant, {odd}}; });
+      }
+    }
     for (std::ptrdiff_t planted = 0; planted < std::ssize(spec.set); ++planted) {
       candidates.edit(
           [&](Case& c) { c.inputs[input].set.erase(c.inputs[input].set.begin() + planted); });
