@@ -23,6 +23,8 @@ endif()
 if(ASSAY_HARNESS)
   set(programs assay_command assay_suite assay_emulate)
   set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../lib/assay/runtime)
+  # Unlike a RUNPATH, an RPATH also serves the libraries' own libraries.
+  target_link_options(assay_command PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS ${programs} assay_emulator assay_emulator_runtime assay_subject_interface EXPORT assay-harness
           RUNTIME DESTINATION bin COMPONENT harness ARCHIVE DESTINATION lib COMPONENT harness)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/include/ DESTINATION include COMPONENT harness)

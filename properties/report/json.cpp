@@ -33,8 +33,9 @@ Json parse_document(std::string_view text, const std::filesystem::path& path) {
       if (depth > deepest) throw refusal("it is nested too deeply to be assay's");
       return true;
     });
-    if (!document.is_object()) throw refusal("it is not a JSON object");
-    if (document.value("version", 1) > results_version) throw refusal("it needs a newer assay");
+    // Other programs' files have versions too.
+    if (document.contains("subject") && document.value("version", 1) > results_version)
+      throw refusal("it needs a newer assay");
     return document;
   } catch (const Json::exception& error) {
     throw refusal(error.what());

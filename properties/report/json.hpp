@@ -17,7 +17,7 @@ std::string json_text(const Json& document);
 Json json_number(Real value, DType dtype);
 Json json_numbers(const std::vector<reference::Bits>& values, DType dtype);
 
-// Throws BadInput for what is not a document of ours, or is one from a later release.
+// Throws BadInput for what is not JSON, and for a document from a later release.
 Json parse_document(std::string_view text, const std::filesystem::path& path);
 
 }  // namespace assay::properties

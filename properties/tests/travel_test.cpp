@@ -144,7 +144,8 @@ TEST(Emulator, WhatEarlierReleasesStoredStillOpens) {
   EXPECT_EQ(group["totals"]["failed"], results["failed"]);
   for (const char* file : {"results-v1.json", "results-v1.cases", "record-v1.json"})
     expect_output({"replay", "--subject", faulty, stored + file}, 1, "shape=37");
-  expect_output({"replay", folder.with("later.json", "{\"version\": 2}")}, 2, "newer assay");
+  expect_output({"replay", folder.with("later.json", "{\"version\": 2, \"subject\": \"assay\"}")},
+                2, "newer assay");
 }
 
 }  // namespace
