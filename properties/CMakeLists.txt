@@ -14,6 +14,7 @@ add_library(assay_properties STATIC
   generate/data.cpp
   generate/generator.cpp
   generate/layouts.cpp
+  generate/reshape.cpp
   generate/shapes.cpp
   generate/shrink.cpp
   judge/allowance.cpp

@@ -5,6 +5,13 @@
 
 namespace assay::detail {
 
+// What every multiprocessor of the architecture holds; __launch_bounds__ may not ask for more.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr int sure_resident_threads = 1024;
+#else
+inline constexpr int sure_resident_threads = 1536;
+#endif
+
 ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
 #ifdef __CUDACC__
   extern __shared__ __align__(line_bytes) unsigned char assay_dynamic_shared[];

@@ -94,7 +94,7 @@ ASSAY_DEVICE void normalise_across_rows(T* staged, int begin, int rows, int leng
 
 // The input and the output are equally far from a pack boundary.
 template <class T>
-__global__ void __launch_bounds__(max_block_threads, 6)
+__global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max_block_threads)
     softmax_staged(const __grid_constant__ Source<Widen, T> source,
                    const __grid_constant__ StagedSoftmaxGeometry geometry) {
   await_previous_launch();

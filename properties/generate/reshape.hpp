@@ -1,0 +1,14 @@
+// Giving a case another shape while it keeps its character.
+#pragma once
+
+#include "properties/case/problem.hpp"
+
+namespace assay::properties {
+
+Case with_extent(Case test, std::size_t axis, Index extent);
+// For an axis of extent 1.
+Case without_axis(Case test, std::size_t axis);
+// Elements [first, end) as a dense line with their values spelled out.
+Case slice_of(Case test, const Problem& problem, Index first, Index end);
+
+}  // namespace assay::properties
