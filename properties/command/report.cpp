@@ -10,14 +10,7 @@ namespace assay::properties {
 namespace {
 
 void print_group(std::FILE* stream, const Group& group) {
-  std::vector<std::string> counts;
-  const VerdictCounts totals = group.totals();
-  for (std::size_t verdict = 0; verdict < totals.size(); ++verdict) {
-    if (totals[verdict] > 0)
-      counts.push_back(
-          fmt::format("{} {}", totals[verdict], group.word_for(static_cast<Verdict>(verdict))));
-  }
-  fmt::print(stream, "{}: {}\n", printable(group.title()), fmt::join(counts, ", "));
+  fmt::print(stream, "{}: {}\n", printable(group.title()), group.summary_of(group.totals()));
   for (const ReportedFailure& failure : group.failures)
     fmt::print(stream, "  FAILED law {}: {}\n", printable(failure.record.law), failure.replay());
   for (const std::string& line : group.unexpected_passes)

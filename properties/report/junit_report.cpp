@@ -33,13 +33,7 @@ class Suite {
 
 void add_cell(Suite& suite, const Group& group, const std::string& op, const std::string& dtype,
               const VerdictCounts& counts) {
-  std::vector<std::string> parts;
-  for (std::size_t verdict = 0; verdict < counts.size(); ++verdict) {
-    if (counts[verdict] > 0)
-      parts.push_back(
-          fmt::format("{} {}", counts[verdict], group.word_for(static_cast<Verdict>(verdict))));
-  }
-  const std::string summary = fmt::to_string(fmt::join(parts, ", "));
+  const std::string summary = group.summary_of(counts);
   Element test = suite.test(op + " " + dtype);
   if (counts[static_cast<std::size_t>(Verdict::fail)] > 0) {
     Element failure = suite.mark(test, "failure", summary);

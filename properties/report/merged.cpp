@@ -142,6 +142,16 @@ std::string Group::word_for(Verdict verdict) const {
   return verdict == Verdict::fail ? "failed" : std::string(name_of(verdict));
 }
 
+std::string Group::summary_of(const VerdictCounts& counts) const {
+  std::vector<std::string> parts;
+  for (std::size_t verdict = 0; verdict < counts.size(); ++verdict) {
+    if (counts[verdict] > 0)
+      parts.push_back(
+          fmt::format("{} {}", counts[verdict], word_for(static_cast<Verdict>(verdict))));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 VerdictCounts Group::totals() const {
   VerdictCounts totals{};
   for (const auto& [op, row] : cells) {

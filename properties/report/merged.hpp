@@ -50,6 +50,8 @@ struct Group {
   [[nodiscard]] std::string title() const;
   // "passed" only for a GPU.
   [[nodiscard]] std::string word_for(Verdict verdict) const;
+  // Such as "90 passed, 2 failed".
+  [[nodiscard]] std::string summary_of(const VerdictCounts& counts) const;
   [[nodiscard]] VerdictCounts totals() const;
 };
 
