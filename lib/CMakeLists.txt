@@ -8,6 +8,7 @@ add_library(assay_planner STATIC
   src/plan_map.cpp
   src/plan_reduce.cpp
   src/reduce_strategies.cpp
+  src/softmax_strategies.cpp
   src/staged_strategies.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)

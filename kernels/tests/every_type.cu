@@ -7,6 +7,9 @@
 #include "assay/kernels/map_tiled.cuh"
 #include "assay/kernels/reduce_columns.cuh"
 #include "assay/kernels/reduce_short_rows.cuh"
+#include "assay/kernels/softmax_columns.cuh"
+#include "assay/kernels/softmax_long_rows.cuh"
+#include "assay/kernels/softmax_short_rows.cuh"
 #include "assay/kernels/softmax_staged.cuh"
 
 namespace assay::detail {
@@ -32,6 +35,9 @@ const void* const instantiated[] = {
     reinterpret_cast<const void*>(reduce_rows<reducers::Max<__half>, Source<Widen, __half>>),
     reinterpret_cast<const void*>(reduce_columns<reducers::Sum<double>, Source<Widen, double>>),
     reinterpret_cast<const void*>(reduce_short_rows<reducers::Any<bool>, Source<Widen, bool>>),
+    reinterpret_cast<const void*>(softmax_columns<float, 4>),
+    reinterpret_cast<const void*>(softmax_long_rows<__nv_bfloat16, true>),
+    reinterpret_cast<const void*>(softmax_short_rows<__half>),
     reinterpret_cast<const void*>(softmax_staged<__half>)};
 
 }  // namespace assay::detail

@@ -4,7 +4,7 @@
 
 #include "assay/assay.hpp"
 #include "assay/detail/compose.cuh"
-#include "assay/detail/run_reduce.cuh"
+#include "assay/detail/run_softmax.cuh"
 
 namespace assay::detail {
 

@@ -18,6 +18,11 @@ constexpr Index min_tiled_extent = 16;
 // Copy gains 3% over blocks of 256 on an H200, and nothing loses.
 constexpr int most_flat_threads = 128;
 
+// A tile stores single elements where the strided map stores packs, so narrow ones need more.
+Index min_tiled_width(int element_size) {
+  return std::clamp<Index>(64 / element_size, min_tiled_extent, 48);
+}
+
 bool is_flat(const LoopNest& nest, std::size_t operand) {
   Index dense_stride = 1;
   for (int axis = 0; axis < nest.rank(); ++axis) {
@@ -34,7 +39,9 @@ bool is_faster_along(const LoopNest& nest, std::size_t input, int axis) {
 
 // The axis along which some input is contiguous though the output is not, or 0 for none.
 int transposed_axis(const Request& request, const LoopNest& nest) {
-  if (request.pack_width == 1 || nest.rank() < 2 || nest[0].extent < min_tiled_extent) return 0;
+  if (request.pack_width == 1 || nest.rank() < 2 ||
+      nest[0].extent < min_tiled_width(request.output.element_size))
+    return 0;
   for (std::size_t input = 0; input < request.inputs.size(); ++input) {
     for (int axis = 1; axis < nest.rank(); ++axis) {
       if (nest[axis].extent >= min_tiled_extent && std::abs(nest[axis].stride[input]) == 1 &&

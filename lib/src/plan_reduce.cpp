@@ -3,7 +3,7 @@
 //   staged columns  a wide kept axis is contiguous, and its rows start off pack boundaries
 //   columns         any other contiguous kept axis
 //   rows            everything else
-// and for softmax, a staged kernel where dense rows fit in shared memory, else the rows kernel.
+// Softmax has its own choice, in softmax_strategies.cpp.
 #include <bitset>
 
 #include "checks.hpp"
@@ -168,7 +168,12 @@ void add_launches(const Reduction& reduction, const ReduceLaunch& reading, Reduc
     plan.summary.depth += reading.splits;
   }
   add_reading_launch(reduction, reading, reading.kernel, plan);
-  if (partials > 0) add_finish(reduction, partials, plan);
+  if (partials == 0) return;
+  add_finish(reduction, partials, plan);
+  if (request.is_softmax) {
+    plan.finish.replaces_first_partial = true;
+    add_reading_launch(reduction, reading, reading.kernel, plan);
+  }
 }
 
 }  // namespace
@@ -192,7 +197,7 @@ Status plan_reduce(const ReduceRequest& request, const DeviceLimits& limits, con
     return {};
   }
   std::optional<ReduceLaunch> reading =
-      request.is_softmax ? plan_staged_softmax(reduction, plan) : plan_short_rows(reduction, plan);
+      request.is_softmax ? plan_softmax(reduction, plan) : plan_short_rows(reduction, plan);
   if (!request.is_softmax && !reading) reading = plan_columns(reduction, plan);
   add_launches(reduction, reading ? *reading : plan_rows(reduction, plan), plan);
   return check_workspace_is_apart(request, plan);

@@ -14,8 +14,11 @@ constexpr Index packs_per_segment_lane = 32;
 // Rounding error grows with a thread's chain of additions, so longer chains are split even when the
 // device is already full.
 constexpr Index longest_chain = 1024;
-// A second launch costs about as much as three rounds of loads.
-constexpr Index fewest_grains_to_split = 4;
+// A second launch costs about as much as four rounds of loads.
+constexpr Index fewest_grains_to_split = 6;
+constexpr Index waves_of_column_lanes = 2;
+// Blocks of the rows kernel that a multiprocessor holds.
+constexpr Index resident_row_blocks = 4;
 
 // With plenty of rows, more threads to a row or a block only wait longer at its barrier.
 constexpr int most_threads_with_plenty_log2 = 7;
@@ -28,6 +31,22 @@ bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index str
 Index resident_threads(const Reduction& reduction) {
   constexpr Index blocks = 8;
   return blocks * reduction.limits.multiprocessors * reduction.tuning.block_threads;
+}
+
+Index grains_in_tile(const Reduction& reduction, Index tiles) {
+  return divide_up(
+      divide_up(reduction.outputs, tiles) * reduction.reduced_count,
+      divide_up(reduction.tuning.min_split_bytes, reduction.request.inputs[0].element_size));
+}
+
+// A block with one round of loads is mostly latency, so a middling input gets one wave of longer
+// blocks: on an H200, 6.5 us for 2^23 floats instead of 9.7.
+Index row_splits_to_fill(const Reduction& reduction, Index tiles) {
+  const Index multiprocessors = reduction.limits.multiprocessors;
+  const Index full = multiprocessors * reduction.tuning.blocks_per_multiprocessor / tiles;
+  const Index one_wave = multiprocessors * resident_row_blocks / tiles;
+  return one_wave > 1 && grains_in_tile(reduction, tiles) < 2 * full ? std::min(one_wave, full)
+                                                                     : full;
 }
 
 // A block of the columns kernel ends with a tree in shared memory, so it pays to have few: the
@@ -77,7 +96,10 @@ bool are_column_packs_aligned(const Reduction& reduction, const ReducePlan& plan
 // Lanes across the columns of a tile; the block's other threads go down the rows.
 Index choose_column_lanes(const Reduction& reduction, Index packs_per_row, Index packs) {
   const Index threads = reduction.tuning.block_threads;
-  const Index row_lanes = Index{1} << log2_at_most(reduction.reduced_count / packs_per_lane);
+  // With plenty of columns, more lanes to each only add a tree in shared memory.
+  const Index to_fill_device = waves_of_column_lanes * resident_threads(reduction) / packs;
+  const Index row_lanes =
+      Index{1} << log2_at_most(std::min(reduction.reduced_count / packs_per_lane, to_fill_device));
   const Index lanes = std::max<Index>(threads / row_lanes, 1);
   if (packs_per_row <= std::min<Index>(Index{2} * warp_lanes, threads)) {
     return std::min(std::max<Index>(lanes / packs_per_row, 1) * packs_per_row, packs);
@@ -115,9 +137,7 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
 
 Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
   const Tuning& tuning = reduction.tuning;
-  const Index tile_elements = divide_up(reduction.outputs, tiles) * reduction.reduced_count;
-  const Index grains =
-      tile_elements / divide_up(tuning.min_split_bytes, reduction.request.inputs[0].element_size);
+  const Index grains = grains_in_tile(reduction, tiles);
   const Index to_fill = grains < fewest_grains_to_split ? 1 : std::min(wanted_splits, grains);
   const auto room = static_cast<Index>(tuning.max_workspace_bytes /
                                        reduction.request.accumulator_size / reduction.outputs);
@@ -151,7 +171,9 @@ std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan&
   const Index splits =
       choose_splits(reduction, columns.packs.tiles, rows / row_lanes / reduce_packs_per_step,
                     column_splits_to_fill(reduction, columns.packs.tiles, threads));
-  const Index round = row_lanes * reduce_packs_per_step;
+  const Index step_rows = aligned && reduction.reduced.rank() == 1 ? request.aligned_rows_per_step
+                                                                   : reduce_packs_per_step;
+  const Index round = row_lanes * step_rows;
   columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
   columns.pack_tiles = divider_for(columns.packs.tiles);
   columns.packs_per_row = divider_for(packs_per_row);
@@ -161,16 +183,15 @@ std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan&
   columns.leftover_rows = static_cast<int>(reduction.reduced_count % fold);
   columns.row_lanes = static_cast<int>(row_lanes);
   plan.kernel = ReduceKernel::columns;
-  return ReduceLaunch{
-      .kernel = "reduce_columns",
-      .threads = threads,
-      .cuts = {columns.packs, columns.rows},
-      .splits = columns.rows.tiles,
-      .depth = divide_up(columns.rows.tile, round) + reduce_packs_per_step + group_depth,
-      .shared_bytes = threads * pack * request.accumulator_size +
-                      static_cast<int>(lanes * sizeof(ColumnTarget)),
-      .elements_per_item = pack,
-      .loose_elements = columns.leftover_rows * reduction.outputs};
+  return ReduceLaunch{.kernel = "reduce_columns",
+                      .threads = threads,
+                      .cuts = {columns.packs, columns.rows},
+                      .splits = columns.rows.tiles,
+                      .depth = divide_up(columns.rows.tile, round) + step_rows + group_depth,
+                      .shared_bytes = threads * pack * request.accumulator_size +
+                                      static_cast<int>(lanes * sizeof(ColumnTarget)),
+                      .elements_per_item = pack,
+                      .loose_elements = columns.leftover_rows * reduction.outputs};
 }
 
 ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan) {
@@ -192,8 +213,7 @@ ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan) {
 
   const Index splits =
       choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes,
-                    Index{reduction.limits.multiprocessors} *
-                        reduction.tuning.blocks_per_multiprocessor / rows.rows.tiles);
+                    row_splits_to_fill(reduction, rows.rows.tiles));
   rows.segments = cut_in_pieces(segments, splits, side_by_side);
   const Index pieces = splits / rows.segments.tiles;
   const Index round = segment_lanes * unit * reduce_packs_per_step;

@@ -32,9 +32,9 @@ struct ReduceLaunch {
 
 // The kernels that stage their input in shared memory.
 std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePlan& plan);
-std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan);
 ReduceLaunch plan_staged_columns(const Reduction& reduction, ReducePlan& plan);
 
+std::optional<ReduceLaunch> plan_softmax(const Reduction& reduction, ReducePlan& plan);
 std::optional<ReduceLaunch> plan_columns(const Reduction& reduction, ReducePlan& plan);
 ReduceLaunch plan_rows(const Reduction& reduction, ReducePlan& plan);
 

@@ -1,44 +1,12 @@
 // Plans for the reduction kernels that stage their input in shared memory.
 #include "reduce_strategies.hpp"
-#include "tiling.hpp"
+#include "staging.hpp"
 
 namespace assay::detail {
 namespace {
 
 // Each of the two buffers of the staged columns kernel, for a thread of a full block.
 constexpr int staged_column_bytes_per_thread = 96;
-
-bool is_dense_matrix(const Reduction& reduction, int operand) {
-  return reduction.reduced.rank() == 1 && reduction.kept.rank() == 1 &&
-         (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1) &&
-         (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
-}
-
-// Room for `elements` that start anywhere in a line.
-int staged_bytes(Index elements, int element_size) {
-  return static_cast<int>(
-      round_up(elements * element_size + line_bytes - element_size, line_bytes));
-}
-
-int resident_blocks(const Reduction& reduction, int shared_bytes) {
-  return std::max(reduction.limits.max_shared_bytes / (shared_bytes + static_shared_reserve), 1);
-}
-
-ReduceLaunch plan_long_softmax(const Reduction& reduction, ReducePlan& plan) {
-  const int width = reduction.request.pack_width;
-  const Index length = reduction.reduced_count;
-  const int shared_bytes = staged_bytes(length, reduction.request.output.element_size);
-  const int threads =
-      reduction.tuning.block_threads * (resident_blocks(reduction, shared_bytes) < 4 ? 2 : 1);
-  plan.kernel = ReduceKernel::long_softmax;
-  plan.staged_softmax = {cut_by_size(reduction.outputs, 1), static_cast<int>(length)};
-  return {.kernel = "softmax_long_rows",
-          .threads = threads,
-          .cuts = {plan.staged_softmax.rows},
-          .depth = divide_up(length / width, threads) + 2 + width + group_depth,
-          .shared_bytes = shared_bytes,
-          .elements_per_item = length};
-}
 
 }  // namespace
 
@@ -54,7 +22,7 @@ std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePl
   const bool whole_packs =
       length % width == 0 && misalignment_of(plan.operands[0], element_size, width) == 0;
   // Lanes read longer rows faster from global memory themselves.
-  if (length >= Index{whole_packs ? 16 : 14} * width) return std::nullopt;
+  if (length >= Index{whole_packs && request.uses_indices ? 16 : 24} * width) return std::nullopt;
 
   const int threads = reduction.tuning.block_threads;
   const Index capacity = Index{threads} * reduce_packs_per_step * width;
@@ -69,43 +37,6 @@ std::optional<ReduceLaunch> plan_short_rows(const Reduction& reduction, ReducePl
                       .depth = length,
                       .shared_bytes = staged_bytes(capacity, element_size),
                       .elements_per_item = length};
-}
-
-std::optional<ReduceLaunch> plan_staged_softmax(const Reduction& reduction, ReducePlan& plan) {
-  const int width = reduction.request.pack_width;
-  const int element_size = reduction.request.output.element_size;
-  const Index length = reduction.reduced_count;
-  const int threads = reduction.tuning.block_threads;
-  const Index round = Index{threads} * reduce_packs_per_step * width;
-  // Two blocks must share a multiprocessor, so that one loads while the other computes.
-  const Index longest =
-      (reduction.limits.max_shared_bytes / 2 - 2 * static_shared_reserve) / element_size;
-  const bool is_better_split =
-      length > 2 * round && reduction.outputs < reduction.limits.multiprocessors;
-  if (!is_dense_matrix(reduction, 0) || !is_dense_matrix(reduction, 1) || length < width ||
-      length > longest || is_better_split ||
-      misalignment_of(plan.operands[0], element_size, width) !=
-          misalignment_of(plan.operands[1], element_size, width)) {
-    return std::nullopt;
-  }
-  if (length >= round) return plan_long_softmax(reduction, plan);
-
-  // A tile has a row for each group of lanes, and 5 to 10 packs for each lane.
-  const int lanes_log2 = log2_at_most(length / width / 5);
-  const Index groups = threads >> lanes_log2;
-  const Cut rows =
-      cut_by_size(reduction.outputs, groups * std::max<Index>(round / (groups * length), 1));
-  if (rows.tile * length > longest) return std::nullopt;
-  const int row_bytes = staged_bytes(rows.tile * length, element_size);
-  plan.kernel = ReduceKernel::staged_softmax;
-  plan.staged_softmax = {rows, static_cast<int>(length), lanes_log2, row_bytes};
-  return ReduceLaunch{
-      .kernel = "softmax_staged",
-      .threads = threads,
-      .cuts = {rows},
-      .depth = divide_up(length / width, Index{1} << lanes_log2) + 2 + width + group_depth,
-      .shared_bytes = row_bytes + static_cast<int>(rows.tile) * reduction.request.accumulator_size,
-      .elements_per_item = length};
 }
 
 ReduceLaunch plan_staged_columns(const Reduction& reduction, ReducePlan& plan) {

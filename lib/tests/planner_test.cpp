@@ -94,6 +94,42 @@ TEST(Planner, EachLayoutGetsItsMap) {
   EXPECT_EQ(kernel_for(dense(1, {100, 1})), MapKernel::strided);
 }
 
+ReducePlan plan_of_floats(const Dims& shape, Index axis, bool is_softmax) {
+  const Tensor input = dense(0, shape);
+  Dims output = shape;
+  if (!is_softmax) output[static_cast<int>(axis)] = 1;
+  ReduceRequest request{{"reduce", dense(1, output), {&input, 1}, 4}, Axes{axis}};
+  request.column_width = 4;
+  request.is_softmax = is_softmax;
+  ReducePlan plan;
+  EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
+  return plan;
+}
+
+TEST(Planner, EachShapeGetsItsSoftmax) {
+  EXPECT_EQ(plan_of_floats({9999, 2}, 1, true).kernel, ReduceKernel::short_softmax);
+  EXPECT_EQ(plan_of_floats({9999, 127}, 1, true).kernel, ReduceKernel::staged_softmax);
+  const ReducePlan vocabulary = plan_of_floats({9999, 50257}, 1, true);
+  EXPECT_EQ(vocabulary.kernel, ReduceKernel::long_softmax);
+  EXPECT_LT(vocabulary.long_softmax.staged, 50257);
+  EXPECT_EQ(plan_of_floats({3, 50257}, 1, true).kernel, ReduceKernel::rows);
+
+  const ReducePlan channels = plan_of_floats({64, 19, 4096}, 1, true);
+  EXPECT_EQ(channels.kernel, ReduceKernel::softmax_columns);
+  EXPECT_TRUE(channels.softmax_columns.packed);
+  EXPECT_EQ(channels.summary.launch_count, 1);
+  const ReducePlan tall = plan_of_floats({999999, 3}, 0, true);
+  EXPECT_FALSE(tall.softmax_columns.packed);
+  EXPECT_EQ(tall.summary.launch_count, 3);
+}
+
+TEST(Planner, ASmallSumTakesOneRoundOfLoadsInEachBlock) {
+  EXPECT_EQ(plan_of_floats({16384}, 0, false).summary.launch_count, 1);
+  for (Index count = 30000; count < 2000000; count += count / 7) {
+    EXPECT_LE(plan_of_floats({count}, 0, false).rows.elements.tile, 4096) << count;
+  }
+}
+
 TEST(Planner, NoPlanNeedsMoreThanTheDefaultWorkspace) {
   for (Index outputs = 1; outputs < Index{1} << 30; outputs *= 3) {
     for (const Index axis : {0, 1}) {

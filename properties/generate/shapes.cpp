@@ -92,8 +92,9 @@ void draw_three_axes(Draw& draw, Case& test) {
 }
 
 void draw_transposed(Draw& draw, Case& test) {
-  test.shape = {draw.between(16, 24),
-                draw.percent(70) ? draw.between(16, 24) : draw.between(62, 131)};
+  test.shape = {draw.between(16, 24), draw.percent(size_of(test.dtype) < 4 ? 25 : 70)
+                                          ? draw.between(16, 24)
+                                          : draw.between(62, 131)};
   std::swap(test.shape[0], test.shape[draw.below(2)]);
   if (draw.percent(25)) test.shape.insert(test.shape.begin(), 2);
   Shape swapped = test.shape;

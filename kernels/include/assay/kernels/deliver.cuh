@@ -68,12 +68,15 @@ ASSAY_DEVICE Accumulator fold_partials(const Reducer& reducer, const Accumulator
   constexpr int in_flight = 8;
   Accumulator total = reducer.identity();
   ASSAY_NO_UNROLL
-  for (Index first = lane; first < count; first += Index{in_flight} * lanes) {
+  for (Index first = lane; first < count; first += in_flight * lanes) {
+    const Accumulator* const next = partials + first;
+    const auto here = static_cast<int>(smaller<Index>(count - first, in_flight * lanes));
+    await_previous_launch();
+    if (count <= lanes) return *next;
     Accumulator loaded[in_flight];
     ASSAY_UNROLL
     for (int step = 0; step < in_flight; ++step) {
-      const Index partial = first + Index{step} * lanes;
-      loaded[step] = partial < count ? partials[partial] : reducer.identity();
+      loaded[step] = step * lanes < here ? next[step * lanes] : reducer.identity();
     }
     ASSAY_UNROLL
     for (const Accumulator& partial : loaded) total = reducer.combine(total, partial);
@@ -112,15 +115,15 @@ __global__ void __launch_bounds__(max_block_threads)
     const Index position = tile * finish.outputs.tile + (thread_index() >> finish.lanes_log2);
     const bool exists = position < finish.outputs.extent;
     const Index offset = output.offset(geometry, exists ? position : 0);
-    await_previous_launch();
-    Accumulator total = reducer.identity();
-    if (exists) {
-      const auto* partials = static_cast<const Accumulator*>(geometry.workspace);
-      total = fold_partials(reducer, partials + position * finish.partials, finish.partials, lane,
-                            lanes);
-    }
+    Accumulator* const partials =
+        static_cast<Accumulator*>(geometry.workspace) + (exists ? position : 0) * finish.partials;
+    Accumulator total = fold_partials(reducer, partials, exists ? finish.partials : 0, lane, lanes);
+    await_previous_launch();  // for the lanes that loaded nothing
     total = combine_group(reducer, total, lanes);
-    if (exists && lane == 0) {
+    if (!exists || lane != 0) continue;
+    if (finish.replaces_first_partial) {
+      *partials = total;
+    } else {
       write_result(reducer, geometry, output.operands[0], offset, total);
     }
   }

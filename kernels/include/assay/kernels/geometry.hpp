@@ -26,6 +26,10 @@ inline constexpr int max_axes = 10;
 inline constexpr int dense_packs_per_thread = 2;
 inline constexpr int strided_packs_per_thread = 4;
 inline constexpr int reduce_packs_per_step = 4;
+inline constexpr int single_rows_per_step = 8;
+
+// A thread holds a whole row in registers.
+inline constexpr int longest_short_softmax = 15;
 
 // A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
 constexpr int transpose_tile_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
@@ -132,6 +136,24 @@ struct StagedSoftmaxGeometry {
   int statistics_offset = 0;
 };
 
+// Only the first `staged` elements of a row stay in shared memory.
+struct LongSoftmaxGeometry {
+  Index rows = 0;
+  int length = 0;
+  int staged = 0;
+};
+
+// Columns that are split across blocks take a launch to find their totals and another to write.
+enum class SoftmaxPass : std::uint8_t { whole, totals, write };
+
+struct SoftmaxColumnsGeometry {
+  Cut packs;  // across the columns of all matrices; a tile has one lane for each
+  Cut rows;
+  Divider pack_tiles;
+  Divider row_lanes;
+  bool packed = false;  // or a pack is one column
+};
+
 // `fold` adjacent rows of a narrow dense matrix are read as one wide row.
 struct ColumnsGeometry {
   Cut packs;  // across the columns of all matrices; a tile has one lane for each
@@ -168,6 +190,7 @@ struct FinishGeometry {
   Cut outputs;
   Index partials = 0;  // for each output
   int lanes_log2 = 0;
+  bool replaces_first_partial = false;  // for a later launch, instead of writing the result
 };
 
 }  // namespace assay::detail

@@ -9,7 +9,7 @@ inline constexpr unsigned full_warp = 0xffffffffU;
 
 template <class T>
 ASSAY_DEVICE T exchange_with_lane(T value, int lane_distance) {
-  constexpr int word_count = (sizeof(T) + 3) / 4;
+  constexpr int word_count = (sizeof(T) + 3) / 4;  // words_for is a host function
   unsigned words[word_count] = {};
   memcpy(words, static_cast<const void*>(&value), sizeof(T));
   ASSAY_UNROLL
@@ -49,6 +49,21 @@ ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total
   total = warp_totals[(warp_index() & -warps) + (lane_index() & (warps - 1))];
   __syncthreads();  // the next call overwrites the totals
   return combine_in_warp(reducer, total, warps);
+}
+
+// Combines the `height` rows of a shared matrix into its first.
+template <class Reducer, class Accumulator>
+ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int height, int width) {
+  ASSAY_NO_UNROLL
+  while (height > 1) {
+    const int kept = (height + 1) / 2;
+    ASSAY_NO_UNROLL
+    for (int cell = thread_index(); cell < (height - kept) * width; cell += block_threads()) {
+      matrix[cell] = reducer.combine(matrix[cell], matrix[cell + kept * width]);
+    }
+    __syncthreads();
+    height = kept;
+  }
 }
 
 }  // namespace assay::detail

@@ -21,12 +21,15 @@ ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
 #endif
 }
 
-// Every kernel calls this before it touches memory. From compute capability 9 on, a launch may
-// start while the one before it still runs, which hides the gap between them.
+// Every thread calls this before it touches memory; a second call costs next to nothing. From
+// compute capability 9 on, a launch may start while the one before it still runs, which hides the
+// gap between them.
 ASSAY_DEVICE void await_previous_launch() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
+#elif !defined(__CUDACC__)
+  cudaGridDependencySynchronize();
 #endif
 }
 
@@ -65,17 +68,18 @@ ASSAY_DEVICE void await_copies() {
 #endif
 }
 
-// Ends a batch of copies, and waits for the batches before it.
-ASSAY_DEVICE void await_older_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group; cp.async.wait_group 1;" ::: "memory");
-#endif
-}
-
 // Ends a batch of copies.
 ASSAY_DEVICE void close_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Ends a batch of copies, and waits for the batches before it.
+ASSAY_DEVICE void await_older_copies() {
+  close_copies();
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group 1;" ::: "memory");
 #endif
 }
 

@@ -101,13 +101,13 @@ struct Window {
   }
 };
 
-// Whether the aligned packs under the one at `address` lie inside the operand's span.
+// Whether the aligned packs under `count` elements from `address` on lie inside the operand's span.
 template <int Width, class T>
-ASSAY_DEVICE bool can_fetch_wide(const T* address, const Operand& operand) {
+ASSAY_DEVICE bool can_fetch_wide(const T* address, const Operand& operand, int count = Width) {
   constexpr std::uintptr_t bytes = Width * sizeof(T);
   const auto first = reinterpret_cast<std::uintptr_t>(address);
   return Width == 1 || ((first & -bytes) >= operand.span_begin &&
-                        ((first + bytes - 1) | (bytes - 1)) < operand.span_end);
+                        ((first + count * sizeof(T) - 1) | (bytes - 1)) < operand.span_end);
 }
 
 // Free of branches, so that the loads of several windows are all in flight together.

@@ -24,7 +24,7 @@ using Word = std::conditional_t<
 template <class T, int Width>
 struct Pack {
   static constexpr int bytes = Width * static_cast<int>(sizeof(T));
-  static constexpr int word_count = (bytes + 3) / 4;
+  static constexpr int word_count = words_for(bytes);
   using Vector = std::conditional_t<bytes == 16, uint4,
                                     std::conditional_t<bytes == 8, uint2, Word<Width * sizeof(T)>>>;
 

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "assay/kernels/deliver.cuh"
-#include "assay/kernels/reducers.cuh"
-#include "assay/kernels/source.cuh"
+#include "assay/kernels/fold_columns.cuh"
 
 namespace assay::detail {
 
@@ -20,116 +19,6 @@ inline constexpr int resident_column_threads =
             sizeof(typename Reducer::Accumulator) * column_width<Reducer, Source> <= 32
         ? 768
         : 512;
-
-// One lane's columns, and where each lies in a folded row.
-template <class Source>
-struct ColumnPack {
-  typename Source::Place start;
-  Index first_column;
-
-  [[nodiscard]] ASSAY_DEVICE Index logical_row(const ColumnsGeometry& columns, Index row,
-                                               int column) const {
-    if (columns.fold == 1) return row;
-    return row * columns.fold + divide(first_column + column, columns.width).quotient;
-  }
-};
-
-// Folds the rows at `places`, which are `columns.row_lanes` apart from row `first` on.
-template <int Rows, class Reducer, class Source, int Width, class Request>
-ASSAY_DEVICE void fold_column_rows(const Reducer& reducer, const Source& source,
-                                   const ColumnsGeometry& columns, const ColumnPack<Source>& pack,
-                                   Index first, SomeValid valid, Request request,
-                                   Array<typename Reducer::Accumulator, Width>& totals) {
-  typename Source::template Windows<Width> windows[Rows];
-  ASSAY_UNROLL
-  for (int step = 0; step < Rows; ++step) {
-    windows[step] = source.template request_each<Width>(
-        [&](int input, const auto* origin) { return request(step, input, origin); });
-  }
-  Array<typename Source::Value, Width> values[Rows];
-  ASSAY_UNROLL
-  for (int step = 0; step < Rows; ++step) values[step] = source.values(windows[step]);
-  ASSAY_UNROLL
-  for (int column = 0; column < Width; ++column) {
-    Array<typename Source::Value, Rows> down;
-    ASSAY_UNROLL
-    for (int step = 0; step < Rows; ++step) down[step] = values[step][column];
-    totals[column] =
-        fold(reducer, totals[column], down, valid,
-             {pack.logical_row(columns, first, column), Index{columns.row_lanes} * columns.fold});
-  }
-}
-
-// Folds every `columns.row_lanes`th row of `rows`.
-template <class Reducer, class Source, int Width>
-ASSAY_DEVICE void fold_columns(const Reducer& reducer, const Source& source,
-                               const ReduceGeometry& geometry, const ColumnsGeometry& columns,
-                               const ColumnPack<Source>& pack, Range rows,
-                               Array<typename Reducer::Accumulator, Width>& totals) {
-  constexpr int in_flight = reduce_packs_per_step;
-  const auto place_of = [&](Index row) {
-    return located(pack.start, source.operands, geometry.extents, 0, geometry.first_kept,
-                   row * columns.fold);
-  };
-  const auto can_fetch = [&](const typename Source::Place& place) {
-    bool inside = true;
-    source.for_each_input([&](int input, const auto* origin) {
-      inside &= can_fetch_wide<Width>(origin + place[input], source.operands[input]);
-    });
-    return inside;
-  };
-  // Along one axis, only the rows at the ends can be near the ends of a span.
-  const bool all_inside =
-      columns.aligned || (geometry.first_kept == 1 && can_fetch(place_of(rows.begin)) &&
-                          can_fetch(place_of(rows.end - 1)));
-  ASSAY_NO_UNROLL
-  for (Index first = rows.begin; first < rows.end;) {
-    // A step past the end repeats the row before it, which keeps branches from between the loads.
-    const auto left =
-        static_cast<int>(smaller<Index>(rows.end - first, in_flight * columns.row_lanes));
-    typename Source::Place places[in_flight] = {place_of(first)};
-    SomeValid valid{0, 1};
-    ASSAY_UNROLL
-    for (int step = 1; step < in_flight; ++step) {
-      const int ahead = step * columns.row_lanes;
-      places[step] = places[step - 1];
-      if (ahead >= left) continue;
-      valid.end = step + 1;
-      places[step] = geometry.first_kept > 1 ? place_of(first + ahead)
-                                             : advanced(places[step], source.operands, 0,
-                                                        columns.row_lanes * columns.fold);
-    }
-    bool is_inside = true;
-    if (!all_inside) {
-      ASSAY_UNROLL
-      for (const auto& place : places) is_inside &= can_fetch(place);
-    }
-    if (columns.aligned) {
-      fold_column_rows<in_flight>(
-          reducer, source, columns, pack, first, valid,
-          [&](int step, int input, const auto* origin) {
-            return aligned_window(load_aligned<Width>(origin + places[step][input]));
-          },
-          totals);
-    } else if (is_inside) {
-      fold_column_rows<in_flight>(
-          reducer, source, columns, pack, first, valid,
-          [&](int step, int input, const auto* origin) {
-            return fetch_wide<Width>(origin + places[step][input]);
-          },
-          totals);
-    } else {
-      valid.end = 1;
-      fold_column_rows<1>(
-          reducer, source, columns, pack, first, valid,
-          [&](int /*step*/, int input, const auto* origin) {
-            return fetch<Width>(origin + places[0][input], source.operands[input], AllValid{});
-          },
-          totals);
-    }
-    first += valid.end * columns.row_lanes;
-  }
-}
 
 // For a thread that has whole columns to itself, and a pack of results that is one store.
 template <class Reducer, class Accumulator, int Width>
@@ -149,21 +38,6 @@ ASSAY_DEVICE void write_column_pack(const Reducer& reducer, const ReduceGeometry
   ASSAY_UNROLL
   for (int column = 0; column < Width; ++column) {
     if (column >= target.first_owned) first[column * stride] = pack[column];
-  }
-}
-
-// Combines the `height` rows of a shared matrix into its first.
-template <class Reducer, class Accumulator>
-ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int height, int width) {
-  ASSAY_NO_UNROLL
-  while (height > 1) {
-    const int kept = (height + 1) / 2;
-    ASSAY_NO_UNROLL
-    for (int cell = thread_index(); cell < (height - kept) * width; cell += block_threads()) {
-      matrix[cell] = reducer.combine(matrix[cell], matrix[cell + kept * width]);
-    }
-    __syncthreads();
-    height = kept;
   }
 }
 

@@ -9,6 +9,34 @@
 
 namespace assay::detail {
 
+template <int Count, class Reducer, class Source, class T, class Accumulator>
+ASSAY_DEVICE Accumulator fold_elements(const Reducer& reducer, const Source& source, const T* row,
+                                       int first, const Accumulator& total) {
+  Array<typename Source::Value, Count> values;
+  ASSAY_UNROLL
+  for (int element = 0; element < Count; ++element)
+    values[element] = source.function(row[first + element]);
+  return fold(reducer, total, values, AllValid{}, {first, 1});
+}
+
+// In rising order a tie needs no look at the indices.
+template <PicksOneElement Reducer, class Source, class T>
+ASSAY_DEVICE typename Reducer::Accumulator pick_in_order(const Source& source, const T* row,
+                                                         int length) {
+  using Value = decltype(Reducer::Accumulator::value);
+  Value best = source.function(row[0]);
+  int place = 0;
+  ASSAY_UNROLL_FOUR
+  for (int element = 1; element < length; ++element) {
+    const Value value = source.function(row[element]);
+    if (!Reducer::beats(value, best)) continue;
+    best = value;
+    place = element;
+  }
+  return {best, place};
+}
+
+// The row has four elements or more.
 template <class Reducer, class Source, class T>
 ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reducer,
                                                            const Source& source, const T* row,
@@ -27,18 +55,21 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
     }
     return total;
   }
-  constexpr int batch = 4;
-  ASSAY_NO_UNROLL
-  for (int first = 0; first < rows.length; first += batch) {
-    const SomeValid valid{0, rows.length - first};
-    Array<typename Source::Value, batch> values{};
-    ASSAY_UNROLL
-    for (int element = 0; element < batch; ++element) {
-      if (valid(element)) values[element] = source.function(row[first + element]);
+  if constexpr (PicksOneElement<Reducer>) {
+    return pick_in_order<Reducer>(source, row, rows.length);
+  } else {
+    constexpr int batch = 4;
+    int first = rows.length % batch;
+    if (first == 1) total = fold_elements<1>(reducer, source, row, 0, total);
+    if (first == 2) total = fold_elements<2>(reducer, source, row, 0, total);
+    if (first == 3) total = fold_elements<3>(reducer, source, row, 0, total);
+    total = fold_elements<batch>(reducer, source, row, first, total);
+    ASSAY_NO_UNROLL
+    for (first += batch; first < rows.length; first += batch) {
+      total = fold_elements<batch>(reducer, source, row, first, total);
     }
-    total = fold(reducer, total, values, valid, {first, 1});
+    return total;
   }
-  return total;
 }
 
 template <class Reducer, class Source>
@@ -74,8 +105,13 @@ __global__ void __launch_bounds__(max_block_threads)
         for_each_row([&](const auto* row) { return lifted(row, 0); });
       } else if (rows.length <= 3) {
         for_each_row([&](const auto* row) {
-          const auto pair = reducer.combine(lifted(row, 0), lifted(row, 1));
-          return rows.length == 2 ? pair : reducer.combine(pair, lifted(row, 2));
+          if constexpr (JoinsAtACost<Reducer>) {
+            return rows.length == 2 ? fold_elements<2>(reducer, source, row, 0, reducer.identity())
+                                    : fold_elements<3>(reducer, source, row, 0, reducer.identity());
+          } else {
+            const auto pair = reducer.combine(lifted(row, 0), lifted(row, 1));
+            return rows.length == 2 ? pair : reducer.combine(pair, lifted(row, 2));
+          }
         });
       } else {
         for_each_row([&](const auto* row) { return fold_staged_row(reducer, source, row, rows); });

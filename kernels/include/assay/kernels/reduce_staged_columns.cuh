@@ -34,8 +34,8 @@ ASSAY_DEVICE void fold_staged_tile(const Reducer& reducer, const Source& source,
   constexpr int batch = reduce_packs_per_step;
   const Operand& input = source.operands[0];
   const Index stride = input.stride[0];
-  const bool wide = can_stage_wide(corner + rows.begin * stride, count, input) &&
-                    can_stage_wide(corner + (rows.end - 1) * stride, count, input);
+  const bool wide = can_fetch_wide<pack_width<T>>(corner + rows.begin * stride, input, count) &&
+                    can_fetch_wide<pack_width<T>>(corner + (rows.end - 1) * stride, input, count);
   const auto height_from = [&](Index top) {
     return static_cast<int>(smaller<Index>(rows.end - top, columns.staged_rows));
   };
@@ -49,8 +49,9 @@ ASSAY_DEVICE void fold_staged_tile(const Reducer& reducer, const Source& source,
     T* to = place_of(top, buffer) + warp_index() * columns.pitch;
     ASSAY_NO_UNROLL
     for (int row = warp_index(); row < height; row += block_warps()) {
-      start_staging(to, from, count, input, wide || can_stage_wide(from, count, input),
-                    lane_index(), warp_lanes);
+      start_staging(to, from, count, input,
+                    wide || can_fetch_wide<pack_width<T>>(from, input, count), lane_index(),
+                    warp_lanes);
       from += block_warps() * stride;
       to += block_warps() * columns.pitch;
     }

@@ -210,7 +210,10 @@ struct ArgExtreme {
   // NaN beats every number and ties with NaN.
   ASSAY_DEVICE static bool beats(Value a, Value b) {
     if constexpr (Floating<Value>) {
-      return !(Largest ? a <= b : a >= b) && !isnan(b);
+      // Two instructions. With isnan, or a short circuit, nvcc takes five or more.
+      const bool is_ahead = !(Largest ? a <= b : a >= b);
+      const bool is_number = b >= lowest<Value>;
+      return is_ahead && is_number;
     } else {
       return Largest ? a > b : a < b;
     }

@@ -12,19 +12,23 @@ class Normaliser {
  public:
   using Real = Computed<T>;
 
+  Normaliser() = default;
   ASSAY_DEVICE explicit Normaliser(const typename reducers::LogSumExp<T>::Accumulator& row)
       : peak_(row.peak),
         scale_(isfinite(row.peak) ? operations::Div{}(Real{1}, row.sum) : not_a_number<Real>) {}
 
-  ASSAY_DEVICE Real operator()(T element) const {
-    const Real exponent = widen(element) - peak_;
+  ASSAY_DEVICE static Real exponential(Real exponent) {
     if constexpr (std::is_same_v<T, __half>) {
-      return operations::Mul{}(flushing_fast_exp(exponent), scale_);
+      return flushing_fast_exp(exponent);
     } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-      return operations::Mul{}(__expf(exponent), scale_);  // bf16 has float's subnormal range
+      return __expf(exponent);  // bf16 has float's subnormal range
     } else {
-      return operations::Mul{}(operations::Exp{}(exponent), scale_);
+      return operations::Exp{}(exponent);
     }
+  }
+
+  ASSAY_DEVICE Real operator()(T element) const {
+    return operations::Mul{}(exponential(widen(element) - peak_), scale_);
   }
 
   template <int Width>
@@ -86,6 +90,19 @@ ASSAY_DEVICE Range write_softmax_packs(const Source& source, const Run<Source>& 
   return {head, body_end};
 }
 
+template <class T, class Source>
+ASSAY_DEVICE void write_softmax_run(const Source& source, const Run<Source>& run,
+                                    bool is_contiguous, const Normaliser<T>& normalise) {
+  const Range packed = is_contiguous ? write_softmax_packs(source, run, normalise) : Range{0, 0};
+  const Index packed_count = packed.end - packed.begin;
+  for (Index single = run.lane; single < run.length - packed_count; single += run.lanes) {
+    const Index element = single < packed.begin ? single : single + packed_count;
+    const auto place = advanced(run.start, source.operands, 0, element);
+    *source.template address<T>(1, place[1]) =
+        convert<T>(normalise(load(source.template address<const T>(0, place[0]))));
+  }
+}
+
 // When rows are split, reduce_rows has already left each split's total in the workspace.
 template <class T>
 __global__ void __launch_bounds__(max_block_threads)
@@ -113,16 +130,7 @@ __global__ void __launch_bounds__(max_block_threads)
 
     const Run<Source<Widen, T>> run{advanced(start, source.operands, 0, share.elements.begin), 0,
                                     share.elements.end - share.elements.begin, share.lane, lanes};
-    const Range packed = rows.packed && source.operands[1].stride[0] == 1
-                             ? write_softmax_packs(source, run, normalise)
-                             : Range{0, 0};
-    const Index packed_count = packed.end - packed.begin;
-    for (Index single = share.lane; single < run.length - packed_count; single += lanes) {
-      const Index element = single < packed.begin ? single : single + packed_count;
-      const auto place = advanced(run.start, source.operands, 0, element);
-      *source.template address<T>(1, place[1]) =
-          convert<T>(normalise(load(source.template address<const T>(0, place[0]))));
-    }
+    write_softmax_run(source, run, rows.packed && source.operands[1].stride[0] == 1, normalise);
   }
 }
 

@@ -1,4 +1,5 @@
-// Softmax for a dense matrix whose rows each take a block and fit in its shared memory.
+// Softmax for a dense matrix whose rows each take a block. What of a row does not fit in shared
+// memory is read twice, the second time soon enough that much of it is still in cache.
 #pragma once
 
 #include "assay/kernels/softmax.cuh"
@@ -6,11 +7,15 @@
 
 namespace assay::detail {
 
-// The input and the output are equally far from a pack boundary.
-template <class T>
-__global__ void __launch_bounds__(doubled_block_threads)
+// The input and the output are equally far from a pack boundary. Rows that are all staged have
+// a form of their own, with fewer registers and so more resident blocks.
+template <class T, bool AllStaged>
+__global__ void __launch_bounds__(doubled_block_threads,
+                                  AllStaged && sizeof(T) < 8
+                                      ? sure_resident_threads / doubled_block_threads
+                                      : 2)
     softmax_long_rows(const __grid_constant__ Source<Widen, T> source,
-                      const __grid_constant__ StagedSoftmaxGeometry geometry) {
+                      const __grid_constant__ LongSoftmaxGeometry geometry) {
   await_previous_launch();
   constexpr int width = pack_width<T>;
   const reducers::LogSumExp<T> reducer;
@@ -20,15 +25,19 @@ __global__ void __launch_bounds__(doubled_block_threads)
   const int step = block_threads() * width;
 
   ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < geometry.rows.tiles; tile += gridDim.x) {
+  for (Index tile = blockIdx.x; tile < geometry.rows; tile += gridDim.x) {
     const T* const first = source.template address<const T>(0, tile * length);
-    const StagedRow row{place_in_line(first), place_in_line(first) + length};
+    const StagedRow row{place_in_line(first), place_in_line(first) + geometry.staged};
     const int first_whole =
         thread_index() * width + (thread_index() * width < row.begin ? step : 0);
-    stage_range(first, length, source.operands[0]);
+    const Run<Source<Widen, T>> rest{source.flat_place(tile * length + geometry.staged), 0,
+                                     length - geometry.staged, thread_index(), block_threads()};
+    start_staging_range(first, geometry.staged, source.operands[0]);
+    auto total = reducer.identity();
+    if constexpr (!AllStaged) total = fold_contiguous_run(reducer, source, rest, total);
+    await_copies();
     __syncthreads();
 
-    auto total = reducer.identity();
     int at = first_whole;
     ASSAY_NO_UNROLL
     for (; at + step + width <= row.end; at += 2 * step) {
@@ -41,6 +50,7 @@ __global__ void __launch_bounds__(doubled_block_threads)
     });
     const Normaliser<T> normalise(combine_exponentials<T>(total, block_threads()));
 
+    if constexpr (!AllStaged) write_softmax_run(source, rest, true, normalise);
     T* const out = source.template address<T>(1, tile * length - row.begin);
     ASSAY_NO_UNROLL
     for (at = first_whole; at + width <= row.end; at += step)

@@ -11,14 +11,6 @@ ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, pack_width<T>>& pack
   *reinterpret_cast<uint4*>(address) = pack.vector();
 }
 
-// Whether the packs under `count` elements lie inside the operand's span.
-template <class T>
-ASSAY_DEVICE bool can_stage_wide(const T* first, int count, const Operand& operand) {
-  constexpr std::uintptr_t bytes = widest_load_bytes;
-  return (reinterpret_cast<std::uintptr_t>(first) & -bytes) >= operand.span_begin &&
-         ((reinterpret_cast<std::uintptr_t>(first + count) - 1) | (bytes - 1)) < operand.span_end;
-}
-
 // How many elements `address` lies past the start of a line.
 template <class T>
 ASSAY_DEVICE int place_in_line(const T* address) {
@@ -44,13 +36,19 @@ ASSAY_DEVICE void start_staging(T* to, const T* first, int count, const Operand&
   }
 }
 
-// Copies `count` elements to dynamic shared memory, and returns where the first one went. The
-// caller synchronises.
+// The block starts to copy `count` elements to dynamic shared memory. Returns where the first goes.
+template <class T>
+ASSAY_DEVICE T* start_staging_range(const T* first, int count, const Operand& operand) {
+  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory()) + place_in_line(first);
+  start_staging(staged, first, count, operand, can_fetch_wide<pack_width<T>>(first, operand, count),
+                thread_index(), block_threads());
+  return staged;
+}
+
+// The caller synchronises.
 template <class T>
 ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
-  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory()) + place_in_line(first);
-  start_staging(staged, first, count, operand, can_stage_wide(first, count, operand),
-                thread_index(), block_threads());
+  T* const staged = start_staging_range(first, count, operand);
   await_copies();
   return staged;
 }

@@ -16,9 +16,11 @@
 #ifdef __CUDACC__
 #define ASSAY_UNROLL _Pragma("unroll")
 #define ASSAY_NO_UNROLL _Pragma("unroll 1")
+#define ASSAY_UNROLL_FOUR _Pragma("unroll 4")
 #else
 #define ASSAY_UNROLL
 #define ASSAY_NO_UNROLL
+#define ASSAY_UNROLL_FOUR
 #endif
 
 namespace assay::detail {

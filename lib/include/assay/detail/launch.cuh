@@ -25,6 +25,11 @@ bool awaits_previous_launch() {
   }
   return awaits;
 }
+#else
+template <auto Kernel>
+bool awaits_previous_launch() {
+  return true;
+}
 #endif
 
 // Runs a plan's launches in order and keeps the first error.
@@ -42,13 +47,12 @@ class Launcher {
     config.blockDim = dim3(static_cast<unsigned>(planned.threads));
     config.dynamicSmemBytes = static_cast<std::size_t>(planned.shared_bytes);
     config.stream = context_.stream();
-#ifdef __CUDACC__
     cudaLaunchAttribute early_start{};
     early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early_start.val.programmaticStreamSerializationAllowed = 1;
     config.attrs = &early_start;
     config.numAttrs = awaits_previous_launch<Kernel>() ? 1 : 0;
-#else
+#ifndef __CUDACC__
     emulator::count_launch<Kernel>();
 #endif
     cudaError_t error = cudaSuccess;

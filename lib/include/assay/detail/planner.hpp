@@ -32,6 +32,7 @@ struct ReduceRequest : Request {
   Axes axes = Axes::all();
   Combine combine = Combine::ordered;
   int column_width = 1;
+  int aligned_rows_per_step = reduce_packs_per_step;
   int resident_column_threads = 512;
   int accumulator_size = 4;
   bool has_atomic_form = false;
@@ -51,8 +52,10 @@ enum class ReduceKernel : std::uint8_t {
   short_rows,
   columns,
   staged_columns,
+  short_softmax,
   staged_softmax,
-  long_softmax
+  long_softmax,
+  softmax_columns
 };
 
 // The inputs, then the output.
@@ -79,6 +82,8 @@ struct ReducePlan {
   ColumnsGeometry columns;
   StagedColumnsGeometry staged_columns;
   StagedSoftmaxGeometry staged_softmax;
+  LongSoftmaxGeometry long_softmax;
+  SoftmaxColumnsGeometry softmax_columns;
   Cut seeds;
   FinishGeometry finish;
 };

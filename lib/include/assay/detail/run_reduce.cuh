@@ -1,11 +1,11 @@
-// Plans a reduction or a softmax and launches the kernels that the plan chose.
+// Plans a reduction and launches the kernels that the plan chose.
 #pragma once
 
 #include "assay/detail/run_map.cuh"
+#include "assay/kernels/reduce_rows.cuh"
 #include "assay/kernels/reduce_short_rows.cuh"
 #include "assay/kernels/reduce_staged_columns.cuh"
-#include "assay/kernels/softmax_long_rows.cuh"
-#include "assay/kernels/softmax_staged.cuh"
+#include "assay/kernels/statistics.cuh"
 
 namespace assay::detail {
 
@@ -19,6 +19,8 @@ Status prepare_reduce(Context& context, ReduceRequest& request, ReducePlan& plan
   if (!context.status().ok()) return context.status();
   request.pack_width = Source::template width<>;
   request.column_width = column_width<Reducer, Source>;
+  request.aligned_rows_per_step =
+      aligned_rows_per_step<Reducer, Source, column_width<Reducer, Source>>;
   request.resident_column_threads = resident_column_threads<Reducer, Source>;
   request.accumulator_size = sizeof(Accumulator);
   request.has_atomic_form = HasAtomicForm<Reducer>;
@@ -67,32 +69,6 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
   if (launcher.has_more()) {
     launcher.launch<finish_partials<Reducer>>(reducer, output, geometry, plan.finish);
   }
-  return launcher.status();
-}
-
-template <class T>
-Status run_softmax(Context& context, ReduceRequest request) {
-  using Reducer = reducers::LogSumExp<T>;
-  using Bound = Source<Widen, T>;
-  request.is_softmax = true;
-  ReducePlan plan;
-  Status status = prepare_reduce<Reducer, Bound>(context, request, plan);
-  if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
-
-  const auto source = bind_source<Bound>(Widen{}, plan.operands);
-  Launcher launcher(context, request.operation);
-  if (plan.kernel == ReduceKernel::staged_softmax) {
-    launcher.launch<softmax_staged<T>>(source, plan.staged_softmax);
-    return launcher.status();
-  }
-  if (plan.kernel == ReduceKernel::long_softmax) {
-    launcher.launch<softmax_long_rows<T>>(source, plan.staged_softmax);
-    return launcher.status();
-  }
-  if (plan.geometry.destination == Destination::partials) {
-    launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, plan.geometry, plan.rows);
-  }
-  launcher.launch<softmax_rows<T>>(source, plan.geometry, plan.rows);
   return launcher.status();
 }
 
