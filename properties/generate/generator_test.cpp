@@ -6,6 +6,7 @@
 
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
+#include "properties/case/values.hpp"
 #include "properties/generate/shrink.hpp"
 
 namespace assay::properties {
@@ -89,6 +90,22 @@ TEST(Shrink, KeepsWhatMattersAndDropsTheRest) {
   EXPECT_EQ(to_line(shrink(failing, is_odd_and_long, [] { return false; })),
             "op=sum dtype=f16 shape=41");
   EXPECT_EQ(to_line(shrink(failing, is_odd_and_long, [] { return true; })), to_line(failing));
+}
+
+TEST(Shrink, KeepsOnlyTheValuesWhosePlacesMatter) {
+  const auto has_distant_nans = [](C test) {
+    const Problem problem = resolve(test);
+    const fixtures::Pattern pattern = pattern_of(test, problem.inputs[0], 0);
+    std::vector<Index> places;
+    for (Index index = 0; index < problem.count; ++index) {
+      if (std::isnan(decode(test.dtype, pattern.at(index)))) places.push_back(index);
+    }
+    return !places.empty() && places.back() - places.front() > 200;
+  };
+  const Case failing = parse_line("op=argmin dtype=f64 shape=270 values=special seed=399");
+  ASSERT_TRUE(has_distant_nans(failing));
+  EXPECT_EQ(to_line(shrink(failing, has_distant_nans, [] { return false; })),
+            "op=argmin dtype=f64 shape=202 set=0:nan,201:nan");
 }
 
 TEST(Shrink, EveryGeneratedCaseShrinksToAtMostOneElement) {

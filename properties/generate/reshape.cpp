@@ -115,4 +115,19 @@ Case slice_of(Case test, const Problem& problem, Index first, Index end) {
   return test;
 }
 
+Case with_only_non_finite(Case test, const Problem& problem, int input, bool keeps_infinities) {
+  const Input& from = problem.inputs[input];
+  const fixtures::Pattern pattern = pattern_of(test, from, input);
+  const fixtures::Layout indices{problem.shape, from.index_steps};
+  TensorSpec& spec = test.inputs[input];
+  spec.values = {};
+  spec.set.clear();
+  for (Index index = 0; index < problem.count; ++index) {
+    const Real value = decode(from.dtype, pattern.at(indices.offset_of(index)));
+    if (std::isnan(value) || (keeps_infinities && std::isinf(value)))
+      spec.set.push_back({index, value});
+  }
+  return test;
+}
+
 }  // namespace assay::properties

@@ -1,4 +1,4 @@
-// Giving a case another shape while it keeps its character.
+// Giving a case another shape or plainer values while it keeps its character.
 #pragma once
 
 #include "properties/case/problem.hpp"
@@ -10,5 +10,8 @@ Case with_extent(Case test, std::size_t axis, Index extent);
 Case without_axis(Case test, std::size_t axis);
 // Elements [first, end) as a dense line with their values spelled out.
 Case slice_of(Case test, const Problem& problem, Index first, Index end);
+
+// The input's NaNs, or its infinities too, planted among the default values.
+Case with_only_non_finite(Case test, const Problem& problem, int input, bool keeps_infinities);
 
 }  // namespace assay::properties

@@ -11,6 +11,8 @@
 namespace assay::properties {
 namespace {
 
+constexpr Index most_spelled = 4096;
+
 bool is_spelled(const TensorSpec& spec) {
   return spec.values.kind == RecipeKind::list || spec.values.kind == RecipeKind::constant;
 }
@@ -140,7 +142,6 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
 // A fault that one value triggers can lie anywhere in a recipe, which a smaller shape only cuts
 // short.
 void offer_slices(const Case& test, Candidates& candidates) {
-  constexpr Index most_spelled = 4096;
   constexpr Index few = 8;
   const Problem problem = resolve(test);
   const Index count = problem.count;
@@ -162,6 +163,20 @@ void offer_slices(const Case& test, Candidates& candidates) {
   }
 }
 
+// A fault that depends on where a few values lie survives no slice, but needs none of the others.
+void offer_planted_values(const Case& test, Candidates& candidates) {
+  constexpr std::size_t most_planted = 128;
+  const Problem problem = resolve(test);
+  if (test.plan_only || problem.count > most_spelled) return;
+  for (int input = 0; input < test.op->inputs; ++input) {
+    if (test.inputs[input].shape) continue;
+    for (const bool keeps_infinities : {false, true}) {
+      const Case planted = with_only_non_finite(test, problem, input, keeps_infinities);
+      if (planted.inputs[input].set.size() <= most_planted) candidates.offer(planted);
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Case> simplifications(const Case& test) {
@@ -171,6 +186,7 @@ std::vector<Case> simplifications(const Case& test) {
   offer_smaller_shapes(test, candidates);
   offer_plainer_details(test, candidates);
   offer_slices(test, candidates);
+  offer_planted_values(test, candidates);
   return candidates.take();
 }
 

@@ -39,10 +39,11 @@ def cupy() -> None:
     show("sum of three f16", cp.array([22.171875, 48.96875, 82.1875], "f2").sum(), 153.375)
     show("sum of f16 30000 x 4 and -30000 x 4", cp.array([30000] * 4 + [-30000] * 4, "f2").sum(), 0)
     show("product of f16 300, 300, 1/256", cp.array([300, 300, 1 / 256], "f2").prod(), 351.5)
-    two_nans = cp.ones(270)
-    two_nans[34] = two_nans[269] = nan
-    show("argmin with NaN at 34 and 269", two_nans.argmin(), 34)
-    show("argmax with NaN at 34 and 269", two_nans.argmax(), 34)
+    two_nans = cp.ones(257)
+    two_nans[1] = two_nans[256] = nan
+    show("argmin with NaN at 1 and 256", two_nans.argmin(), 1)
+    show("argmax with NaN at 1 and 256", two_nans.argmax(), 1)
+    show("argmax of rows 1, NaN, NaN, 1", cp.array([[1, nan, nan, 1]] * 2).argmax(1), [1, 1])
     filled = cp.ones(1)
     filled.fill(-0.0)
     show("fill(-0.0)", filled, -0.0)
