@@ -98,16 +98,27 @@ std::optional<Index> common_period(const Request& request, const LoopNest& nest,
   return period;
 }
 
+// Elements before the first pack, at least `margin`. A long output's packs start on a cache line,
+// so that no two warps write parts of one sector.
+Index head_of(const Request& request, const Operand& output, int margin) {
+  constexpr Index fewest_lines = 16;
+  const int element_size = request.output.element_size;
+  const int line = line_bytes / element_size;
+  const Index count = count_of(request.output.shape);
+  const int unit =
+      request.pack_width > 1 && count >= fewest_lines * line ? line : request.pack_width;
+  const int skipped = misalignment_of(output, element_size, unit);
+  return std::min(round_up(skipped + margin, unit) - skipped, count);
+}
+
 // `margin` elements at each end are kept out of the packs.
 PackedRange add_packed_launch(const char* kernel, const Request& request,
                               const DeviceLimits& limits, int threads, int packs_per_thread,
                               int margin, MapPlan& plan) {
   const int width = request.pack_width;
-  const int skipped =
-      misalignment_of(plan.operands[request.inputs.size()], request.output.element_size, width);
   PackedRange range;
   range.count = count_of(request.output.shape);
-  range.head = static_cast<int>(std::min<Index>((width - skipped) % width + margin, range.count));
+  range.head = static_cast<int>(head_of(request, plan.operands[request.inputs.size()], margin));
   const Index packs = std::max<Index>(range.count - range.head - margin, 0) / width;
   range.packs = cut_by_size(packs, Index{threads} * packs_per_thread);
   threads = static_cast<int>(round_up(std::clamp<Index>(packs, 1, threads), warp_lanes));

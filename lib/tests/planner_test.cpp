@@ -94,6 +94,25 @@ TEST(Planner, EachLayoutGetsItsMap) {
   EXPECT_EQ(kernel_for(dense(1, {100, 1})), MapKernel::strided);
 }
 
+TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
+  const auto head_for = [](Index count, int input_offset, int output_offset) {
+    const auto at = [&](int place, int offset) {
+      return tensor_at((std::uintptr_t{1} << (56 + place)) + sizeof(float) * offset, 4, {count},
+                       {1});
+    };
+    const Tensor input = at(0, input_offset);
+    MapPlan plan;
+    EXPECT_TRUE(plan_map({"copy", at(1, output_offset), {&input, 1}, 4}, {}, {}, plan).ok());
+    return plan.kernel == MapKernel::dense ? plan.dense.head : plan.cyclic.range.head;
+  };
+  EXPECT_EQ(head_for(9999, 0, 0), 0);
+  EXPECT_EQ(head_for(9999, 1, 1), 31);
+  EXPECT_EQ(head_for(9999, 1, 0), 32);
+  EXPECT_EQ(head_for(9999, 1, 30), 34);
+  EXPECT_EQ(head_for(99, 1, 1), 3);
+  EXPECT_EQ(head_for(99, 1, 0), 4);
+}
+
 ReducePlan plan_of_floats(const Dims& shape, Index axis, bool is_softmax) {
   const Tensor input = dense(0, shape);
   Dims output = shape;

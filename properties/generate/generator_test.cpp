@@ -100,7 +100,7 @@ TEST(Shrink, KeepsOnlyTheValuesWhosePlacesMatter) {
     for (Index index = 0; index < problem.count; ++index) {
       if (std::isnan(decode(test.dtype, pattern.at(index)))) places.push_back(index);
     }
-    return !places.empty() && places.back() - places.front() > 200;
+    return !places.empty() && places.size() < 100 && places.back() - places.front() > 200;
   };
   const Case failing = parse_line("op=argmin dtype=f64 shape=270 values=special seed=399");
   ASSERT_TRUE(has_distant_nans(failing));

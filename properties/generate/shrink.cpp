@@ -12,6 +12,8 @@ namespace assay::properties {
 namespace {
 
 constexpr Index most_spelled = 4096;
+// So few values are easiest to read as a list.
+constexpr Index few = 8;
 
 bool is_spelled(const TensorSpec& spec) {
   return spec.values.kind == RecipeKind::list || spec.values.kind == RecipeKind::constant;
@@ -142,7 +144,6 @@ void offer_plainer_details(const Case& test, Candidates& candidates) {
 // A fault that one value triggers can lie anywhere in a recipe, which a smaller shape only cuts
 // short.
 void offer_slices(const Case& test, Candidates& candidates) {
-  constexpr Index few = 8;
   const Problem problem = resolve(test);
   const Index count = problem.count;
   if (test.plan_only || test.op->inputs == 0 || count == 0 || count > most_spelled) return;
@@ -167,7 +168,7 @@ void offer_slices(const Case& test, Candidates& candidates) {
 void offer_planted_values(const Case& test, Candidates& candidates) {
   constexpr std::size_t most_planted = 128;
   const Problem problem = resolve(test);
-  if (test.plan_only || problem.count > most_spelled) return;
+  if (test.plan_only || problem.count <= few || problem.count > most_spelled) return;
   for (int input = 0; input < test.op->inputs; ++input) {
     if (test.inputs[input].shape) continue;
     for (const bool keeps_infinities : {false, true}) {

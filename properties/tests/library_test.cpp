@@ -77,6 +77,17 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
       }
     }
   }
+  // No small row outgrows shared memory.
+  const reference::Operation& softmax = parse_operation("softmax");
+  for (const DType dtype : reference::all_dtypes) {
+    if (!softmax.dtypes.has(dtype)) continue;
+    const Generator generator({{&softmax}, {dtype}, {Family::large}}, 0);
+    const std::size_t left = never_launched().size();
+    for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
+      const Case test = generator.at(index);
+      ASSERT_EQ(name_of(judge(testbed, test).verdict), "pass") << to_line(test);
+    }
+  }
   EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;
 }
 
