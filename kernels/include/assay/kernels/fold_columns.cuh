@@ -96,7 +96,7 @@ ASSAY_DEVICE Index fold_whole_steps(const Reducer& reducer, const Source& source
         ASSAY_UNROLL
         for (int step = 0; step < in_flight; ++step) {
           if (!Reducer::beats(down[step], totals[column].value)) continue;
-          totals[column].value = down[step];
+          totals[column].value = {down[step]};
           best_turn[column] = turn + step;
         }
       });

@@ -82,6 +82,7 @@ struct CyclicGeometry {
   PackedRange range;
   Divider period;
   int phase_step = 0;  // from one of a thread's packs to its next
+  bool prefetches = false;
 };
 
 struct StridedGeometry {

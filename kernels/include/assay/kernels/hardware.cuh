@@ -21,16 +21,24 @@ ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
 #endif
 }
 
+// Lets the next launch start, up to its own wait.
+ASSAY_DEVICE void admit_next_launch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 // Every thread calls this before it touches memory; a second call costs next to nothing. From
 // compute capability 9 on, a launch may start while the one before it still runs, which hides the
 // gap between them.
+template <bool AdmitsNext = true>
 ASSAY_DEVICE void await_previous_launch() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
 #elif !defined(__CUDACC__)
   cudaGridDependencySynchronize();
 #endif
+  if constexpr (AdmitsNext) admit_next_launch();
 }
 
 // Starts a line on its way from memory without tying up a register.

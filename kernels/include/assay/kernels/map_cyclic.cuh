@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(max_block_threads)
         static_cast<int>(smaller(range.packs.extent - first_pack, range.packs.tile)) * width;
     // Prefetches keep memory busy while the loop below stays rolled and light on registers.
     source.for_each_input([&](int input, const auto* origin) {
-      if (!source.operands[input].flat) return;
+      if (!geometry.prefetches || !source.operands[input].flat) return;
       ASSAY_UNROLL
       for (int step = 1; step < dense_packs_per_thread; ++step) {
         if (step * pack_step < end) prefetch(origin + first + step * pack_step);

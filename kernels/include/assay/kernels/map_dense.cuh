@@ -29,14 +29,16 @@ __global__ void __launch_bounds__(max_block_threads)
     map_dense(const __grid_constant__ Source source, const __grid_constant__ PackedRange range) {
   constexpr int width = Source::template width<Out>;
   Index first_pack = blockIdx.x * range.packs.tile + thread_index();
-  // A lone block's time is all latency, and this brings its arguments into cache while the launch
-  // before it still runs.
-  if (gridDim.x == 1 && first_pack < range.packs.extent) {
+  // The time of so few blocks is all latency. They start ahead of their turn and bring their
+  // arguments into cache, where a larger grid would only crowd out the launch before it.
+  constexpr unsigned few_blocks = 64;
+  if (gridDim.x <= few_blocks) admit_next_launch();
+  if (gridDim.x <= few_blocks && first_pack < range.packs.extent) {
     source.for_each_input(
         [&](int /*input*/, const auto* origin) { prefetch(origin + first_pack * width); });
     prefetch(source.template address<Out>(Source::output, first_pack * width));
   }
-  await_previous_launch();
+  await_previous_launch<false>();
 
   ASSAY_NO_UNROLL
   for (; first_pack < range.packs.extent; first_pack += gridDim.x * range.packs.tile) {

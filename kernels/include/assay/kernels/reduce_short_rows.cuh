@@ -24,11 +24,11 @@ template <PicksOneElement Reducer, class Source, class T>
 ASSAY_DEVICE typename Reducer::Accumulator pick_in_order(const Source& source, const T* row,
                                                          int length) {
   using Value = decltype(Reducer::Accumulator::value);
-  Value best = source.function(row[0]);
+  Value best{source.function(row[0])};
   int place = 0;
   ASSAY_UNROLL_FOUR
   for (int element = 1; element < length; ++element) {
-    const Value value = source.function(row[element]);
+    const Value value{source.function(row[element])};
     if (!Reducer::beats(value, best)) continue;
     best = value;
     place = element;
