@@ -158,7 +158,7 @@ void plan_packed(const Request& request, const DeviceLimits& limits, const Tunin
                    divider_for(*period)};
     plan.cyclic.phase_step =
         static_cast<int>(Index{plan.summary.launches[0].threads} * width % *period);
-    // The loads of two flat inputs keep memory busy, and prefetches then cost 4% on an H100.
+    // The loads of two flat inputs keep memory busy, and prefetches then cost 3% on an H100.
     plan.cyclic.prefetches =
         std::ranges::count_if(std::span(plan.operands).first(output), &Operand::flat) < 2;
   } else {
