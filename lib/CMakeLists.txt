@@ -1,15 +1,15 @@
 # The planner and the other parts that need no CUDA.
 add_library(assay_planner STATIC
-  src/checks.cpp
   src/dims.cpp
   src/dtype.cpp
-  src/iteration.cpp
-  src/overlap.cpp
-  src/plan_map.cpp
-  src/plan_reduce.cpp
-  src/reduce_strategies.cpp
-  src/softmax_strategies.cpp
-  src/staged_strategies.cpp)
+  src/plan/checks.cpp
+  src/plan/iteration.cpp
+  src/plan/map.cpp
+  src/plan/overlap.cpp
+  src/plan/reduce.cpp
+  src/plan/reduce_strategies.cpp
+  src/plan/softmax_strategies.cpp
+  src/plan/staged_strategies.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)
 target_compile_features(assay_planner PUBLIC cxx_std_20)
@@ -31,6 +31,5 @@ set(ASSAY_LIBRARY_SOURCES ${sources} PARENT_SCOPE)
 if(ASSAY_HAS_CUDA)
   add_library(assay STATIC ${sources})
   add_library(assay::assay ALIAS assay)
-  target_include_directories(assay PRIVATE src)
   target_link_libraries(assay PUBLIC assay_planner CUDA::cudart_static)
 endif()

@@ -5,9 +5,8 @@ target_link_libraries(assay_every_type_emulated PRIVATE assay_kernels assay_emul
 foreach(architecture 75 80 86 89 90 100 120)
   if(ASSAY_HAS_CUDA AND (architecture LESS 100 OR CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8))
     add_test(NAME compile.sm_${architecture}
-      COMMAND ${CMAKE_CUDA_COMPILER} -std=c++20 -arch=sm_${architecture} -Werror=all-warnings -cubin
-              -I${PROJECT_SOURCE_DIR}/kernels/include ${CMAKE_CURRENT_SOURCE_DIR}/every_type.cu
-              -o every_type.sm_${architecture}.cubin)
+      COMMAND ${CMAKE_COMMAND} -DNVCC=${CMAKE_CUDA_COMPILER} -DARCHITECTURE=sm_${architecture}
+              -P ${CMAKE_CURRENT_SOURCE_DIR}/CompileEveryKernel.cmake)
     set_tests_properties(compile.sm_${architecture} PROPERTIES LABELS compile)
   endif()
 endforeach()

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "assay/kernels/geometry.hpp"
+#include "assay/kernels/common/arguments.hpp"
 
 namespace assay {
 namespace {

@@ -11,15 +11,9 @@ struct Description {
 };
 
 Description describe(DType dtype) {
-  constexpr std::array<Description, 9> descriptions{{{"f16", 2},
-                                                     {"bf16", 2},
-                                                     {"f32", 4},
-                                                     {"f64", 8},
-                                                     {"i8", 1},
-                                                     {"u8", 1},
-                                                     {"i32", 4},
-                                                     {"i64", 8},
-                                                     {"bool", 1}}};
+#define ASSAY_DESCRIPTION(enumerator, Type, name, bytes) Description{name, bytes},
+  constexpr std::array descriptions{ASSAY_DTYPES(ASSAY_DESCRIPTION)};
+#undef ASSAY_DESCRIPTION
   const auto index = static_cast<std::size_t>(dtype);
   return index < descriptions.size() ? descriptions[index] : Description{"an unknown dtype", 0};
 }

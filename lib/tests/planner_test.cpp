@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "overlap.hpp"
-#include "tiling.hpp"
+#include "plan/overlap.hpp"
+#include "plan/tiling.hpp"
 
 namespace assay::detail {
 namespace {

@@ -16,7 +16,7 @@ Status copy(Context& context, const AnyView& out, const AnyConstView& in);
 Status cast(Context& context, const AnyView& out, const AnyConstView& in);
 Status fill(Context& context, const AnyView& out, Scalar value);
 
-// neg abs relu sqrt rsqrt exp log sin cos tanh sigmoid erf gelu
+// The unary operations of operation_list.hpp, such as abs, exp and gelu.
 #define ASSAY_DECLARE(name, Functor, dtypes) \
   Status name(Context& context, const AnyView& out, const AnyConstView& in);
 ASSAY_UNARY_OPERATIONS(ASSAY_DECLARE)

@@ -74,8 +74,9 @@ template <class To, detail::Tensorial X>
 // return structs.
 template <class Function, detail::Tensorial... X>
 [[nodiscard]] auto map(const Function& function, const X&... x) {
-  using Result =
-      std::decay_t<decltype(function(std::declval<detail::Computed<detail::ElementOf<X>>>()...))>;
+  // nvcc 12.0 refuses to name a __device__ call in a host function, even in decltype.
+  using Result = std::decay_t<
+      typename detail::Source<Function, detail::Computed<detail::ElementOf<X>>...>::Value>;
   return detail::call<Result>(function, detail::as_expression(x)...);
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "assay/context.hpp"
-#include "assay/kernels/vocabulary.cuh"
+#include "assay/kernels/common/vocabulary.cuh"
 
 namespace assay::detail {
 

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "assay/kernels/operations.cuh"
-#include "assay/kernels/source.cuh"
+#include "assay/kernels/common/source.cuh"
+#include "assay/kernels/functors/operations.cuh"
 
 namespace assay::detail {
 
@@ -117,7 +117,8 @@ struct UserReducer {
   [[nodiscard]] ASSAY_DEVICE Accumulator combine(const Accumulator& a, const Accumulator& b) const {
     return reducer.combine(a, b);
   }
-  [[nodiscard]] ASSAY_DEVICE auto finish(const Accumulator& total, Index count) const {
+  [[nodiscard]] ASSAY_DEVICE auto finish(const Accumulator& total, Index count) const
+      -> decltype(reducer.finish(total, count)) {
     return reducer.finish(total, count);
   }
 };

@@ -5,7 +5,9 @@
 #include <span>
 
 #include "assay/dims.hpp"
-#include "assay/kernels/geometry.hpp"
+#include "assay/kernels/map/arguments.hpp"
+#include "assay/kernels/reduce/arguments.hpp"
+#include "assay/kernels/rowwise/arguments.hpp"
 #include "assay/options.hpp"
 #include "assay/plan.hpp"
 #include "assay/status.hpp"

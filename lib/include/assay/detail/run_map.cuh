@@ -3,9 +3,9 @@
 
 #include "assay/detail/launch.cuh"
 #include "assay/detail/planner.hpp"
-#include "assay/kernels/map_cyclic.cuh"
-#include "assay/kernels/map_strided.cuh"
-#include "assay/kernels/map_tiled.cuh"
+#include "assay/kernels/map/cyclic.cuh"
+#include "assay/kernels/map/strided.cuh"
+#include "assay/kernels/map/tiled.cuh"
 
 namespace assay::detail {
 

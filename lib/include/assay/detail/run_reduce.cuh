@@ -2,10 +2,10 @@
 #pragma once
 
 #include "assay/detail/run_map.cuh"
-#include "assay/kernels/reduce_rows.cuh"
-#include "assay/kernels/reduce_short_rows.cuh"
-#include "assay/kernels/reduce_staged_columns.cuh"
-#include "assay/kernels/statistics.cuh"
+#include "assay/kernels/functors/statistics.cuh"
+#include "assay/kernels/reduce/rows.cuh"
+#include "assay/kernels/reduce/short_rows.cuh"
+#include "assay/kernels/reduce/staged_columns.cuh"
 
 namespace assay::detail {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "assay/detail/run_reduce.cuh"
-#include "assay/kernels/softmax_columns.cuh"
-#include "assay/kernels/softmax_long_rows.cuh"
-#include "assay/kernels/softmax_short_rows.cuh"
-#include "assay/kernels/softmax_staged.cuh"
+#include "assay/kernels/rowwise/columns.cuh"
+#include "assay/kernels/rowwise/long_rows.cuh"
+#include "assay/kernels/rowwise/short_rows.cuh"
+#include "assay/kernels/rowwise/staged.cuh"
 
 namespace assay::detail {
 

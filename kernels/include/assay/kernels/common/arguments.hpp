@@ -1,0 +1,65 @@
+// What the arguments of every family of kernels are made of. Plain C++, because the planner fills
+// them in.
+#pragma once
+
+#include <cstdint>
+
+namespace assay::detail {
+
+using Index = std::int64_t;
+
+inline constexpr int warp_lanes = 32;
+inline constexpr int max_block_threads = 256;
+// For the few plans that leave room for only two or three blocks on a multiprocessor.
+inline constexpr int doubled_block_threads = 2 * max_block_threads;
+inline constexpr int widest_load_bytes = 16;
+// Copies to shared memory gain 10% on an H200 when each warp's start on a line on both sides.
+inline constexpr int line_bytes = 128;
+// What a kernel gets without asking for more.
+inline constexpr int default_shared_bytes = 48 * 1024;
+// Covers the __shared__ variables of any kernel that also has dynamic shared memory.
+inline constexpr int static_shared_reserve = 1024;
+inline constexpr int max_inputs = 8;
+// Eight axes, and one of extent 1 for each group (kept, reduced) that would otherwise be empty.
+inline constexpr int max_axes = 10;
+
+// A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
+constexpr int transpose_tile_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
+constexpr int words_for(int bytes) { return (bytes + 3) / 4; }
+
+// Division by a multiply and a shift (Granlund and Montgomery, 1994). Exact for dividends in
+// [0, 2^63), which keeps the intermediate sum inside 64 bits.
+struct Divider {
+  Index divisor = 1;
+  std::uint64_t multiplier = 1;
+  int shift = 0;
+};
+
+// `extent` items in `tiles` runs of `tile`; the last run may be short.
+struct Cut {
+  Index extent = 1;
+  Index tile = 1;
+  Index tiles = 1;
+};
+
+// Merged axes, innermost first.
+struct Extents {
+  int rank = 0;
+  Divider axis[max_axes];
+};
+
+struct Operand {
+  void* origin = nullptr;
+  // The bytes from the lowest to the highest element: wide loads stay inside them.
+  std::uintptr_t span_begin = 0;
+  std::uintptr_t span_end = 0;
+  Index stride[max_axes] = {};
+  // Where a transposed input's tile lies in shared memory, or -1.
+  int tile_offset = -1;
+  // An element's offset equals its position in the iteration.
+  bool flat = false;
+  // The input is also the output, which rules out the read-only cache.
+  bool in_place = false;
+};
+
+}  // namespace assay::detail

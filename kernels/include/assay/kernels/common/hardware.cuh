@@ -1,0 +1,161 @@
+// Every hardware-only path, each beside the portable twin that old GPUs and the emulator take.
+#pragma once
+
+#include "assay/kernels/common/vocabulary.cuh"
+
+namespace assay::detail {
+
+// What every multiprocessor of the architecture holds; __launch_bounds__ may not ask for more.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+inline constexpr int sure_resident_threads = 1024;
+#else
+inline constexpr int sure_resident_threads = 1536;
+#endif
+
+ASSAY_DEVICE unsigned char* dynamic_shared_memory() {
+#ifdef __CUDACC__
+  extern __shared__ __align__(line_bytes) unsigned char assay_dynamic_shared[];
+  return assay_dynamic_shared;
+#else
+  return emulator::dynamic_shared_memory();
+#endif
+}
+
+// Lets the next launch start, up to its own wait.
+ASSAY_DEVICE void admit_next_launch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Every thread calls this before it touches memory; a second call costs next to nothing. From
+// compute capability 9 on, a launch may start while the one before it still runs, which hides the
+// gap between them.
+template <bool AdmitsNext = true>
+ASSAY_DEVICE void await_previous_launch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#elif !defined(__CUDACC__)
+  cudaGridDependencySynchronize();
+#endif
+  if constexpr (AdmitsNext) admit_next_launch();
+}
+
+// Starts a line on its way from memory without tying up a register.
+ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// nvcc splits a plain store of a vector into four when it loses track of the alignment.
+ASSAY_DEVICE void store_to_global(uint4* address, const uint4& vector) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(address)),
+               "r"(vector.x), "r"(vector.y), "r"(vector.z), "r"(vector.w)
+               : "memory");
+#else
+  *address = vector;
+#endif
+}
+
+// Copies 16 aligned bytes to shared memory without passing through registers. They may be read only
+// after await_copies() and a barrier.
+ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
+#else
+  *static_cast<uint4*>(to) = __ldg(static_cast<const uint4*>(from));
+#endif
+}
+
+ASSAY_DEVICE void await_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// Ends a batch of copies.
+ASSAY_DEVICE void close_copies() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+}
+
+// Ends a batch of copies, and waits for the batches before it.
+ASSAY_DEVICE void await_older_copies() {
+  close_copies();
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group 1;" ::: "memory");
+#endif
+}
+
+// NaN wins, and -0 is below +0.
+template <class Float>
+ASSAY_DEVICE Float float_maximum(Float a, Float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Float, float>) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  return a > b || isnan(a) || (a == b && signbit(b)) ? a : b;
+}
+
+template <class Float>
+ASSAY_DEVICE Float float_minimum(Float a, Float b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (std::is_same_v<Float, float>) {
+    asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+#endif
+  return a < b || isnan(a) || (a == b && signbit(a)) ? a : b;
+}
+
+// Of each half of two words that hold pairs of 16-bit floats. NaN wins; of two zeros, either.
+template <class Half, bool Largest>
+ASSAY_DEVICE std::uint32_t pair_extreme(std::uint32_t a, std::uint32_t b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  using Pair = std::conditional_t<std::is_same_v<Half, __half>, __half2, __nv_bfloat162>;
+  const auto left = reinterpret_bits<Pair>(a);
+  const auto right = reinterpret_bits<Pair>(b);
+  return reinterpret_bits<std::uint32_t>(Largest ? __hmax2_nan(left, right)
+                                                 : __hmin2_nan(left, right));
+#else
+  const auto extreme_at = [&](int shift) {
+    const float left = reinterpret_bits<Half>(static_cast<std::uint16_t>(a >> shift));
+    const float right = reinterpret_bits<Half>(static_cast<std::uint16_t>(b >> shift));
+    return (isnan(left) || (Largest ? left > right : left < right) ? a : b) & 0xffffU << shift;
+  };
+  return extreme_at(0) | extreme_at(16);
+#endif
+}
+
+// With one rounding.
+ASSAY_DEVICE __nv_bfloat16 integer_to_bfloat16(std::int64_t value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  return __ll2bfloat16_rn(value);
+#else
+  // The bits that a double would round away are kept as one, which still decides every tie.
+  constexpr std::int64_t exact = std::int64_t{1} << 53;
+  constexpr std::int64_t step = 2048;
+  if ((value > exact || value < -exact) && value % step != 0) value = (value & -step) | step;
+  return __double2bfloat16(static_cast<double>(value));
+#endif
+}
+
+// __expf without its three instructions for subnormal results, which come out as zero.
+ASSAY_DEVICE float flushing_fast_exp(float x) {
+#ifdef __CUDA_ARCH__
+  float result = __fmul_rn(x, 1.44269504088896340736F);
+  asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(result));
+  return result;
+#else
+  const float result = __expf(x);
+  return result < 0x1p-126F ? 0.0F : result;
+#endif
+}
+
+}  // namespace assay::detail

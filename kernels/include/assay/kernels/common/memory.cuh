@@ -1,0 +1,145 @@
+// Loads and stores of elements and packs, at any alignment and never outside an operand's span.
+#pragma once
+
+#include "assay/kernels/common/hardware.cuh"
+#include "assay/kernels/common/pack.cuh"
+
+namespace assay::detail {
+
+// __ldg has an overload for each of CUDA's own types, and none for bool or a user's struct.
+template <class T>
+concept HasReadOnlyLoad = (Number<T> && !std::is_same_v<T, bool>) || OneOf<T, uint2, uint4>;
+
+template <class T>
+ASSAY_DEVICE T load(const T* address, bool read_only = true) {
+  if constexpr (HalfFloat<T>) {  // before CUDA 12.2, bf16 has no __ldg below sm_80
+    return reinterpret_bits<T>(load(reinterpret_cast<const std::uint16_t*>(address), read_only));
+  } else {
+    if constexpr (HasReadOnlyLoad<T>) {
+      if (read_only) return __ldg(address);
+    }
+    return *address;
+  }
+}
+
+template <int Width, class T>
+ASSAY_DEVICE Pack<T, Width> load_aligned(const T* address, bool read_only = true) {
+  if constexpr (Width == 1) {
+    return {load(address, read_only)};
+  } else {
+    using Vector = typename Pack<T, Width>::Vector;
+    return Pack<T, Width>::from_vector(load(reinterpret_cast<const Vector*>(address), read_only));
+  }
+}
+
+// To global memory.
+template <class T, int Width>
+ASSAY_DEVICE void store_aligned(T* address, const Pack<T, Width>& pack) {
+  if constexpr (Width == 1) {
+    *address = pack.element;
+  } else if constexpr (Pack<T, Width>::bytes == sizeof(uint4)) {
+    store_to_global(reinterpret_cast<uint4*>(address), pack.vector());
+  } else {
+    *reinterpret_cast<typename Pack<T, Width>::Vector*>(address) = pack.vector();
+  }
+}
+
+template <class T, int Width>
+ASSAY_DEVICE void store_some(T* address, const Pack<T, Width>& pack, SomeValid valid) {
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) {
+    if (valid(index)) address[index] = pack[index];
+  }
+}
+
+// How many elements `address` lies past a pack boundary.
+template <int Width, class T>
+ASSAY_DEVICE int misalignment(const T* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) / sizeof(T) % Width);
+}
+
+// The two aligned packs that an unaligned one straddles. Fetching and realigning are separate
+// steps so that several fetches can be in flight before the first is needed.
+template <class T, int Width>
+struct Window {
+  Pack<T, Width> low;
+  Pack<T, Width> high;
+  int skipped_bytes;
+
+  [[nodiscard]] ASSAY_DEVICE Pack<T, Width> realigned() const {
+    if constexpr (Width > 1) {
+      if (skipped_bytes != 0) return shifted();
+    }
+    return low;
+  }
+
+ private:
+  [[nodiscard]] ASSAY_DEVICE Pack<T, Width> shifted() const {
+    if constexpr (Pack<T, Width>::bytes == 2) {
+      return {{low.words[0] >> 8 | high.words[0] << 8}};
+    } else {
+      constexpr int count = Pack<T, Width>::word_count;
+      std::uint32_t words[2 * count];
+      ASSAY_UNROLL
+      for (int word = 0; word < count; ++word) {
+        words[word] = low.words[word];
+        words[count + word] = high.words[word];
+      }
+      ASSAY_UNROLL
+      for (int distance = count / 2; distance > 0; distance /= 2) {
+        const bool moves = (skipped_bytes & (4 * distance)) != 0;
+        ASSAY_UNROLL
+        for (int word = 0; word < count + distance; ++word) {
+          words[word] = moves ? words[word + distance] : words[word];
+        }
+      }
+      Pack<T, Width> pack;
+      ASSAY_UNROLL
+      for (int word = 0; word < count; ++word) {
+        pack.words[word] = sizeof(T) >= 4
+                               ? words[word]
+                               : __funnelshift_r(words[word], words[word + 1], 8 * skipped_bytes);
+      }
+      return pack;
+    }
+  }
+};
+
+// Whether the aligned packs under `count` elements from `address` on lie inside the operand's span.
+template <int Width, class T>
+ASSAY_DEVICE bool can_fetch_wide(const T* address, const Operand& operand, int count = Width) {
+  constexpr std::uintptr_t bytes = Width * sizeof(T);
+  const auto first = reinterpret_cast<std::uintptr_t>(address);
+  return Width == 1 || ((first & -bytes) >= operand.span_begin &&
+                        ((first + count * sizeof(T) - 1) | (bytes - 1)) < operand.span_end);
+}
+
+// Free of branches, so that the loads of several windows are all in flight together.
+template <int Width, class T>
+ASSAY_DEVICE Window<T, Width> fetch_wide(const T* address, bool read_only = true) {
+  Window<T, Width> window{};
+  const int skipped = misalignment<Width>(address);
+  window.low = load_aligned<Width>(address - skipped, read_only);
+  if (skipped != 0) window.high = load_aligned<Width>(address - skipped + Width, read_only);
+  window.skipped_bytes = skipped * static_cast<int>(sizeof(T));
+  return window;
+}
+
+// Requests the pack at `address`. Elements that are not `valid` come back with any value.
+template <int Width, class T, class Valid>
+ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid,
+                                    bool read_only = true) {
+  if constexpr (Width > 1) {
+    if (!can_fetch_wide<Width>(address, operand)) {
+      Window<T, Width> window{};
+      ASSAY_NO_UNROLL
+      for (int index = Width - 1; index >= 0; --index) {
+        window.low.push_front(valid(index) ? load(address + index, read_only) : T{});
+      }
+      return window;
+    }
+  }
+  return fetch_wide<Width>(address, read_only);
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,73 @@
+// Moving a contiguous range from global to shared memory in aligned packs.
+#pragma once
+
+#include "assay/kernels/common/hardware.cuh"
+#include "assay/kernels/common/memory.cuh"
+
+namespace assay::detail {
+
+template <class T>
+ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, pack_width<T>>& pack) {
+  *reinterpret_cast<uint4*>(address) = pack.vector();
+}
+
+// How many elements `address` lies past the start of a line.
+template <class T>
+ASSAY_DEVICE int place_in_line(const T* address) {
+  return misalignment<line_bytes / sizeof(T)>(address);
+}
+
+// `lanes` threads, a warp or more, start to copy `count` elements, with the rest of their packs if
+// `wide`. `to` lies as far past the start of a line as `first` does.
+template <class T>
+ASSAY_DEVICE void start_staging(T* to, const T* first, int count, const Operand& operand, bool wide,
+                                int lane, int lanes) {
+  constexpr int width = pack_width<T>;
+  int at = lane * width - place_in_line(first);
+  if (at <= -width) at += lanes * width;
+  if (wide) {
+    ASSAY_NO_UNROLL
+    for (; at < count; at += lanes * width) start_copy_to_shared(to + at, first + at);
+    return;
+  }
+  ASSAY_NO_UNROLL
+  for (; at < count; at += lanes * width) {
+    store_to_shared(to + at, fetch<width>(first + at, operand, SomeValid{-at, count - at}).low);
+  }
+}
+
+// The block starts to copy `count` elements to dynamic shared memory. Returns where the first goes.
+template <class T>
+ASSAY_DEVICE T* start_staging_range(const T* first, int count, const Operand& operand) {
+  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory()) + place_in_line(first);
+  start_staging(staged, first, count, operand, can_fetch_wide<pack_width<T>>(first, operand, count),
+                thread_index(), block_threads());
+  return staged;
+}
+
+// The caller synchronises.
+template <class T>
+ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
+  T* const staged = start_staging_range(first, count, operand);
+  await_copies();
+  return staged;
+}
+
+// A row is elements [begin, end) of shared memory, and is a pack long or more.
+struct StagedRow {
+  int begin;
+  int end;
+
+  // The first lanes of a group visit the packs that hold only the row's head or its tail.
+  template <int Width, class Visit>
+  ASSAY_DEVICE void for_each_edge(int lane, int lanes, Visit visit) const {
+    ASSAY_NO_UNROLL
+    for (int edge = lane; edge < 2; edge += lanes) {
+      const int boundary = edge == 0 ? begin : end;
+      const int at = boundary & -Width;
+      if (at != boundary) visit(at, SomeValid{begin - at, end - at});
+    }
+  }
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,139 @@
+// Softmax for a dense matrix with several rows to a block, which reads them once into shared
+// memory. Groups of lanes find each row's peak and sum; the block then writes the tile as one
+// contiguous range.
+#pragma once
+
+#include "assay/kernels/common/stage.cuh"
+#include "assay/kernels/rowwise/rows.cuh"
+
+namespace assay::detail {
+
+// The row is elements [begin, end) of `staged`, which starts on a pack boundary, and is at least a
+// pack long.
+template <class T>
+ASSAY_DEVICE typename reducers::LogSumExp<T>::Accumulator fold_staged_exponentials(
+    const T* staged, int begin, int end, int lane, int lanes) {
+  constexpr int width = pack_width<T>;
+  const reducers::LogSumExp<T> reducer;
+  const int body_begin = (begin + width - 1) & -width;
+  const int body_end = end & -width;
+  const int body = body_end - body_begin;
+  // Neighbouring rows start at different packs, which spreads them over the banks.
+  const int rotation =
+      body >= 8 * width ? ((thread_index() - lane) * width - body_begin) & (7 * width) : 0;
+  const auto values_at = [&](int at) {
+    at += rotation;
+    return widened(load_aligned<width>(staged + body_begin + (at >= body ? at - body : at), false));
+  };
+  auto total = reducer.identity();
+  int at = lane * width;
+  ASSAY_NO_UNROLL
+  for (; at + lanes * width < body; at += 2 * lanes * width) {
+    total =
+        reducer.fold(total, joined(values_at(at), values_at(at + lanes * width)), AllValid{}, {});
+  }
+  if (at < body) total = reducer.fold(total, values_at(at), AllValid{}, {});
+  StagedRow{begin, end}.for_each_edge<width>(lane, lanes, [&](int edge, SomeValid valid) {
+    total = reducer.fold(total, widened(load_aligned<width>(staged + edge, false)), valid, {});
+  });
+  return total;
+}
+
+// Writes the whole packs of [begin, end) to the same places of `out`. Those across two rows must
+// already hold their results.
+template <class T>
+ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int length,
+                                    const Normaliser<T>* normalisers, T* out) {
+  constexpr int width = pack_width<T>;
+  const int pack_step = block_threads() * width;
+  const int rows_per_step = pack_step / length;
+  int at = ((begin + width - 1) & -width) + thread_index() * width;
+  int row = (at - begin) / length;
+  int column = at - begin - row * length;
+  ASSAY_NO_UNROLL
+  for (; at + width <= end; at += pack_step) {
+    Pack<T, width> pack = load_aligned<width>(staged + at, false);
+    if (column + width <= length) pack = Normaliser<T>(normalisers[row])(pack);
+    store_aligned(out + at, pack);
+    row += rows_per_step;
+    column += pack_step - rows_per_step * length;
+    if (column >= length) {
+      column -= length;
+      ++row;
+    }
+  }
+}
+
+// Replaces each pack across two rows with its results, and writes the tile's head and tail. Rows
+// are at least a pack long, so no pack has parts of three.
+template <class T>
+ASSAY_DEVICE void normalise_across_rows(T* staged, int begin, int rows, int length,
+                                        const Normaliser<T>* normalisers, T* out) {
+  constexpr int width = pack_width<T>;
+  ASSAY_NO_UNROLL
+  for (int row = thread_index(); row <= rows; row += block_threads()) {
+    const int at = (begin + row * length) & -width;
+    const int boundary = begin + row * length - at;
+    if (boundary == 0) continue;
+    const Pack<T, width> pack = load_aligned<width>(staged + at, false);
+    const Normaliser<T> earlier = normalisers[row > 0 ? row - 1 : 0];
+    const Normaliser<T> later = normalisers[smaller(row, rows - 1)];
+    Array<Computed<T>, width> values;
+    ASSAY_UNROLL
+    for (int index = 0; index < width; ++index) {
+      values[index] = Normaliser<T>(index < boundary ? earlier : later)(pack[index]);
+    }
+    const Pack<T, width> results = to_pack<T>(values);
+    if (row > 0 && row < rows) {
+      store_to_shared(staged + at, results);
+    } else {
+      store_some(out + at, results, row == 0 ? SomeValid{boundary, width} : SomeValid{0, boundary});
+    }
+  }
+}
+
+// The input and the output are equally far from a pack boundary.
+template <class T>
+__global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max_block_threads)
+    softmax_staged(const __grid_constant__ Source<Widen, T> source,
+                   const __grid_constant__ StagedSoftmaxGeometry geometry) {
+  await_previous_launch();
+  const reducers::LogSumExp<T> reducer;
+  const int length = geometry.length;
+  const int lanes = 1 << geometry.lanes_log2;
+  const int lane = thread_index() & (lanes - 1);
+  T* const staged = reinterpret_cast<T*>(dynamic_shared_memory());
+  auto* const normalisers =
+      reinterpret_cast<Normaliser<T>*>(dynamic_shared_memory() + geometry.statistics_offset);
+
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < geometry.rows.tiles; tile += gridDim.x) {
+    const Range rows = tile_range(geometry.rows, tile);
+    const auto count = static_cast<int>(rows.end - rows.begin);
+    const Index first = rows.begin * length;
+    const auto begin = static_cast<int>(stage_range(source.template address<const T>(0, first),
+                                                    count * length, source.operands[0]) -
+                                        staged);
+    __syncthreads();
+    ASSAY_NO_UNROLL
+    for (int first_row = 0; first_row < count;
+         first_row += block_threads() >> geometry.lanes_log2) {
+      const int row = first_row + (thread_index() >> geometry.lanes_log2);
+      auto total = reducer.identity();
+      if (row < count) {
+        total = fold_staged_exponentials(staged, begin + row * length, begin + (row + 1) * length,
+                                         lane, lanes);
+      }
+      total = combine_exponentials<T>(total, lanes);
+      if (row < count && lane == 0) normalisers[row] = Normaliser<T>(total);
+    }
+    __syncthreads();
+    T* const out = source.template address<T>(1, first - begin);
+    normalise_across_rows(staged, begin, count, length, normalisers, out);
+    __syncthreads();
+    write_whole_packs(staged, begin, begin + count * length, length, normalisers, out);
+    __syncthreads();  // the next tile overwrites this one
+  }
+}
+
+}  // namespace assay::detail

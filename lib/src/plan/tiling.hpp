@@ -1,0 +1,58 @@
+// The planner's arithmetic. All of it is in integers: a float loses counts above 2^24.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <initializer_list>
+
+#include "assay/kernels/common/arguments.hpp"
+#include "assay/plan.hpp"
+
+namespace assay::detail {
+
+// Without adding to `count` first, which could overflow.
+constexpr Index divide_up(Index count, Index size) {
+  return count / size + (count % size != 0 ? 1 : 0);
+}
+
+constexpr Index round_up(Index count, Index size) { return divide_up(count, size) * size; }
+
+constexpr Cut cut_by_size(Index extent, Index tile) {
+  return {extent, tile, divide_up(extent, tile)};
+}
+
+// At most `pieces` tiles, each a multiple of `granule`.
+constexpr Cut cut_in_pieces(Index extent, Index pieces, Index granule) {
+  return cut_by_size(extent, round_up(divide_up(extent, pieces), granule));
+}
+
+constexpr int log2_at_most(Index value) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(value, 1)))) -
+         1;
+}
+
+constexpr Divider divider_for(Index divisor) {
+  const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor - 1)));
+  const __uint128_t excess = (__uint128_t{1} << shift) - static_cast<std::uint64_t>(divisor);
+  return {divisor,
+          static_cast<std::uint64_t>((excess << 64) / static_cast<std::uint64_t>(divisor)) + 1,
+          shift};
+}
+
+// Adds a launch with a block for each tile, up to the device's cap; blocks stride over the rest.
+inline PlannedLaunch& add_launch(Plan& plan, const char* kernel, const DeviceLimits& limits,
+                                 int threads, std::initializer_list<Cut> cuts) {
+  PlannedLaunch& launch = plan.launches[plan.launch_count++];
+  Index tiles = 1;
+  auto* tiling = launch.tilings.begin();
+  for (const Cut& cut : cuts) {
+    *tiling++ = {cut.extent, cut.tile, cut.tiles};
+    tiles *= cut.tiles;
+  }
+  launch.kernel = kernel;
+  launch.threads = threads;
+  launch.blocks = std::clamp<Index>(tiles, 1, limits.max_blocks);
+  return launch;
+}
+
+}  // namespace assay::detail
