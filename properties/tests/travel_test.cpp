@@ -13,7 +13,7 @@ namespace {
 using fixtures::read_file;
 using testing::Not;
 
-const std::string stored = ASSAY_SOURCE_DIR "/properties/tests/stored/";
+const std::string stored = ASSAY_SOURCE_DIR "/ctest/releases/0.1.0/stored/";
 
 Words failing_run(const std::string& out, const Words& more) {
   Words words{"check",    "--subject", faulty,   "--op", "cast,copy", "--dtype", "i32",
@@ -135,15 +135,8 @@ TEST(Emulator, TextFromFilesStaysText) {
       testing::EndsWith("|" + nasty + "|op=cast " + nasty + "|"));
 }
 
-TEST(Emulator, WhatEarlierReleasesStoredStillOpens) {
+TEST(Emulator, ARecordOfALaterVersionIsRefused) {
   const Folder folder;
-  const json group =
-      assay_json({"report", stored + "results-v1.json", "--out", folder / ""}, 1)["groups"][0];
-  const json results = json::parse(read_file(stored + "results-v1.json"));
-  EXPECT_EQ(group["totals"]["emulated"], results["passed"]);
-  EXPECT_EQ(group["totals"]["failed"], results["failed"]);
-  for (const char* file : {"results-v1.json", "results-v1.cases", "record-v1.json"})
-    expect_output({"replay", "--subject", faulty, stored + file}, 1, "shape=37");
   expect_output({"replay", folder.with("later.json", "{\"version\": 2, \"subject\": \"assay\"}")},
                 2, "newer assay");
 }
