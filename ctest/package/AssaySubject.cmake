@@ -48,11 +48,16 @@ function(assay_add_subject name)
     set(target ${name}_${backend})
     set_target_properties(${target} PROPERTIES
       PREFIX "" OUTPUT_NAME ${name}.${backend} LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_CURRENT_BINARY_DIR}>"
-      CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+      CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+      CXX_SCAN_FOR_MODULES OFF)  # GCC crashes when asked to scan what assay-emulate has preprocessed
     target_include_directories(${target} PRIVATE ${arg_INCLUDE_DIRECTORIES})
     target_compile_definitions(${target} PRIVATE ${arg_COMPILE_DEFINITIONS})
     target_link_libraries(${target} PRIVATE ${arg_LINK_LIBRARIES})
     target_link_options(${target} PRIVATE LINKER:-Bsymbolic)
+    # Clang leaves a sanitizer's symbols to the program that loads the module.
+    if(NOT ASSAY_SANITIZE AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize=)
+      target_link_options(${target} PRIVATE LINKER:--no-undefined)
+    endif()
   endforeach()
   if(arg_NO_TESTS)
     return()

@@ -29,7 +29,7 @@ if(ASSAY_HARNESS)
           RUNTIME DESTINATION bin COMPONENT harness ARCHIVE DESTINATION lib COMPONENT harness)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/include/ DESTINATION include COMPONENT harness)
   # Apart from include/, where its cuda_runtime.h would hide the real one.
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/emulator/include/ DESTINATION lib/assay/emulator COMPONENT harness)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/emulator/source/include/ DESTINATION lib/assay/emulator COMPONENT harness)
   install(EXPORT assay-harness NAMESPACE assay:: DESTINATION ${cmake_destination} COMPONENT harness)
   install(FILES ${config} AssaySubject.cmake AssayLawTests.cmake on-gpu DESTINATION ${cmake_destination} COMPONENT harness)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/regressions ${PROJECT_SOURCE_DIR}/fixtures/expectations
