@@ -18,6 +18,7 @@ include(Toolchain)
 
 if(ASSAY_HARNESS)
   include(Dependencies)
+  include(Folders)
   include(Modules)
 endif()
 if(ASSAY_TESTS)

@@ -1,5 +1,6 @@
-# Fails if a folder includes what it must not. The judge never sees what it judges, and the reference
-# shares no code with the kernels: one mistake must not sit in both.
+# The judge never sees what it judges, and the reference shares no code with the kernels: one mistake
+# must not sit in both. The linker enforces that for compiled code (Folders.cmake). This covers the
+# kernels and the other code that is all in headers, which a linker cannot see.
 
 function(forbid folder pattern)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCEPT_IN" "")
@@ -31,4 +32,4 @@ forbid(reference "assay/|lib/|kernels/|fixtures/|properties/|cuda")
 forbid(reference "mpfr|fmt/" EXCEPT_IN "_test\\.cpp$")
 forbid(fixtures "reference/|properties/")
 forbid(fixtures "${library}|${kernels}" EXCEPT_IN "^fixtures/subjects/assay/")
-forbid(properties "${library}|${kernels}|cuda|assay/emulator/|fixtures/(emulator|gpu|subjects)/")
+forbid(properties "${library}|${kernels}|cuda|assay/emulator/|fixtures/(emulator|buffers/gpu/|subjects)")

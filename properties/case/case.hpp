@@ -5,14 +5,17 @@
 #include <optional>
 #include <vector>
 
-#include "fixtures/core/layout.hpp"
+#include "fixtures/buffers/layout.hpp"
+#include "fixtures/system/text.hpp"
 #include "properties/case/law.hpp"
-#include "reference/operations.hpp"
+#include "reference/catalogue/operations.hpp"
 
 namespace assay::properties {
 
 using fixtures::Index;
+using fixtures::printable;
 using fixtures::Shape;
+using fixtures::shell_word;
 using reference::DType;
 using reference::Real;
 

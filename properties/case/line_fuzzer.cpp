@@ -2,7 +2,7 @@
 // trip.
 #include <cstdlib>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 #include "properties/case/line.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {

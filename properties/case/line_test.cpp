@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 #include "properties/case/values.hpp"
 #include "properties/generate/generator.hpp"
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "fixtures/core/errors.hpp"
-#include "fixtures/core/files.hpp"
+#include "fixtures/system/errors.hpp"
+#include "fixtures/system/files.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/case/words.hpp"

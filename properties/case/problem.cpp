@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 
 namespace assay::properties {
 namespace {

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <unordered_map>
 
-#include "fixtures/core/errors.hpp"
-#include "fixtures/core/pages.hpp"
+#include "fixtures/buffers/pages.hpp"
+#include "fixtures/system/errors.hpp"
 
 namespace assay::properties {
 namespace {

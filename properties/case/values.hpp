@@ -1,7 +1,7 @@
 // From a recipe to a tensor's bits. Stored case lines depend on these never changing.
 #pragma once
 
-#include "fixtures/core/pattern.hpp"
+#include "fixtures/buffers/pattern.hpp"
 #include "properties/case/problem.hpp"
 
 namespace assay::properties {

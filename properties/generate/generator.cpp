@@ -2,9 +2,9 @@
 
 #include <rapidcheck.h>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 #include "properties/case/problem.hpp"
-#include "properties/claim/scope.hpp"
+#include "properties/contract/scope.hpp"
 #include "properties/generate/aspects.hpp"
 
 namespace assay::properties {

@@ -1,7 +1,7 @@
 // The stream of generated cases.
 #pragma once
 
-#include "properties/claim/declaration.hpp"
+#include "properties/contract/declaration.hpp"
 
 namespace assay::properties {
 

@@ -7,7 +7,7 @@
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/case/values.hpp"
-#include "properties/generate/shrink.hpp"
+#include "properties/shrink/shrink.hpp"
 
 namespace assay::properties {
 namespace {

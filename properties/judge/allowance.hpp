@@ -3,7 +3,7 @@
 
 #include "assay/subject.h"
 #include "properties/case/problem.hpp"
-#include "reference/reduction.hpp"
+#include "reference/oracles/reduction.hpp"
 
 namespace assay::properties {
 

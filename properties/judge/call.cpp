@@ -1,6 +1,6 @@
 #include "properties/judge/call.hpp"
 
-#include "fixtures/core/buffer.hpp"
+#include "fixtures/buffers/buffer.hpp"
 #include "properties/case/values.hpp"
 
 namespace assay::properties {

@@ -1,6 +1,6 @@
 #include "properties/judge/edge_classes.hpp"
 
-#include "properties/judge/trial.hpp"
+#include "properties/judge/prepared_call.hpp"
 
 namespace assay::properties {
 namespace {

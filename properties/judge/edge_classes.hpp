@@ -2,7 +2,7 @@
 #pragma once
 
 #include "assay/subject.h"
-#include "fixtures/core/pattern.hpp"
+#include "fixtures/buffers/pattern.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/judge/outcome.hpp"
 

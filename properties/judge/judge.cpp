@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 #include "properties/judge/allowance.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/judge/edge_classes.hpp"
 #include "properties/judge/plan_laws.hpp"
-#include "properties/judge/trial.hpp"
+#include "properties/judge/prepared_call.hpp"
 
 namespace assay::properties {
 namespace {
@@ -36,11 +36,11 @@ class Deadline {
   bool is_set_;
 };
 
-class Hearing {
+class CaseRun {
  public:
-  Hearing(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options,
+  CaseRun(const fixtures::LoadedSubject& loaded, const Case& test, const JudgeOptions& options,
           const AssayContract& contract, Outcome& outcome)
-      : testbed_(testbed),
+      : loaded_(loaded),
         test_(test),
         problem_(resolve(test)),
         options_(options),
@@ -50,24 +50,24 @@ class Hearing {
   void run() {
     for (const Law law : {Law::status, Law::crash, Law::hang}) outcome_.apply(law);
     outcome_.reach(Edge::plan_only, test_.plan_only);
-    const AssayCall unplaced = unplaced_call(test_, problem_, testbed_.multiprocessors());
+    const AssayCall unplaced = unplaced_call(test_, problem_, loaded_.multiprocessors());
     make_plan(unplaced);
     if (test_.plan_only) {
       if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
       return;
     }
-    Trial trial(testbed_, test_, problem_, unplaced, plan_, contract_);
-    const int rounds_done = trial.prepare(0);
-    AssayCall call = trial.call();
+    PreparedCall prepared(loaded_, test_, problem_, unplaced, plan_, contract_);
+    const int rounds_done = prepared.prepare(0);
+    AssayCall call = prepared.call();
     if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
-      return expect_refusal(trial, call, demanded);
+      return expect_refusal(prepared, call, demanded);
     }
-    note_run_edges(test_, problem_, trial.patterns(), plan_, outcome_);
-    run_rounds(trial, 0, rounds_done);
+    note_run_edges(test_, problem_, prepared.patterns(), plan_, outcome_);
+    run_rounds(prepared, 0, rounds_done);
     if (rounds_done == 1 &&
-        (testbed_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
-         trial.poison_could_pass())) {
-      run_rounds(trial, 1, trial.prepare(1));
+        (loaded_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
+         prepared.poison_could_pass())) {
+      run_rounds(prepared, 1, prepared.prepare(1));
     }
   }
 
@@ -77,7 +77,7 @@ class Hearing {
     if (result == ASSAY_OK) return;
     if (result == ASSAY_OUT_OF_MEMORY)
       throw fixtures::CannotRun("needs more memory than the subject could get");
-    if (result == ASSAY_CUDA_ERROR) outcome_.spoils_process = testbed_.gpu != nullptr;
+    if (result == ASSAY_CUDA_ERROR) outcome_.spoils_process = loaded_.gpu != nullptr;
     throw Violation{Law::status,
                     fmt::format("a valid call got {}: {}", name_of_result(result), message_.text)};
   }
@@ -85,7 +85,7 @@ class Hearing {
   void make_plan(const AssayCall& unplaced) {
     plan_.launch_count = -1;
     const Deadline deadline(options_.timeout_seconds);
-    const std::int32_t result = testbed_.subject->plan(&unplaced, &plan_, &message_);
+    const std::int32_t result = loaded_.subject->plan(&unplaced, &plan_, &message_);
     if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;
     expect_success(result);
     if (plan_.launch_count < 0) return;
@@ -95,7 +95,7 @@ class Hearing {
 
   [[nodiscard]] unsigned seconds_allowed() const {
     // Another's kernel may give a whole row to one thread, which is slow and no hang.
-    const bool fills_a_gpu = testbed_.gpu != nullptr && plan_.launch_count >= 0;
+    const bool fills_a_gpu = loaded_.gpu != nullptr && plan_.launch_count >= 0;
     const Index elements_per_second = fills_a_gpu ? Index{1} << 26 : Index{1} << 21;
     const Index work = std::max(problem_.count, problem_.output.count()) / elements_per_second;
     const Index extra = std::min<Index>(work, 1 << 16) * std::max<Index>(test_.replays, 1);
@@ -105,44 +105,44 @@ class Hearing {
 
   std::int32_t call_subject(const AssayCall& call, Index replays) {
     std::int32_t result = ASSAY_OK;
-    const auto enqueue = [&] { result = testbed_.subject->run(&call, &message_); };
+    const auto enqueue = [&] { result = loaded_.subject->run(&call, &message_); };
     const bool keeps_to_stream = (contract_.takes & ASSAY_GRAPHS) != 0;
-    if (replays > 0 && testbed_.gpu != nullptr && keeps_to_stream) {
-      testbed_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
+    if (replays > 0 && loaded_.gpu != nullptr && keeps_to_stream) {
+      loaded_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
       return result;
     }
-    const bool needs_fences = testbed_.gpu != nullptr && !keeps_to_stream;
-    if (needs_fences) testbed_.gpu->wait_for_every_stream();
+    const bool needs_fences = loaded_.gpu != nullptr && !keeps_to_stream;
+    if (needs_fences) loaded_.gpu->wait_for_every_stream();
     for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
       enqueue();
-    if (needs_fences) testbed_.gpu->wait_for_every_stream();
+    if (needs_fences) loaded_.gpu->wait_for_every_stream();
     return result;
   }
 
   void check_emulator() const {
-    if (testbed_.emulator == nullptr) return;
+    if (loaded_.emulator == nullptr) return;
     for (auto law = static_cast<std::size_t>(Law::launch); law < laws.size(); ++law) {
       outcome_.apply(static_cast<Law>(law));
-      const char* const kind = testbed_.emulator->finding_kind();
+      const char* const kind = loaded_.emulator->finding_kind();
       if (kind != nullptr && kind == laws[law].name) {
-        throw Violation{static_cast<Law>(law), testbed_.emulator->finding_detail()};
+        throw Violation{static_cast<Law>(law), loaded_.emulator->finding_detail()};
       }
     }
   }
 
   void check_no_block_was_idle() const {
-    if (testbed_.emulator == nullptr || plan_.launch_count < 0) return;
-    if (const std::int64_t idle = testbed_.emulator->idle_blocks(); idle > 0) {
+    if (loaded_.emulator == nullptr || plan_.launch_count < 0) return;
+    if (const std::int64_t idle = loaded_.emulator->idle_blocks(); idle > 0) {
       throw Violation{Law::plan, fmt::format("{} blocks touched no global memory", idle)};
     }
   }
 
-  void expect_refusal(Trial& trial, const AssayCall& call, AssayResult demanded) {
+  void expect_refusal(PreparedCall& prepared, const AssayCall& call, AssayResult demanded) {
     outcome_.apply(Law::refusal);
     outcome_.reach(Edge::refused);
     const Deadline deadline(seconds_allowed());
     const std::int32_t result = call_subject(call, 0);
-    trial.stage().collect();
+    prepared.buffers().collect();
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
     if (result != demanded) {
       throw Violation{Law::refusal, fmt::format("the call got {}, and must get {}",
@@ -151,37 +151,37 @@ class Hearing {
     if (message_.text[0] == '\0')
       throw Violation{Law::refusal, "the call was refused with no message"};
     check_emulator();
-    trial.check_output_is_unwritten();
-    trial.check_untouched();
+    prepared.check_output_is_unwritten();
+    prepared.check_untouched();
     outcome_.detail = fmt::format("refused, as it must be: {}", message_.text);
   }
 
-  void run_rounds(Trial& trial, int first, int end) {
+  void run_rounds(PreparedCall& prepared, int first, int end) {
     std::int32_t result = ASSAY_OK;
     {
       const Deadline deadline(seconds_allowed());
       for (int round = first; round < end && result == ASSAY_OK; ++round) {
-        trial.select(round);
-        result = call_subject(trial.call(), test_.replays);
+        prepared.select(round);
+        result = call_subject(prepared.call(), test_.replays);
       }
-      trial.stage().collect();
+      prepared.buffers().collect();
     }
-    for (int round = first; round < end; ++round) judge_round(trial, round, result);
+    for (int round = first; round < end; ++round) judge_round(prepared, round, result);
   }
 
-  void judge_round(Trial& trial, int round, std::int32_t result) {
-    trial.select(round);
+  void judge_round(PreparedCall& prepared, int round, std::int32_t result) {
+    prepared.select(round);
     if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
-      trial.record_leading_outputs(outcome_);
+      prepared.record_leading_outputs(outcome_);
     check_emulator();
     expect_success(result);
 
-    const std::uint64_t digest = trial.output().digest(order_of(problem_.output_dtype));
+    const std::uint64_t digest = prepared.output().digest(order_of(problem_.output_dtype));
     if (round == 0 || digest != outcome_.digest) {
       outcome_.apply(Law::written);
-      trial.check_values(outcome_);
+      prepared.check_values(outcome_);
       if (!test_.want.empty()) outcome_.apply(Law::want);
-      trial.check_want();
+      prepared.check_want();
     }
     if (round == 0) {
       outcome_.digest = digest;
@@ -191,11 +191,11 @@ class Hearing {
         throw Violation{Law::repeatable, "two runs gave different bits, each within its bound"};
     }
     outcome_.apply(Law::untouched);
-    trial.check_untouched();
+    prepared.check_untouched();
     check_no_block_was_idle();
   }
 
-  const fixtures::Testbed& testbed_;
+  const fixtures::LoadedSubject& loaded_;
   const Case& test_;
   const Problem problem_;
   const JudgeOptions& options_;
@@ -207,7 +207,7 @@ class Hearing {
 
 }  // namespace
 
-Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options,
+Outcome judge(const fixtures::LoadedSubject& loaded, const Case& test, const JudgeOptions& options,
               const std::vector<Claim>& claims) {
   Outcome outcome;
   const auto conclude = [&](Verdict verdict, Law law, std::string detail) {
@@ -217,7 +217,7 @@ Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOpt
   };
   try {
     if (const auto objection = objection_to(test, claims)) throw Unsupported{*objection};
-    Hearing(testbed, test, options, contract_for(test, claims), outcome).run();
+    CaseRun(loaded, test, options, contract_for(test, claims), outcome).run();
   } catch (const Violation& violation) {
     conclude(Verdict::fail, violation.law, violation.detail);
   } catch (const fixtures::DeviceFault& fault) {

@@ -1,9 +1,9 @@
 // Runs one case against a subject, in this process, and applies every law.
 #pragma once
 
-#include "fixtures/core/testbed.hpp"
+#include "fixtures/loader/loaded_subject.hpp"
 #include "properties/case/case.hpp"
-#include "properties/claim/declaration.hpp"
+#include "properties/contract/declaration.hpp"
 #include "properties/judge/outcome.hpp"
 
 namespace assay::properties {
@@ -15,7 +15,7 @@ struct JudgeOptions {
   unsigned timeout_seconds = 0;
 };
 
-Outcome judge(const fixtures::Testbed& testbed, const Case& test, const JudgeOptions& options = {},
-              const std::vector<Claim>& claims = {});
+Outcome judge(const fixtures::LoadedSubject& loaded, const Case& test,
+              const JudgeOptions& options = {}, const std::vector<Claim>& claims = {});
 
 }  // namespace assay::properties

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "properties/case/law.hpp"
-#include "reference/number.hpp"
+#include "reference/numbers/number.hpp"
 
 namespace assay::properties {
 

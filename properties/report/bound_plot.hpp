@@ -1,8 +1,8 @@
 // Error against bound, as inline SVG: for each operation, how much of its bound the cases used.
 #pragma once
 
+#include "properties/campaign/tally.hpp"
 #include "properties/report/markup.hpp"
-#include "properties/run/tally.hpp"
 
 namespace assay::properties {
 

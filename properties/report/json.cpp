@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
 #include "properties/case/line.hpp"
 
 namespace assay::properties {

@@ -6,7 +6,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "properties/report/text.hpp"
+#include "properties/case/case.hpp"
 
 namespace assay::properties {
 

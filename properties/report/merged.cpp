@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "fixtures/core/errors.hpp"
-#include "fixtures/core/files.hpp"
+#include "fixtures/system/errors.hpp"
+#include "fixtures/system/files.hpp"
 #include "properties/case/words.hpp"
 
 namespace assay::properties {

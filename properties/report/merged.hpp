@@ -1,8 +1,8 @@
 // The results of any number of runs, put together by subject and device.
 #pragma once
 
+#include "properties/campaign/tally.hpp"
 #include "properties/report/record.hpp"
-#include "properties/run/tally.hpp"
 
 namespace assay::properties {
 

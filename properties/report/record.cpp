@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "fixtures/core/errors.hpp"
-#include "fixtures/core/gpu.hpp"
-#include "properties/report/text.hpp"
+#include "fixtures/buffers/gpu.hpp"
+#include "fixtures/system/errors.hpp"
+#include "fixtures/system/text.hpp"
 
 namespace assay::properties {
 namespace {

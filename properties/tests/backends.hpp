@@ -3,10 +3,10 @@
 
 #include <gtest/gtest.h>
 
-#include "fixtures/core/errors.hpp"
+#include "fixtures/system/errors.hpp"
+#include "properties/campaign/campaign.hpp"
 #include "properties/case/line.hpp"
-#include "properties/run/campaign.hpp"
-#include "properties/run/worker.hpp"
+#include "properties/worker/worker.hpp"
 
 namespace assay::properties {
 

@@ -6,12 +6,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "fixtures/core/files.hpp"
-#include "fixtures/core/testbed.hpp"
-#include "properties/run/process.hpp"
+#include "fixtures/loader/loaded_subject.hpp"
+#include "fixtures/system/files.hpp"
+#include "fixtures/system/process.hpp"
 
 namespace assay::properties {
 
+using fixtures::Captured;
+using fixtures::run_and_capture;
 using nlohmann::json;
 using testing::HasSubstr;
 using Words = std::vector<std::string>;

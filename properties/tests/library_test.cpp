@@ -1,7 +1,7 @@
 // What the library must pass besides the laws on generated cases.
 #include "properties/case/problem.hpp"
-#include "properties/sweep/sweep.hpp"
 #include "properties/tests/backends.hpp"
+#include "properties/tools/sweep/sweep.hpp"
 
 namespace assay::properties {
 namespace {
@@ -36,11 +36,11 @@ TEST_P(Library, PassesItsRegressions) { replay_regressions(false); }
 TEST_P(Library, PassesItsHugeRegressions) { replay_regressions(true); }
 
 TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
-  const fixtures::Testbed testbed = open_testbed("assay", GetParam());
+  const fixtures::LoadedSubject loaded = load_subject("assay", GetParam());
   const std::vector<Sweep> sweeps = sweeps_for({}, false);
   EXPECT_EQ(sweeps.size(), 2 * (13 + 8));
   for (const Sweep& sweep : sweeps) {
-    const SweepResult result = run_sweep(testbed, sweep, 1);
+    const SweepResult result = run_sweep(loaded, sweep, 1);
     EXPECT_EQ(result.inputs, 65536);
     EXPECT_EQ(result.failures, 0) << to_line(sweep.case_at(result.first_failure));
   }
@@ -49,11 +49,11 @@ TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
 ASSAY_ON_BOTH_BACKENDS(Library);
 
 TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
-  const fixtures::Testbed testbed = open_testbed("assay", Backend::emulator);
+  const fixtures::LoadedSubject loaded = load_subject("assay", Backend::emulator);
   const auto never_launched = [&] {
     std::vector<std::string> names;
     std::int64_t launches = 0;
-    for (int index = 0; const char* const name = testbed.emulator->kernel(index, &launches);
+    for (int index = 0; const char* const name = loaded.emulator->kernel(index, &launches);
          ++index) {
       if (launches == 0) names.emplace_back(name);
     }
@@ -72,7 +72,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
            std::exchange(left, std::ssize(never_launched())) != std::ssize(never_launched());) {
         for (const Index end = index + batch; index < end; ++index) {
           const Case test = generator.at(index);
-          ASSERT_EQ(name_of(judge(testbed, test).verdict), "pass") << to_line(test);
+          ASSERT_EQ(name_of(judge(loaded, test).verdict), "pass") << to_line(test);
         }
       }
     }
@@ -85,7 +85,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
     const std::size_t left = never_launched().size();
     for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
       const Case test = generator.at(index);
-      ASSERT_EQ(name_of(judge(testbed, test).verdict), "pass") << to_line(test);
+      ASSERT_EQ(name_of(judge(loaded, test).verdict), "pass") << to_line(test);
     }
   }
   EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;

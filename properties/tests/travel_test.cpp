@@ -65,7 +65,7 @@ TEST(Emulator, AKilledRunKeepsItsFailures) {
   const Folder folder;
   Words words = failing_run(folder / "", {"--time", "600", "--backend", "emulator"});
   words.insert(words.begin(), program);
-  const pid_t run = spawn(words, {});
+  const pid_t run = fixtures::spawn(words, {});
   const std::string results = folder / "emulator-seed0-shard0of1.json";
   for (int waits = 0; waits < 6000 && !(std::filesystem::exists(results) &&
                                         !json::parse(read_file(results))["failures"].empty());
@@ -73,7 +73,7 @@ TEST(Emulator, AKilledRunKeepsItsFailures) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   kill(run, SIGKILL);
-  wait_for(run);
+  fixtures::wait_for(run);
   const json group = assay_json({"report", folder / "", "--out", folder / ""}, 1)["groups"][0];
   EXPECT_EQ(group["gaps"], json::array({"shard 0/1 of seed 0 did not finish"}));
   EXPECT_FALSE(group["failures"].empty());

@@ -1,0 +1,88 @@
+#include "properties/campaign/shrinker.hpp"
+
+#include "fixtures/system/stopwatch.hpp"
+#include "properties/shrink/shrink.hpp"
+#include "properties/worker/source_lines.hpp"
+
+namespace assay::properties {
+namespace {
+
+// A subject that loads slower than this keeps its process from one failure to the next.
+constexpr double cheap_start_seconds = 1;
+
+bool breaks(const Outcome& outcome, Law law) {
+  return outcome.verdict == Verdict::fail && kind_of(outcome.law) == kind_of(law);
+}
+
+}  // namespace
+
+Shrinker::Shrinker(WorkerSettings settings) : settings_(std::move(settings)) {
+  settings_.judging.record_outputs = true;
+}
+
+Worker& Shrinker::worker() {
+  if (!worker_) {
+    const fixtures::Stopwatch stopwatch;
+    worker_.emplace(settings_).greeting();
+    start_seconds_ = stopwatch.seconds();
+  }
+  return *worker_;
+}
+
+Outcome Shrinker::run_until_it_fails(const Case& test) {
+  constexpr int tries = 3;
+  Outcome outcome = worker().run(test);
+  for (int again = 1; again < tries && outcome.verdict == Verdict::pass; ++again)
+    outcome = worker().run(test);
+  return outcome;
+}
+
+Fingerprint Shrinker::fingerprint_of(const Case& test, Law law,
+                                     const std::function<bool()>& is_out_of_time) {
+  Fingerprint fingerprint = Fingerprint::of(test, law);
+  for (const DType dtype : reference::all_dtypes) {
+    Case other = test;
+    other.dtype = dtype;
+    if (!fingerprint.cast_to) other.out_dtype.reset();
+    if (dtype == test.dtype || !other.want.empty() || !is_valid(other) || is_out_of_time())
+      continue;
+    if (traits_of(other).are_among(fingerprint.traits) && breaks(worker().run(other), law)) {
+      fingerprint.dtypes.set(static_cast<std::size_t>(dtype));
+    }
+  }
+  return fingerprint;
+}
+
+Failure Shrinker::shrink(Failure failure, const std::function<bool()>& is_out_of_time) {
+  const auto adopt = [&](const Outcome& outcome) {
+    if (!breaks(outcome, failure.law)) return false;
+    failure.law = outcome.law;
+    failure.detail = outcome.detail;
+    failure.got = outcome.got;
+    failure.want = outcome.want;
+    return true;
+  };
+  failure.fingerprint = Fingerprint::of(failure.original, failure.law);
+  if (!is_out_of_time()) {
+    const Outcome again = run_until_it_fails(failure.original);
+    failure.is_shrunk = adopt(again);
+    failure.reproduces = failure.is_shrunk || again.verdict == Verdict::skipped;
+  }
+  if (failure.is_shrunk) {
+    const auto still_fails = [&](const Case& candidate) {
+      return traits_of(candidate).are_among(failure.fingerprint.traits) &&
+             adopt(worker().run(candidate));
+    };
+    failure.shrunk = properties::shrink(failure.original, still_fails, is_out_of_time);
+    failure.fingerprint = fingerprint_of(failure.shrunk, failure.law, is_out_of_time);
+    // The line must fail by itself, not because of what the cases before it left behind.
+    if (start_seconds_ < cheap_start_seconds && failure.law != Law::hang) {
+      worker_.reset();
+      failure.reproduces = adopt(run_until_it_fails(failure.shrunk));
+    }
+  }
+  failure.detail = with_source_lines(failure.detail);
+  return failure;
+}
+
+}  // namespace assay::properties

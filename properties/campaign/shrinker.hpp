@@ -1,0 +1,31 @@
+// Shrinks failures in a worker of its own, and finds out how far each one reaches.
+#pragma once
+
+#include <functional>
+
+#include "properties/campaign/failure.hpp"
+#include "properties/worker/worker.hpp"
+
+namespace assay::properties {
+
+class Shrinker {
+ public:
+  explicit Shrinker(WorkerSettings settings);
+
+  // Keeps to failures of the same kind, and to cases with no trait that the original lacks.
+  Failure shrink(Failure failure, const std::function<bool()>& is_out_of_time);
+  // The first failing run of a few, since a race need not show in each; else the last.
+  Outcome run_until_it_fails(const Case& test);
+  // Of a case that fails, with the other dtypes on which it fails too.
+  Fingerprint fingerprint_of(const Case& test, Law law,
+                             const std::function<bool()>& is_out_of_time);
+
+ private:
+  Worker& worker();
+
+  WorkerSettings settings_;
+  std::optional<Worker> worker_;
+  double start_seconds_ = 0;
+};
+
+}  // namespace assay::properties

@@ -1,0 +1,35 @@
+#include "properties/campaign/tally.hpp"
+
+namespace assay::properties {
+namespace {
+
+void count_reason(std::map<std::string, Index>& counts, const std::string& reason) {
+  constexpr std::size_t most_reasons = 24;
+  const bool has_room = counts.size() < most_reasons || counts.contains(reason);
+  ++counts[!has_room ? "other reasons" : reason.empty() ? "the subject gave no reason" : reason];
+}
+
+}  // namespace
+
+void Tally::count_in(const Case& test, const Outcome& outcome) {
+  const auto verdict = static_cast<std::size_t>(outcome.verdict);
+  const std::string op(test.op->name);
+  ++verdicts[verdict];
+  ++by_operation[op][verdict];
+  ++by_target[{op, test.dtype}][verdict];
+  if (outcome.verdict == Verdict::unsupported) return count_reason(objections, outcome.detail);
+  if (outcome.verdict == Verdict::skipped) return count_reason(lacks, outcome.detail);
+  for (std::size_t law = 0; law < laws.size(); ++law)
+    laws_applied[law] += outcome.laws_applied[law] ? 1 : 0;
+  for (std::size_t edge = 0; edge < edges.size(); ++edge)
+    edges_reached[edge] += outcome.edges_reached[edge] ? 1 : 0;
+  if (outcome.bound_used < 0) return;
+  BoundUse& use = bound_use[op];
+  const bool is_within = outcome.bound_used <= 1;
+  ++use.cases[is_within
+                  ? std::min<std::size_t>(static_cast<std::size_t>(10 * outcome.bound_used), 9)
+                  : 10];
+  if (is_within) use.most = std::max(use.most, outcome.bound_used);
+}
+
+}  // namespace assay::properties

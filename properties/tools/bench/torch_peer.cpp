@@ -1,0 +1,65 @@
+#include "properties/tools/bench/torch_peer.hpp"
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "fixtures/system/errors.hpp"
+#include "fixtures/system/process.hpp"
+#include "properties/case/problem.hpp"
+
+namespace assay::properties {
+namespace {
+
+using nlohmann::json;
+
+json describe(const Workload& workload) {
+  const Case& test = workload.test;
+  const Problem problem = resolve(test);
+  json description{{"name", workload.name},         {"op", test.op->name},
+                   {"dtype", name_of(test.dtype)},  {"out_dtype", name_of(problem.output_dtype)},
+                   {"correction", test.correction}, {"calls", calls_per_graph(bytes_moved(test))},
+                   {"replays", timed_replays},      {"axes", json::array()},
+                   {"inputs", json::array()}};
+  for (std::size_t axis = 0; axis < problem.shape.size(); ++axis) {
+    if (problem.reduced[axis]) description["axes"].push_back(axis);
+  }
+  for (const Input& input : problem.inputs) {
+    const fixtures::Layout& layout = input.layout;
+    description["inputs"].push_back({{"shape", layout.shape},
+                                     {"strides", layout.strides},
+                                     {"offset", layout.offset},
+                                     {"span", layout.span()}});
+  }
+  return description;
+}
+
+}  // namespace
+
+std::vector<Timing> time_torch(const std::vector<Workload>& workloads) {
+  json request = json::array();
+  std::map<std::string, Index> bytes;
+  for (const Workload& workload : workloads) {
+    request.push_back(describe(workload));
+    bytes[workload.name] = bytes_moved(workload.test);
+  }
+  const fixtures::Captured script = fixtures::run_and_capture(
+      {"python3", fixtures::module_directory() / "torch_peer.py", request.dump()});
+  if (script.exit_status != 0 && script.output.empty())
+    throw fixtures::CannotRun("python3 has no PyTorch that can use a GPU");
+
+  std::vector<Timing> timings;
+  std::istringstream lines(script.output);
+  for (std::string line; std::getline(lines, line);) {
+    const json row = json::parse(line, nullptr, false);
+    if (!row.is_object()) continue;  // PyTorch's own output
+    timings.push_back({row.at("workload"), row.at("subject"),
+                       row.contains("detail") ? Verdict::skipped : Verdict::pass,
+                       row.value("detail", ""), row.value("microseconds", 0.0),
+                       row.value("spread", 0.0), bytes.at(row.at("workload"))});
+  }
+  if (script.exit_status != 0)
+    timings.push_back({"the rest", "torch", Verdict::skipped, "its script stopped early"});
+  return timings;
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,95 @@
+#include "properties/worker/protocol.hpp"
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, alignment, ulps,
+                                   ulps_of_one, max_elements, max_magnitude)
+
+namespace assay::fixtures {
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, multiprocessors, max_shared_bytes,
+                                   memory_bytes, architecture, driver, runtime)
+}  // namespace assay::fixtures
+
+namespace assay::properties {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op, expression, form, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, definitions)
+
+namespace {
+
+using nlohmann::json;
+
+// A subject's messages and file names need not be UTF-8.
+std::string line_of(const json& message) {
+  return message.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string encode(const WorkerSettings& settings) {
+  return line_of({settings.subject, settings.backend, settings.for_sanitizer,
+                  settings.judging.record_outputs, settings.judging.timeout_seconds});
+}
+
+WorkerSettings decode_settings(std::string_view message) {
+  const json fields = json::parse(message);
+  return {fields.at(0), fields.at(1), fields.at(2), {fields.at(3), fields.at(4)}};
+}
+
+std::string encode(const Greeting& greeting) {
+  return line_of({greeting.state, greeting.cause, greeting.device, greeting.declaration});
+}
+
+Greeting decode_greeting(std::string_view message) {
+  const json fields = json::parse(message);
+  return {fields.at(0), fields.at(1), fields.at(2), fields.at(3)};
+}
+
+std::string encode(const Outcome& outcome) {
+  return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
+                  outcome.edges_reached.to_ulong(), outcome.digest, outcome.got, outcome.want,
+                  outcome.spoils_process, outcome.bound_used});
+}
+
+Outcome decode_outcome(std::string_view message) {
+  const json fields = json::parse(message);
+  return {fields.at(0),
+          fields.at(1),
+          fields.at(2),
+          fields.at(3).get<unsigned long>(),
+          fields.at(4).get<unsigned long>(),
+          fields.at(5),
+          fields.at(6),
+          fields.at(7),
+          fields.at(8),
+          fields.at(9)};
+}
+
+Channel::~Channel() { close(socket_); }
+
+void Channel::send(std::string line) const {
+  line += '\n';
+  for (std::string_view rest = line; !rest.empty();) {
+    const ssize_t sent = ::send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return;
+    rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+  }
+}
+
+std::optional<std::string> Channel::receive() {
+  while (!has_line()) {
+    std::array<char, 16384> bytes;
+    const ssize_t count = read(socket_, bytes.data(), bytes.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) return std::nullopt;
+    received_.append(bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  }
+  std::string line = received_.substr(0, received_.find('\n'));
+  received_.erase(0, line.size() + 1);
+  return line;
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,49 @@
+// Subjects run in a process of their own, so that a crash, a hang or a spoiled CUDA context is a
+// failure like any other.
+#pragma once
+
+#include <sys/types.h>
+
+#include <deque>
+#include <memory>
+
+#include "properties/worker/protocol.hpp"
+
+namespace assay::properties {
+
+// The command's side. It starts a new process whenever the last one has died.
+class Worker {
+ public:
+  explicit Worker(WorkerSettings settings);
+  ~Worker();
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  // Waits until the subject is loaded. Throws BadInput or CannotRun if it cannot be.
+  const Greeting& greeting();
+
+  // Waits for nothing, not even for the subject to load.
+  void submit(const Case& test);
+  [[nodiscard]] std::size_t pending() const { return pending_.size(); }
+  // Waits for the outcome of the oldest pending case.
+  Outcome receive();
+  Outcome run(const Case& test);
+
+  // For poll().
+  [[nodiscard]] int socket() const { return channel_->socket(); }
+  // If not, the next message is the greeting.
+  [[nodiscard]] bool has_greeted() const { return greeting_.has_value(); }
+  [[nodiscard]] bool has_message() const { return channel_ && channel_->has_line(); }
+
+ private:
+  void start();
+  int stop();
+
+  WorkerSettings settings_;
+  pid_t process_ = 0;
+  std::unique_ptr<Channel> channel_;
+  std::optional<Greeting> greeting_;
+  std::deque<std::string> pending_;
+};
+
+}  // namespace assay::properties
