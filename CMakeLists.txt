@@ -1,4 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
+# 3.25.0 fails on a CUDA toolkit that lacks nvptxcompiler. ctest/run reads the next line.
+cmake_minimum_required(VERSION 3.25.1)
 project(assay VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "CUDA kernels, and a property-based harness that checks them")
 

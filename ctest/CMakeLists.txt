@@ -5,7 +5,7 @@ add_test(NAME layout.dependency_rule
 set_tests_properties(layout.dependency_rule PROPERTIES LABELS unit)
 
 if(ASSAY_INSTALL AND NOT ASSAY_SANITIZE)
-  set(journeys tutorial nightly subject_build)
+  set(journeys tutorial nightly old_cmake subject_build)
   if(ASSAY_HAS_CUDA)
     list(APPEND journeys installed_library)
   endif()

@@ -24,6 +24,7 @@ set(sources
   src/named/arithmetic.cu
   src/named/statistics.cu
   src/named/signs.cu
+  src/current_device.cpp
   src/context.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(ASSAY_LIBRARY_SOURCES ${sources} PARENT_SCOPE)

@@ -27,6 +27,8 @@ set(CTEST_SOURCE_DIRECTORY ${CMAKE_CURRENT_LIST_DIR})
 # Not in the bundle, which may be read-only or shared with other runners.
 set(CTEST_BINARY_DIRECTORY ${results}/ctest-${CTEST_BUILD_NAME})
 set(CTEST_NIGHTLY_START_TIME "00:00:00 UTC")
+# A script's default is 600 s. A shard may take hours, and the harness ends a case that hangs.
+set(CTEST_TEST_TIMEOUT 0)
 file(WRITE ${CTEST_BINARY_DIRECTORY}/CTestTestfile.cmake "include([==[${CMAKE_CURRENT_LIST_DIR}/tests.cmake]==])\n")
 
 math(EXPR last "${gpus} - 1")
