@@ -16,9 +16,10 @@ set_target_properties(assay_command PROPERTIES OUTPUT_NAME assay)
 target_link_libraries(assay_command PRIVATE assay_cli)
 assay_export_as(assay_command command)
 
+assay_folder(gtest USES report)
 add_executable(assay_suite gtest/main.cpp)
 set_target_properties(assay_suite PROPERTIES OUTPUT_NAME assay-tests)
-target_link_libraries(assay_suite PRIVATE assay_report CLI11::CLI11 GTest::gtest)
+target_link_libraries(assay_suite PRIVATE assay_gtest CLI11::CLI11 GTest::gtest)
 add_dependencies(assay_suite assay_command)
 assay_export_as(assay_suite tests)
 
@@ -39,15 +40,19 @@ if(ASSAY_TESTS)
       generate/generator_test.cpp
       judge/allowed_outputs_test.cpp
       tests/command_test.cpp
+      tests/ending_test.cpp
+      tests/gtest_runner_test.cpp
       tests/harness_test.cpp
       tests/laws_test.cpp
       tests/library_test.cpp
+      tests/planted_laws_test.cpp
       tests/python_test.cpp
+      tests/python_verdicts_test.cpp
       tests/subject_test.cpp
       tests/travel_test.cpp
       tools/bench/standing_test.cpp
     LIBRARIES assay_report assay_bench assay_sweep
-    NEEDS assay_programs assay_faulty assay_declared)
+    NEEDS assay_programs assay_faulty assay_one_for_each_law assay_declared assay_definitions)
 
   function(require_numpy result python)
     execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
@@ -56,7 +61,7 @@ if(ASSAY_TESTS)
     endif()
   endfunction()
   find_program(ASSAY_TEST_PYTHON python3 VALIDATOR require_numpy)
-  set_source_files_properties(tests/python_test.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_TEST_PYTHON="${ASSAY_TEST_PYTHON}")
+  set_source_files_properties(tests/python_test.cpp tests/python_verdicts_test.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_TEST_PYTHON="${ASSAY_TEST_PYTHON}")
 
   # `ctest/run fuzz` links it; it is built here so that it cannot rot.
   add_library(assay_line_fuzzer OBJECT case/line_fuzzer.cpp)

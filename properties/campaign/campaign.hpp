@@ -1,8 +1,10 @@
-// A run of generated cases over a pool of workers: generate, judge, shrink, go on.
+// A run of generated cases over a pool of workers: generate, judge, shrink, go on. The command, the
+// GoogleTest runner and the mutation tool are all front ends on this.
 #pragma once
 
 #include <functional>
 
+#include "fixtures/system/program.hpp"
 #include "properties/campaign/known_failures.hpp"
 #include "properties/campaign/tally.hpp"
 
@@ -12,20 +14,13 @@ struct CampaignSettings {
   WorkerSettings worker{};
   Selection selection{};
   std::uint64_t seed = 0;
-  // Of the whole stream; a shard takes every `shards`th.
-  Index cases = INT64_MAX;
-  // After which no case starts, and after which shrinking stops and cases are abandoned.
-  std::optional<double> seconds{};
-  std::optional<double> last_second{};
-  Index shard = 0;
-  Index shards = 1;
-  int jobs = 1;
+  Budget budget{};  // if empty, by the subject
+  int jobs = 0;     // likewise
+  bool has_huge_cases = true;
   // Distinct failures after which the run stops.
-  std::size_t max_failures = 5;
+  std::size_t max_failures = 100;
   double shrink_seconds = 30;
-  KnownFailures expectations{};
-  // Failures of other laws are counted and not shrunk.
-  std::optional<Law> only_law{};
+  KnownFailures known{};
 
   // Called about once a second, and whenever the failures change. The tally then also holds those
   // that wait to be shrunk.
@@ -35,9 +30,10 @@ struct CampaignSettings {
   std::function<void(const Failure&)> on_shrunk{};
 };
 
+// An interrupt that has been deferred ends the run, and the tally says so.
 Tally run_campaign(const CampaignSettings& settings);
 
-// Fits the selection to what the subject claims and to what its back end can afford.
-void aim_at(const Declaration& declaration, fixtures::Backend backend, Selection& selection);
+// A run is green only if it found nothing, ended by itself, and tried every claim.
+fixtures::ExitStatus status_of(const Tally& tally, const KnownFailures& known);
 
 }  // namespace assay::properties

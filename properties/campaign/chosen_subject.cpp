@@ -1,7 +1,5 @@
 #include "properties/campaign/chosen_subject.hpp"
 
-#include <sched.h>
-
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/text.hpp"
 #include "properties/worker/worker.hpp"
@@ -9,11 +7,10 @@
 namespace assay::properties {
 namespace {
 
-ChosenSubject place_on(const CommonOptions& options, const std::string& subject,
-                       fixtures::Backend backend) {
+ChosenSubject load_on(const SubjectOptions& options, const std::string& subject,
+                      fixtures::Backend backend) {
   const WorkerSettings settings{subject, backend, options.for_sanitizer, {false, options.timeout}};
   const Greeting greeting = Worker(settings).greeting();
-  adopt_definitions(greeting.declaration);
   return {settings, greeting.device, greeting.declaration};
 }
 
@@ -24,20 +21,21 @@ std::string ChosenSubject::description() const {
   return printable("the " + device.name + (reason.empty() ? "" : " (" + reason + ")"));
 }
 
-ChosenSubject choose_subject(const CommonOptions& options, const std::string& subject) {
+ChosenSubject choose_subject(const SubjectOptions& options) {
+  const std::string subject = options.subject.value_or("assay");
   using fixtures::Backend;
   for (const Backend backend : {Backend::gpu, Backend::emulator, Backend::host}) {
-    if (options.backend == name_of(backend)) return place_on(options, subject, backend);
+    if (options.backend == name_of(backend)) return load_on(options, subject, backend);
   }
   std::string reason;
   try {
-    return place_on(options, subject, Backend::gpu);
+    return load_on(options, subject, Backend::gpu);
   } catch (const fixtures::CannotRun& error) {
     reason = error.what();
   }
   try {
-    ChosenSubject chosen = place_on(
-        options, subject, fixtures::is_python(subject) ? Backend::host : Backend::emulator);
+    ChosenSubject chosen =
+        load_on(options, subject, fixtures::is_python(subject) ? Backend::host : Backend::emulator);
     chosen.reason = reason;
     return chosen;
   } catch (const fixtures::CannotRun& error) {
@@ -45,9 +43,15 @@ ChosenSubject choose_subject(const CommonOptions& options, const std::string& su
   }
 }
 
-int usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? CPU_COUNT(&cores) : 1;
+ChosenSubject choose_subject(
+    const SubjectOptions& options,
+    const std::function<void(const reference::Catalogue&)>& read_arguments) {
+  try {
+    return choose_subject(options);
+  } catch (const fixtures::CannotRun&) {
+    if (fixtures::is_a_name(options.subject.value_or("assay"))) read_arguments({});
+    throw;
+  }
 }
 
 }  // namespace assay::properties

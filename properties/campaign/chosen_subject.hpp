@@ -1,9 +1,16 @@
-// Choosing where a subject runs.
+// Choosing the back end that a subject runs on.
 #pragma once
 
-#include "properties/cli/commands.hpp"
+#include "properties/worker/protocol.hpp"
 
 namespace assay::properties {
+
+struct SubjectOptions {
+  std::string backend = "auto";
+  std::optional<std::string> subject{};
+  unsigned timeout = WorkerSettings{}.judging.timeout_seconds;
+  bool for_sanitizer = false;
+};
 
 struct ChosenSubject {
   WorkerSettings settings;
@@ -13,17 +20,16 @@ struct ChosenSubject {
   std::string reason{};
 
   [[nodiscard]] bool is_emulated() const { return settings.backend == fixtures::Backend::emulator; }
+  [[nodiscard]] const reference::Catalogue& catalogue() const { return declaration.catalogue; }
   [[nodiscard]] std::string description() const;
 };
 
-// Loads the subject in a worker to find out, and adopts the operations that it defines. Throws
-// BadInput or CannotRun.
-ChosenSubject choose_subject(const CommonOptions& options, const std::string& subject);
-inline ChosenSubject choose_subject(const CommonOptions& options) {
-  return choose_subject(options, options.subject.value_or("assay"));
-}
-
-// The cores that this process may use.
-int usable_cores();
+// Loads the subject in a worker to find out. Throws BadInput or CannotRun.
+ChosenSubject choose_subject(const SubjectOptions& options);
+// The same, but bad arguments are named even where nothing can run: `read_arguments` then gets the
+// built-in operations, unless the subject is a file, which may have its own.
+ChosenSubject choose_subject(
+    const SubjectOptions& options,
+    const std::function<void(const reference::Catalogue&)>& read_arguments);
 
 }  // namespace assay::properties

@@ -9,7 +9,7 @@ namespace assay::properties {
 // Stands for the failures of one kind of law, in one operation on some dtypes, whose cases have at
 // least these traits.
 struct Fingerprint {
-  const reference::Operation* op = nullptr;
+  std::string op;
   Law kind = Law::status;
   std::optional<DType> cast_to;
   std::bitset<reference::all_dtypes.size()> dtypes;
@@ -17,7 +17,7 @@ struct Fingerprint {
 
   static Fingerprint of(const Case& test, Law law) {
     const bool casts = test.op->gives == reference::Gives::any_dtype;
-    return {test.op, kind_of(law),
+    return {test.op->name, kind_of(law),
             casts ? std::optional(test.out_dtype.value_or(test.dtype)) : std::nullopt,
             1U << static_cast<unsigned>(test.dtype), traits_of(test)};
   }

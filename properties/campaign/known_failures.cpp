@@ -2,51 +2,44 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "fixtures/system/errors.hpp"
 #include "properties/campaign/shrinker.hpp"
-#include "properties/case/line.hpp"
+#include "properties/case/case_file.hpp"
 
 namespace assay::properties {
 
-bool KnownFailures::cover(const Fingerprint& failure) const {
-  return std::any_of(fingerprints.begin(), fingerprints.end(),
-                     [&](const Fingerprint& known) { return known.covers(failure); });
-}
-
-std::vector<Case> read_known_failures(const std::filesystem::path& path) {
-  std::vector<Case> lines = read_case_file(path);
-  for (const Case& line : lines) {
-    if (!line.fails)
-      throw fixtures::BadInput(
-          fmt::format("{}: an expected failure needs fails=LAW: {}", path.string(), to_line(line)));
-  }
-  return lines;
-}
-
-KnownFailures try_known_failures(const std::vector<Case>& lines, const Selection& selection,
+KnownFailures try_known_failures(const std::filesystem::path& file,
+                                 const reference::Catalogue& catalogue, const Selection& selection,
                                  const WorkerSettings& settings) {
-  KnownFailures expectations;
+  KnownFailures known;
   Shrinker runner(settings);
-  for (const Case& line : lines) {
-    const Law law = line.fails.value_or(Law::exact);
-    if (!allows(selection.operations, line.op)) continue;
+  std::set<std::string> tried;
+  for_each_case_in(file, catalogue, [&](const Case& test) {
+    const std::string line = to_line(test);
+    if (!test.fails)
+      throw fixtures::BadInput(
+          fmt::format("{}: an expected failure needs fails=LAW: {}", file.string(), line));
+    const Law law = *test.fails;
+    if (!allows(selection.operations, test.op->name) || !tried.insert(line).second) return;
     if (needs_the_emulator(law) && settings.backend != fixtures::Backend::emulator) {
-      expectations.untried.emplace_back(line, "only the emulator applies its law");
-      continue;
+      known.unconfirmed.emplace_back(line, "only the emulator applies its law");
+      return;
     }
-    const Outcome outcome = runner.run_until_it_fails(line);
+    const Outcome outcome = runner.run_until_it_fails(test);
     if (outcome.verdict == Verdict::pass) {
-      expectations.unexpected_passes.push_back(line);
+      known.unexpected_passes.push_back(line);
     } else if (outcome.verdict != Verdict::fail) {
-      expectations.untried.emplace_back(line, outcome.detail);
+      known.unconfirmed.emplace_back(line, outcome.detail);
     } else if (kind_of(outcome.law) != kind_of(law)) {
-      expectations.untried.emplace_back(
+      known.unconfirmed.emplace_back(
           line, fmt::format("it breaks the law {} first", name_of(outcome.law)));
     } else {
-      expectations.fingerprints.push_back(runner.fingerprint_of(line, law, [] { return false; }));
+      known.confirmed.push_back({test, runner.fingerprint_of(test, law, [] { return false; })});
     }
-  }
-  return expectations;
+  });
+  return known;
 }
 
 }  // namespace assay::properties

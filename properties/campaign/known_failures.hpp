@@ -1,29 +1,30 @@
-// Known failures: case lines that say which law they break.
+// An expectations file: case lines that say which law they break.
 #pragma once
 
 #include <filesystem>
 
 #include "properties/campaign/failure.hpp"
-#include "properties/generate/generator.hpp"
+#include "properties/generate/selection.hpp"
 #include "properties/worker/protocol.hpp"
 
 namespace assay::properties {
 
 struct KnownFailures {
-  std::vector<Fingerprint> fingerprints;
-  // Lines that should fail and pass.
-  std::vector<Case> unexpected_passes;
-  // Lines that could not show whether they still fail, each with the reason.
-  std::vector<std::pair<Case, std::string>> untried;
+  struct Confirmed {
+    Case line;
+    Fingerprint fingerprint;
+  };
 
-  [[nodiscard]] bool cover(const Fingerprint& failure) const;
+  std::vector<Confirmed> confirmed;
+  // Lines that should fail and pass.
+  std::vector<std::string> unexpected_passes;
+  // Lines that could not show whether they still fail, each with the reason.
+  std::vector<std::pair<std::string, std::string>> unconfirmed;
 };
 
-// Throws BadInput for a line with no `fails`.
-std::vector<Case> read_known_failures(const std::filesystem::path& path);
-
-// Runs the selected lines. One that still fails as it says stands for the failures like it.
-KnownFailures try_known_failures(const std::vector<Case>& lines, const Selection& selection,
+// Runs the file's lines of the selected operations. Throws BadInput for a line with no `fails`.
+KnownFailures try_known_failures(const std::filesystem::path& file,
+                                 const reference::Catalogue& catalogue, const Selection& selection,
                                  const WorkerSettings& settings);
 
 }  // namespace assay::properties

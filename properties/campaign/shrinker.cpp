@@ -1,5 +1,6 @@
 #include "properties/campaign/shrinker.hpp"
 
+#include "fixtures/system/interrupt.hpp"
 #include "fixtures/system/stopwatch.hpp"
 #include "properties/shrink/shrink.hpp"
 #include "properties/worker/source_lines.hpp"
@@ -16,7 +17,8 @@ bool breaks(const Outcome& outcome, Law law) {
 
 }  // namespace
 
-Shrinker::Shrinker(WorkerSettings settings) : settings_(std::move(settings)) {
+Shrinker::Shrinker(WorkerSettings settings, IsKnown is_known)
+    : settings_(std::move(settings)), is_known_(std::move(is_known)) {
   settings_.judging.record_outputs = true;
 }
 
@@ -41,10 +43,14 @@ Fingerprint Shrinker::fingerprint_of(const Case& test, Law law,
                                      const std::function<bool()>& is_out_of_time) {
   Fingerprint fingerprint = Fingerprint::of(test, law);
   for (const DType dtype : reference::all_dtypes) {
+    if (is_out_of_time()) break;
     Case other = test;
     other.dtype = dtype;
     if (!fingerprint.cast_to) other.out_dtype.reset();
-    if (dtype == test.dtype || !other.want.empty() || !is_valid(other) || is_out_of_time())
+    other.op =
+        worker().greeting().declaration.catalogue.find(test.op->name, dtype, other.out_dtype);
+    if (dtype == test.dtype || other.op->inputs != test.op->inputs || !other.want.empty() ||
+        !is_valid(other))
       continue;
     if (traits_of(other).are_among(fingerprint.traits) && breaks(worker().run(other), law)) {
       fingerprint.dtypes.set(static_cast<std::size_t>(dtype));
@@ -53,33 +59,48 @@ Fingerprint Shrinker::fingerprint_of(const Case& test, Law law,
   return fingerprint;
 }
 
-Failure Shrinker::shrink(Failure failure, const std::function<bool()>& is_out_of_time) {
-  const auto adopt = [&](const Outcome& outcome) {
+void Shrinker::shrink_in_place(Failure& failure, const std::function<bool()>& is_out_of_time) {
+  const auto adopt = [&](const Case& test, const Outcome& outcome) {
     if (!breaks(outcome, failure.law)) return false;
+    failure.shrunk = test;
     failure.law = outcome.law;
     failure.detail = outcome.detail;
     failure.got = outcome.got;
     failure.want = outcome.want;
     return true;
   };
-  failure.fingerprint = Fingerprint::of(failure.original, failure.law);
-  if (!is_out_of_time()) {
-    const Outcome again = run_until_it_fails(failure.original);
-    failure.is_shrunk = adopt(again);
-    failure.reproduces = failure.is_shrunk || again.verdict == Verdict::skipped;
+  const Outcome again = run_until_it_fails(failure.original);
+  if (!adopt(failure.original, again)) {
+    failure.reproduces = again.verdict == Verdict::skipped;
+    return;
   }
-  if (failure.is_shrunk) {
-    const auto still_fails = [&](const Case& candidate) {
-      return traits_of(candidate).are_among(failure.fingerprint.traits) &&
-             adopt(worker().run(candidate));
-    };
-    failure.shrunk = properties::shrink(failure.original, still_fails, is_out_of_time);
-    failure.fingerprint = fingerprint_of(failure.shrunk, failure.law, is_out_of_time);
-    // The line must fail by itself, not because of what the cases before it left behind.
-    if (start_seconds_ < cheap_start_seconds && failure.law != Law::hang) {
-      worker_.reset();
-      failure.reproduces = adopt(run_until_it_fails(failure.shrunk));
-    }
+  const reference::Catalogue catalogue = worker().greeting().declaration.catalogue;
+  const auto still_fails = [&](const Case& candidate) {
+    // Another output dtype may have another definition, with other inputs.
+    if (catalogue.find(candidate.op->name, candidate.dtype, candidate.out_dtype)->inputs !=
+            candidate.op->inputs ||
+        !traits_of(candidate).are_among(failure.fingerprint.traits))
+      return false;
+    const Outcome outcome = worker().run(candidate);
+    return !(is_known_ && outcome.verdict == Verdict::fail && is_known_(candidate, outcome.law)) &&
+           adopt(candidate, outcome);
+  };
+  properties::shrink(failure.original, still_fails, is_out_of_time);
+  failure.is_shrunk = true;
+  failure.fingerprint = fingerprint_of(failure.shrunk, failure.law, is_out_of_time);
+  // The line must fail by itself, not because of what the cases before it left behind.
+  if (start_seconds_ < cheap_start_seconds && failure.law != Law::hang) {
+    worker_.reset();
+    failure.reproduces = adopt(failure.shrunk, run_until_it_fails(failure.shrunk));
+  }
+}
+
+Failure Shrinker::shrink(Failure failure, const std::function<bool()>& is_out_of_time) {
+  failure.fingerprint = Fingerprint::of(failure.original, failure.law);
+  try {
+    if (!is_out_of_time()) shrink_in_place(failure, is_out_of_time);
+  } catch (const fixtures::Interrupted&) {
+    worker_.reset();
   }
   failure.detail = with_source_lines(failure.detail);
   return failure;

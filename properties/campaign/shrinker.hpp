@@ -10,7 +10,10 @@ namespace assay::properties {
 
 class Shrinker {
  public:
-  explicit Shrinker(WorkerSettings settings);
+  // Says that a failing case is no goal for shrinking, since it shows a fault that is known.
+  using IsKnown = std::function<bool(const Case&, Law)>;
+
+  explicit Shrinker(WorkerSettings settings, IsKnown is_known = nullptr);
 
   // Keeps to failures of the same kind, and to cases with no trait that the original lacks.
   Failure shrink(Failure failure, const std::function<bool()>& is_out_of_time);
@@ -22,8 +25,10 @@ class Shrinker {
 
  private:
   Worker& worker();
+  void shrink_in_place(Failure& failure, const std::function<bool()>& is_out_of_time);
 
   WorkerSettings settings_;
+  IsKnown is_known_;
   std::optional<Worker> worker_;
   double start_seconds_ = 0;
 };

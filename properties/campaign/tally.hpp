@@ -3,11 +3,24 @@
 
 #include <map>
 
+#include "properties/campaign/budget.hpp"
 #include "properties/campaign/failure.hpp"
 
 namespace assay::properties {
 
 using VerdictCounts = std::array<Index, verdict_names.size()>;
+
+constexpr Index count_of(const VerdictCounts& counts, Verdict verdict) {
+  return counts[static_cast<std::size_t>(verdict)];
+}
+constexpr Index executed_among(const VerdictCounts& counts) {
+  return count_of(counts, Verdict::pass) + count_of(counts, Verdict::fail) +
+         count_of(counts, Verdict::expected);
+}
+constexpr Index drawn_among(const VerdictCounts& counts) {
+  return executed_among(counts) + count_of(counts, Verdict::unsupported) +
+         count_of(counts, Verdict::skipped);
+}
 
 // Cases by the share of its bound that their worst leading output used: tenths, then beyond it.
 struct BoundUse {
@@ -15,28 +28,37 @@ struct BoundUse {
   double most = 0;  // among those within it
 };
 
+// Why a run stopped drawing cases.
+enum class Ending : std::uint8_t { running, finished, time, failures, interrupt };
+inline constexpr std::array<std::string_view, 5> ending_names{"running", "finished", "time",
+                                                              "failures", "interrupt"};
+
 struct Tally {
   VerdictCounts verdicts{};
   std::array<Index, laws.size()> laws_applied{};
+  std::array<Index, laws.size()> laws_broken{};
   std::array<Index, edges.size()> edges_reached{};
   std::map<std::string, VerdictCounts> by_operation;
   std::map<std::pair<std::string, DType>, VerdictCounts> by_target;
+  // What a green run must have tried, by name. Only this counts the extra cases too.
+  std::map<std::string, VerdictCounts> by_claim;
+  // Run after the stream, for the claims that it happened to miss.
+  Index extra_cases = 0;
   std::map<std::string, BoundUse> bound_use;
   // Why cases were unsupported, and why skipped.
   std::map<std::string, Index> objections;
   std::map<std::string, Index> lacks;
   std::vector<Failure> failures;
+  Budget budget;
   double seconds = 0;
-  bool is_complete = false;
+  Ending ending = Ending::running;
 
-  void count_in(const Case& test, const Outcome& outcome);
+  // An extra case that does not fail stays out of the totals, so that shards still add up.
+  void count_in(const Case& test, const Outcome& outcome, bool is_extra = false);
 
-  [[nodiscard]] Index count(Verdict verdict) const {
-    return verdicts[static_cast<std::size_t>(verdict)];
-  }
-  [[nodiscard]] Index executed() const {
-    return count(Verdict::pass) + count(Verdict::fail) + count(Verdict::expected);
-  }
+  [[nodiscard]] Index count(Verdict verdict) const { return count_of(verdicts, verdict); }
+  [[nodiscard]] Index executed() const { return executed_among(verdicts); }
+  [[nodiscard]] std::vector<std::string> untried_claims() const;
 };
 
 }  // namespace assay::properties

@@ -10,8 +10,8 @@ namespace assay::properties {
 // A thread that lasts, because a worker dies with the thread that started it.
 class Triage::Job {
  public:
-  explicit Job(const WorkerSettings& settings)
-      : thread_([this, settings](const std::stop_token& stop) { serve(settings, stop); }) {}
+  explicit Job(const Settings& settings)
+      : thread_([this, &settings](const std::stop_token& stop) { serve(settings, stop); }) {}
 
   std::future<Failure> start(std::function<Failure(Shrinker&)> work) {
     const std::lock_guard lock(mutex_);
@@ -21,8 +21,10 @@ class Triage::Job {
   }
 
  private:
-  void serve(const WorkerSettings& settings, const std::stop_token& stop) {
-    Shrinker shrinker(settings);
+  void serve(const Settings& settings, const std::stop_token& stop) {
+    KnownFailureFilter known(settings.known, settings.worker);
+    Shrinker shrinker(settings.worker,
+                      [&](const Case& test, Law law) { return known.covers(test, law); });
     std::unique_lock lock(mutex_);
     while (has_task_.wait(lock, stop, [&] { return task_.valid(); })) {
       auto task = std::move(task_);
@@ -73,8 +75,8 @@ bool Triage::admit(const Failure& shrunk) {
   for (Failure& known : known_) {
     // Each dtype has its own subnormals and limits, so one line cannot show such a fault in all.
     if (known.fingerprint.is_akin_to(fingerprint) &&
-        known.fingerprint.cast_to == fingerprint.cast_to && fingerprint.traits.bits.any() &&
-        known.fingerprint.traits.bits == fingerprint.traits.bits) {
+        known.fingerprint.cast_to == fingerprint.cast_to && fingerprint.traits.telling() != 0 &&
+        known.fingerprint.traits.telling() == fingerprint.traits.telling()) {
       known.fingerprint.dtypes |= fingerprint.dtypes;
       return false;
     }
@@ -97,7 +99,7 @@ void Triage::start_waiting() {
       return std::none_of(running_.begin(), running_.end(),
                           [&](const Running& each) { return each.job == job.get(); });
     });
-    if (idle == jobs_.end()) idle = jobs_.insert(idle, std::make_unique<Job>(settings_.worker));
+    if (idle == jobs_.end()) idle = jobs_.insert(idle, std::make_unique<Job>(settings_));
     running_.push_back(
         {*next, idle->get(), (*idle)->start([this, found = *next](Shrinker& shrinker) {
            const fixtures::Stopwatch stopwatch;

@@ -4,6 +4,7 @@
 #include <future>
 #include <list>
 
+#include "properties/campaign/known_failure_filter.hpp"
 #include "properties/campaign/shrinker.hpp"
 
 namespace assay::properties {
@@ -12,6 +13,7 @@ class Triage {
  public:
   struct Settings {
     WorkerSettings worker;
+    KnownFailures known;
     int jobs = 1;
     double seconds_each = 30;
     std::size_t max_failures = 1;

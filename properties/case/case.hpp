@@ -112,25 +112,27 @@ inline constexpr int max_inputs = 3;
 inline constexpr int max_rank = 8;
 
 struct Case {
-  const reference::Operation* op = nullptr;
+  reference::SharedOperation op;
   DType dtype = DType::f32;
-  Shape shape;
-  std::optional<Shape> axes;  // by default all, or the last for softmax
+  Shape shape{};
+  std::optional<Shape> axes{};  // by default all, or the last for softmax
   bool keepdims = false;
-  std::array<TensorSpec, max_inputs> inputs;
-  TensorSpec out;
-  std::optional<DType> out_dtype;
-  std::optional<int> out_alias;  // the input that is also the output
+  std::array<TensorSpec, max_inputs> inputs{};
+  TensorSpec out{};
+  std::optional<DType> out_dtype{};
+  std::optional<int> out_alias{};  // the input that is also the output
   double correction = 0;
   bool atomic = false;
   std::uint64_t seed = 0;
   std::uint64_t schedule = 0;
-  Limits limits;
+  Limits limits{};
   Index replays = 0;  // of a captured graph, on the workspace that the last one left
   bool plan_only = false;
   Misuse misuse = Misuse::none;
-  std::vector<Real> want;
-  std::optional<Law> fails;  // in an expectations file
+  std::vector<Real> want{};
+  std::optional<Law> fails{};  // in an expectations file
+
+  [[nodiscard]] DType output_dtype() const { return out_dtype.value_or(op->default_output(dtype)); }
 };
 
 }  // namespace assay::properties

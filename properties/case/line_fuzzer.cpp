@@ -3,13 +3,13 @@
 #include <cstdlib>
 
 #include "fixtures/system/errors.hpp"
-#include "properties/case/line.hpp"
+#include "properties/case/case_file.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
   using namespace assay::properties;
   std::vector<Case> cases;
   try {
-    cases = parse_cases({bytes, size}, "fuzzed");
+    for_each_case_in({bytes, size}, "fuzzed", {}, [&](const Case& test) { cases.push_back(test); });
   } catch (const assay::fixtures::BadInput& refusal) {
     if (!std::string_view(refusal.what()).starts_with("fuzzed:")) std::abort();
   }

@@ -6,7 +6,9 @@
 #include <fstream>
 
 #include "fixtures/system/errors.hpp"
+#include "properties/case/case_file.hpp"
 #include "properties/case/values.hpp"
+#include "properties/contract/offers.hpp"
 #include "properties/generate/generator.hpp"
 
 namespace assay::properties {
@@ -29,11 +31,13 @@ std::vector<Case> read_text(const std::string& text) {
   const std::string path = testing::TempDir() + std::to_string(getpid()) + "typed.cases";
   std::ofstream(path, std::ios::binary) << text;
   const std::shared_ptr<void> remover(nullptr, [&](void*) { std::remove(path.c_str()); });
-  return read_case_file(path);
+  std::vector<Case> cases;
+  for_each_case_in(path, {}, [&](const Case& test) { cases.push_back(test); });
+  return cases;
 }
 
 TEST(CaseLine, EveryGeneratedCaseSurvivesPrintingAndParsing) {
-  const Generator generator({}, 5);
+  const Generator generator(offers_to(""), {}, 5);
   for (Index index = 0; index < 5000; ++index) {
     const Case test = generator.at(index);
     const Case parsed = parse_line(to_line(test));
@@ -87,6 +91,15 @@ TEST(CaseLine, AFileMayBeSavedOrPastedInAnyOfTheUsualWays) {
       clean);
   ASSERT_EQ(cases.size(), 5);
   for (const Case& test : cases) EXPECT_EQ(to_line(test), clean);
+}
+
+TEST(CaseLine, ALineMayStraddleTheBlocksOfAFile) {
+  for (const std::size_t before : {65534, 65535, 65520}) {
+    const std::string text = std::string(before, '#') + "\r\nop=sum dtype=f32 shape=3\r\n";
+    EXPECT_EQ(read_text(text).size(), 1);
+    EXPECT_THAT([&] { read_text(text + "oops"); },
+                ThrowsMessage<fixtures::BadInput>(HasSubstr("typed.cases:3:")));
+  }
 }
 
 TEST(CaseLine, AnErrorNamesTheFileTheLineAndTheWord) {

@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
 
 #include "fixtures/system/errors.hpp"
-#include "fixtures/system/files.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/case/words.hpp"
@@ -47,7 +45,6 @@ using Setter = void (*)(Case&, Text);
 
 // clang-format off
 const std::map<Text, Setter> setters{
-    {"op", [](Case& c, Text v) { c.op = &parse_operation(v); }},
     {"dtype", [](Case& c, Text v) { c.dtype = parse_dtype(v); }},
     {"shape", [](Case& c, Text v) { c.shape = parse_shape(v); }},
     {"b.shape", [](Case& c, Text v) { c.inputs[1].shape = parse_shape(v); }},
@@ -129,24 +126,20 @@ Text case_part(Text line) {
 }  // namespace
 
 DType parse_dtype(Text text) {
-  static const std::map<Text, Text> aliases{
-      {"float16", "f16"}, {"half", "f16"},  {"fp16", "f16"}, {"bfloat16", "bf16"},
-      {"float32", "f32"}, {"float", "f32"}, {"fp32", "f32"}, {"float64", "f64"},
-      {"double", "f64"},  {"fp64", "f64"},  {"int8", "i8"},  {"uint8", "u8"},
-      {"int32", "i32"},   {"int64", "i64"}};
-  std::array<Text, reference::all_dtypes.size()> names;
-  std::transform(reference::all_dtypes.begin(), reference::all_dtypes.end(), names.begin(),
-                 reference::name_of);
   const std::string lower = lower_case(text);
-  const auto alias = aliases.find(lower);
-  return reference::all_dtypes[parse_choice(alias != aliases.end() ? alias->second : lower, names)];
+  std::vector<Text> names;
+  for (const DType dtype : reference::all_dtypes) {
+    if (!lower.empty() && std::ranges::count(format_of(dtype).other_names, lower) > 0) return dtype;
+    names.push_back(name_of(dtype));
+  }
+  return reference::all_dtypes[parse_choice(lower, names)];
 }
 
-const reference::Operation& parse_operation(Text text) {
-  const reference::Operation* const operation = reference::find_operation(lower_case(text));
+reference::SharedOperation parse_operation(Text text, const Catalogue& catalogue) {
+  reference::SharedOperation operation = catalogue.find(lower_case(text));
   if (operation == nullptr)
     throw BadInput(fmt::format("'{}' is not an operation; `assay list` shows them", text));
-  return *operation;
+  return operation;
 }
 
 Law parse_law(Text text) {
@@ -156,7 +149,7 @@ Law parse_law(Text text) {
   return static_cast<Law>(parse_choice(text, names));
 }
 
-Case parse_line(Text line) {
+std::pair<Case, Problem> parse_and_resolve(Text line, const Catalogue& catalogue) {
   if (line.size() > longest_line) throw BadInput("the line is longer than the limit of 1 MiB");
   const std::string lower = lower_case(without_colours(line));
   Case test;
@@ -172,7 +165,11 @@ Case parse_line(Text line) {
       if (key.starts_with("a.")) key.remove_prefix(2);
       const Text value = word.substr(equals + 1);
       if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
-      if (key != "out.shape" && key != "b.dtype" && key != "c.dtype") apply_word(test, key, value);
+      if (key == "op") {
+        test.op = parse_operation(value, catalogue);
+      } else if (key != "out.shape" && key != "b.dtype" && key != "c.dtype") {
+        apply_word(test, key, value);
+      }
     } catch (const BadInput& error) {
       throw BadInput(fmt::format("'{:.200}': {:.400}", word, error.what()));
     }
@@ -180,7 +177,8 @@ Case parse_line(Text line) {
   for (const Text required : {"op", "dtype", "shape"}) {
     if (!words.contains(required)) throw BadInput(fmt::format("the case has no {}=", required));
   }
-  const Problem problem = resolve(test);
+  test.op = catalogue.find(test.op->name, test.dtype, test.out_dtype);
+  Problem problem = resolve(test);
   for (const auto& [key, value] : words) {
     if ((key.starts_with("b.") && test.op->inputs < 2) ||
         (key.starts_with("c.") && test.op->inputs < 3)) {
@@ -189,30 +187,11 @@ Case parse_line(Text line) {
     if (key == "out.shape" || key == "b.dtype" || key == "c.dtype")
       check_restatement(test, problem, key, value);
   }
-  return test;
+  return {std::move(test), std::move(problem)};
 }
 
-std::vector<Case> parse_cases(Text text, const std::string& source) {
-  std::vector<Case> cases;
-  for (int number = 1; !text.empty(); ++number) {
-    const Text raw = text.substr(0, text.find_first_of("\r\n"));
-    text.remove_prefix(raw.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-    try {
-      if (raw.find('\0') != Text::npos)
-        throw BadInput("the file is not UTF-8 text; if it is UTF-16, save it as UTF-8");
-      const std::string line = without_colours(raw);
-      if (case_part(line).find_first_not_of(spaces) != Text::npos)
-        cases.push_back(parse_line(line));
-    } catch (const BadInput& error) {
-      throw BadInput(fmt::format("{}:{}: {}", source, number, error.what()));
-    }
-  }
-  return cases;
-}
-
-std::vector<Case> read_case_file(const std::filesystem::path& path) {
-  return parse_cases(fixtures::read_file(path), path.string());
+bool holds_a_case(Text line) {
+  return case_part(without_colours(line)).find_first_not_of(spaces) != Text::npos;
 }
 
 }  // namespace assay::properties

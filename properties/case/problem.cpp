@@ -166,7 +166,7 @@ Problem resolve(const Case& test) {
   for (int input = 0; input < test.op->inputs; ++input) {
     problem.inputs.push_back(resolve_input(test, input, problem.shape));
   }
-  problem.output_dtype = test.out_dtype.value_or(test.op->default_output(test.dtype));
+  problem.output_dtype = test.output_dtype();
   problem.output = resolve_output(test, problem);
   problem.must_be_refused =
       test.op->needs_an_element() && problem.reduced_count == 0 && problem.output.count() > 0;

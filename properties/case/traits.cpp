@@ -10,7 +10,12 @@ bool note_layout(const fixtures::Layout& layout, Traits& traits) {
   traits.add(Trait::index64, std::max(layout.count(), layout.span()) > INT32_MAX);
   traits.add(Trait::negative_stride, std::any_of(layout.strides.begin(), layout.strides.end(),
                                                  [](Index stride) { return stride < 0; }));
-  return layout.count() > 1 && layout.merged().strides != Shape{1};
+  traits.add(Trait::misaligned,
+             layout.count() > 0 && layout.offset % 16 * layout.element_size % 16 != 0);
+  traits.add(Trait::reversed, layout.lowest_offset() < 0);
+  const bool is_strided = layout.count() > 1 && layout.merged().strides != Shape{1};
+  traits.add(Trait::strided, is_strided);
+  return is_strided;
 }
 
 void note_value(Real value, DType dtype, Traits& traits) {
@@ -47,6 +52,9 @@ Traits layout_traits(const Case& test, const Problem& problem) {
   traits.add(Trait::empty, problem.count == 0);
   traits.add(Trait::in_place, test.out_alias.has_value());
   traits.add(Trait::atomic, test.atomic);
+  traits.add(Trait::odd_half, is_half(test.dtype) && problem.count % 2 == 1);
+  traits.add(Trait::huge, problem.count > Index{1} << 32);
+  traits.add(Trait::replayed, test.replays > 1);
   traits.add(Trait::misuse, test.misuse != Misuse::none || problem.must_be_refused);
   traits.add(Trait::some_axes,
              !test.op->is_elementwise() && problem.reduced.count() != problem.shape.size());
@@ -54,12 +62,21 @@ Traits layout_traits(const Case& test, const Problem& problem) {
   for (const Input& input : problem.inputs) {
     traits.add(Trait::strided_input, note_layout(input.layout, traits));
     traits.add(Trait::broadcast, input.stored.shape != problem.shape);
+    traits.add(Trait::repeated_input, input.stored.count() < problem.count);
   }
   return traits;
 }
 
-Traits traits_of(const Case& test) {
-  const Problem problem = resolve(test);
+void note_non_finite(const fixtures::Pattern& pattern, DType dtype, Traits& traits) {
+  if (!is_float(dtype) || traits.has(Trait::empty)) return;
+  const fixtures::Bits exponent = encode(dtype, reference::infinity);
+  for (const fixtures::Bits bits : pattern.table)
+    traits.add(Trait::non_finite, (bits & exponent) == exponent);
+  for (const auto& [index, bits] : pattern.planted)
+    traits.add(Trait::non_finite, (bits & exponent) == exponent);
+}
+
+Traits traits_of(const Case& test, const Problem& problem) {
   Traits traits = layout_traits(test, problem);
   if (test.plan_only || problem.count == 0) return traits;
   if (test.op->inputs == 0) note_value(fill_value(test), test.dtype, traits);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "fixtures/system/errors.hpp"
+#include "properties/cli/commands.hpp"
 #include "properties/report/output.hpp"
 #include "properties/tools/bench/standing.hpp"
 #include "properties/tools/bench/torch_peer.hpp"

@@ -3,20 +3,17 @@
 #include <random>
 
 #include "fixtures/system/errors.hpp"
-#include "fixtures/system/text.hpp"
+#include "fixtures/system/interrupt.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/words.hpp"
+#include "properties/cli/commands.hpp"
 #include "properties/report/results.hpp"
+#include "properties/report/summary.hpp"
 
 namespace assay::properties {
 namespace {
 
 using fixtures::BadInput;
-
-// More contexts than this on one card only take turns.
-constexpr int most_gpu_jobs = 4;
-// Compiling takes the host far longer than the kernel takes the card.
-constexpr int most_compiling_jobs = 12;
 
 template <class Parse>
 auto parse_option(const char* option, Parse parse) {
@@ -27,13 +24,10 @@ auto parse_option(const char* option, Parse parse) {
   }
 }
 
-CampaignSettings settings_from(const CheckOptions& options) {
-  CampaignSettings settings;
+CampaignSettings settings_from(const CheckOptions& options, const Catalogue& catalogue) {
+  CampaignSettings settings{.selection =
+                                selection_from(options.operations, options.dtypes, catalogue)};
   Selection& selection = settings.selection;
-  for (const std::string& name : options.operations)
-    selection.operations.push_back(parse_option("--op", [&] { return &parse_operation(name); }));
-  for (const std::string& name : options.dtypes)
-    selection.dtypes.push_back(parse_option("--dtype", [&] { return parse_dtype(name); }));
   for (const std::string& name : options.families) {
     selection.families.push_back(static_cast<Family>(
         parse_option("--family", [&] { return parse_choice(name, family_names); })));
@@ -42,73 +36,15 @@ CampaignSettings settings_from(const CheckOptions& options) {
       parse_option("--shard", [&] { return parse_integers(options.shard, '/', 0, 1 << 20); });
   if (shard.size() != 2 || shard[0] >= shard[1])
     throw BadInput("--shard takes I/N, with I from 0 to N - 1");
-  settings.shard = shard[0];
-  settings.shards = shard[1];
+  settings.budget = {options.cases, options.seconds, shard[0], shard[1]};
   // Shards must draw from one stream, so they cannot each pick a seed.
-  settings.seed = options.seed ? parse_option("--seed", [&] { return parse_seed(*options.seed); })
-                  : settings.shards > 1 ? 0
-                                        : std::random_device()();
-  settings.seconds = options.seconds;
-  settings.cases = options.cases.value_or(options.seconds ? settings.cases : default_cases);
+  settings.seed = options.seed   ? parse_option("--seed", [&] { return parse_seed(*options.seed); })
+                  : shard[1] > 1 ? 0
+                                 : std::random_device()();
+  settings.jobs = options.jobs;
   settings.max_failures = static_cast<std::size_t>(options.max_failures);
   settings.shrink_seconds = options.shrink_seconds;
   return settings;
-}
-
-int default_jobs(const ChosenSubject& chosen) {
-  if (chosen.settings.backend != fixtures::Backend::gpu) return usable_cores();
-  return std::min(usable_cores(), compiles_on_demand(chosen.declaration.claims)
-                                      ? most_compiling_jobs
-                                      : most_gpu_jobs);
-}
-
-// A subject with claims may have one kernel or hundreds, and may be slow to call.
-void fit_default_budget(const CheckOptions& options, const Declaration& declaration,
-                        CampaignSettings& settings) {
-  constexpr Index cases_for_a_claim = 2000;
-  if (options.cases || options.seconds || declaration.claims.empty()) return;
-  settings.cases =
-      std::clamp<Index>(cases_for_a_claim * std::ssize(declaration.claims), 10000, 250000);
-  if (settings.shards > 1) return;  // shards must add up to the whole run
-  settings.seconds = 65;
-  settings.last_second = 90;
-}
-
-void print_expectations(std::FILE* stream, const KnownFailures& expectations) {
-  for (const Case& line : expectations.unexpected_passes) {
-    fmt::print(stream, "UNEXPECTED PASS: take this line out of the expectations\n  case:   {}\n",
-               to_line(line));
-  }
-  for (const auto& [line, reason] : expectations.untried) {
-    fmt::print(stream, "Not confirmed, since {}: {}\n", printable(reason), to_line(line));
-  }
-}
-
-void print_reasons(const char* verdict, const std::map<std::string, Index>& reasons) {
-  for (const auto& [reason, count] : reasons)
-    fmt::print("  {:>7} {}: {}\n", count, verdict, printable(reason));
-}
-
-void print_summary(const Tally& tally, const ChosenSubject& chosen) {
-  fmt::print("Edge classes reached:\n");
-  for (std::size_t edge = 0; edge < edges.size(); ++edge) {
-    fmt::print("  {:<20}{:>8}{}", edges[edge].name, tally.edges_reached[edge],
-               edge % 3 == 2 ? "\n" : "   ");
-  }
-  if (!tally.objections.empty() || !tally.lacks.empty()) fmt::print("Not run:\n");
-  print_reasons("unsupported", tally.objections);
-  print_reasons("skipped", tally.lacks);
-  fmt::print("{} cases {} in {:.1f} s: {} passed, {} failed", tally.executed(),
-             chosen.is_emulated() ? "emulated" : "on " + chosen.device.name, tally.seconds,
-             tally.count(Verdict::pass), tally.count(Verdict::fail));
-  if (!tally.failures.empty()) fmt::print(" ({} distinct)", tally.failures.size());
-  if (tally.count(Verdict::expected) > 0)
-    fmt::print(", {} failed as expected", tally.count(Verdict::expected));
-  for (const Verdict verdict : {Verdict::unsupported, Verdict::skipped}) {
-    if (tally.count(verdict) > 0)
-      fmt::print("; {} more {}", tally.count(verdict), name_of(verdict));
-  }
-  fmt::print("\n");
 }
 
 Tally run_and_record(CampaignSettings& settings, const ChosenSubject& chosen, ResultFolder& folder,
@@ -139,38 +75,51 @@ Tally run_and_record(CampaignSettings& settings, const ChosenSubject& chosen, Re
 
 }  // namespace
 
+Selection selection_from(const std::vector<std::string>& operations,
+                         const std::vector<std::string>& dtypes, const Catalogue& catalogue) {
+  Selection selection;
+  for (const std::string& name : operations)
+    selection.operations.push_back(
+        parse_option("--op", [&] { return parse_operation(name, catalogue)->name; }));
+  for (const std::string& name : dtypes)
+    selection.dtypes.push_back(parse_option("--dtype", [&] { return parse_dtype(name); }));
+  return selection;
+}
+
 int check_command(const CheckOptions& options) {
-  // Bad usage is named even where nothing can run, unless it takes the subject to read it.
-  if (fixtures::is_a_name(options.subject.value_or("assay"))) settings_from(options);
-  const ChosenSubject chosen = choose_subject(options);
-  CampaignSettings settings = settings_from(options);
+  const ChosenSubject chosen = choose_subject(
+      options, [&](const Catalogue& catalogue) { settings_from(options, catalogue); });
+  CampaignSettings settings = settings_from(options, chosen.catalogue());
   settings.worker = chosen.settings;
-  settings.jobs = options.jobs > 0 ? options.jobs : default_jobs(chosen);
-  aim_at(chosen.declaration, settings.worker.backend, settings.selection);
-  fit_default_budget(options, chosen.declaration, settings);
-  const std::vector<Case> expected = options.expectations.empty()
-                                         ? std::vector<Case>{}
-                                         : read_known_failures(options.expectations);
-  ResultFolder folder(options.out, settings, chosen);
+  if (settings.jobs == 0) settings.jobs = jobs_for(chosen.declaration, chosen.settings.backend);
+  selected_claims(chosen.declaration, settings.selection);  // refused before anything is written
+
   std::FILE* const text = options.json ? stderr : stdout;
   const std::string& release = chosen.declaration.release;
   fmt::print(text, "Checking {} on {}, with seed {}\n",
              printable(settings.worker.subject + (release.empty() ? "" : " " + release)),
              chosen.description(), settings.seed);
-  settings.expectations = try_known_failures(expected, settings.selection, settings.worker);
-  print_expectations(text, settings.expectations);
+  if (!options.expectations.empty())
+    settings.known = try_known_failures(options.expectations, chosen.catalogue(),
+                                        settings.selection, settings.worker);
+  for (const std::string& line : settings.known.unexpected_passes)
+    fmt::print(text, "UNEXPECTED PASS: take this line out of the expectations\n  case:   {}\n",
+               line);
   std::fflush(text);
 
+  fixtures::defer_interrupts();
+  ResultFolder folder(options.out, settings, chosen);
   const Tally tally = run_and_record(settings, chosen, folder, text);
-  if (options.json) {
-    fmt::print("{}", json_text(results_of(tally, settings, chosen)));
-  } else {
-    print_summary(tally, chosen);
-  }
-  if (!tally.failures.empty() || !settings.expectations.unexpected_passes.empty())
-    return failure_found;
+  const Json results = results_of(tally, settings, chosen);
+  if (options.json) fmt::print("{}", json_text(results));
+  fmt::print(text, "{}",
+             options.json ? shortfalls_in(results) : summary_of(tally, results, chosen));
+
+  const fixtures::ExitStatus status = status_of(tally, settings.known);
+  if (status == failure_found) return status;
+  if (folder.has_lost_a_write()) throw BadInput("--out: the results could not all be written");
   if (tally.executed() == 0) throw fixtures::CannotRun("no case was executed");
-  return all_passed;
+  return status;
 }
 
 }  // namespace assay::properties

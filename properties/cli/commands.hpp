@@ -5,21 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "properties/worker/protocol.hpp"
+#include "properties/campaign/campaign.hpp"
+#include "properties/campaign/chosen_subject.hpp"
 
 namespace assay::properties {
 
-enum ExitStatus : int { all_passed = 0, failure_found = 1, bad_usage = 2, could_not_run = 77 };
+using enum fixtures::ExitStatus;
 
-struct CommonOptions {
-  std::string backend = "auto";
-  std::optional<std::string> subject;
+struct CommonOptions : SubjectOptions {
   bool json = false;
-  unsigned timeout = WorkerSettings{}.judging.timeout_seconds;
-  bool for_sanitizer = false;
 };
-
-inline constexpr Index default_cases = 50000;
 
 struct CheckOptions : CommonOptions {
   std::vector<std::string> operations;
@@ -32,8 +27,8 @@ struct CheckOptions : CommonOptions {
   std::string out;
   int jobs = 0;
   std::string expectations;
-  int max_failures = 100;
-  double shrink_seconds = 30;
+  int max_failures = static_cast<int>(CampaignSettings{}.max_failures);
+  double shrink_seconds = CampaignSettings{}.shrink_seconds;
 };
 
 struct ReplayOptions : CommonOptions {
@@ -66,6 +61,11 @@ struct SweepOptions : CommonOptions {
   bool full = false;
   int jobs = 0;
 };
+
+// Of --op and --dtype. Throws BadInput, naming the option.
+Selection selection_from(const std::vector<std::string>& operations,
+                         const std::vector<std::string>& dtypes,
+                         const reference::Catalogue& catalogue);
 
 int check_command(const CheckOptions& options);
 int replay_command(const ReplayOptions& options);

@@ -2,6 +2,7 @@
 
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/text.hpp"
+#include "properties/cli/commands.hpp"
 #include "properties/report/output.hpp"
 
 namespace assay::properties {
@@ -30,20 +31,21 @@ Json subjects() {
   return list;
 }
 
-Json operations() {
+Json operations(const reference::Catalogue& catalogue) {
   Json list = Json::array();
-  for (const reference::Operation& op : reference::operations()) {
+  for (const reference::SharedOperation& op : catalogue.operations()) {
     std::vector<std::string_view> dtypes;
     for (const DType dtype : reference::all_dtypes) {
-      if (op.dtypes.has(dtype)) dtypes.push_back(name_of(dtype));
+      if (op->dtypes.has(dtype)) dtypes.push_back(name_of(dtype));
     }
-    list.push_back({{"name", op.name}, {"dtypes", dtypes}});
-    if (op.is_fused()) list.back()["formula"] = op.formula;
+    list.push_back({{"name", op->name}, {"dtypes", dtypes}});
+    if (op->is_fused()) list.back()["formula"] = op->formula;
   }
   return list;
 }
 
-Json described(std::span<const Described> entries) {
+template <class Entries>
+Json described(const Entries& entries) {
   Json list = Json::array();
   for (const Described& entry : entries)
     list.push_back({{"name", entry.name}, {"meaning", entry.meaning}});
@@ -51,14 +53,14 @@ Json described(std::span<const Described> entries) {
 }
 
 // Also gives what the subject claims, from the first back end that can load it.
-Json devices(CommonOptions options, std::vector<Claim>& claims) {
+Json devices(CommonOptions options, Declaration& subject) {
   Json list = Json::array();
   const bool is_python = fixtures::is_python(options.subject.value_or("assay"));
   for (const char* backend : {"gpu", is_python ? "host" : "emulator"}) {
     options.backend = backend;
     try {
       const ChosenSubject chosen = choose_subject(options);
-      if (claims.empty()) claims = chosen.declaration.claims;
+      if (subject.claims.empty()) subject = chosen.declaration;
       list.push_back(
           {{"name", backend},
            {"available", true},
@@ -100,13 +102,15 @@ void print_entry(const Json& entry) {
 }  // namespace
 
 int list_command(const CommonOptions& options) {
-  std::vector<Claim> claims;
+  Declaration subject;
+  const Json found_devices = devices(options, subject);
   Json document{{"subjects", subjects()},
-                {"operations", operations()},
+                {"operations", operations(subject.catalogue)},
                 {"laws", described(laws)},
                 {"edges", described(edges)},
-                {"devices", devices(options, claims)}};
-  if (!claims.empty()) document["claims"] = claimed(claims);
+                {"devices", found_devices}};
+  if (!subject.claims.empty() && !subject.claims_are_offers)
+    document["claims"] = claimed(subject.claims);
   if (options.json) {
     fmt::print("{}", json_text(document));
     return all_passed;

@@ -3,8 +3,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include "fixtures/system/errors.hpp"
-#include "fixtures/system/text.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/worker/serve.hpp"
 
@@ -147,6 +145,7 @@ int run(int count, char** arguments) {
       add_command(app, "list", "Show subjects, operations, laws and devices", list_options);
   const CLI::App& worker = *app.add_subcommand("worker")->group("");
 
+  fixtures::read_numbers_as_decimal(app);
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
@@ -164,24 +163,10 @@ int run(int count, char** arguments) {
   return bad_usage;
 }
 
-int complain(const std::exception& error, int status) {
-  std::fflush(stdout);
-  std::fprintf(stderr, "assay: %s\n", printable(error.what()).c_str());
-  return status;
-}
-
 }  // namespace
 }  // namespace assay::properties
 
 int main(int count, char** arguments) {
-  using namespace assay::properties;
-  try {
-    return run(count, arguments);
-  } catch (const assay::fixtures::BadInput& error) {
-    return complain(error, bad_usage);
-  } catch (const assay::fixtures::DeviceFault& error) {
-    return complain(error, failure_found);
-  } catch (const std::exception& error) {
-    return complain(error, could_not_run);
-  }
+  return assay::fixtures::run_program("assay",
+                                      [&] { return assay::properties::run(count, arguments); });
 }

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
 
+#include "fixtures/system/interrupt.hpp"
 #include "fixtures/system/stopwatch.hpp"
 #include "fixtures/system/text.hpp"
 #include "properties/campaign/shrinker.hpp"
 #include "properties/case/line.hpp"
+#include "properties/cli/commands.hpp"
 #include "properties/cli/sources.hpp"
 #include "properties/report/output.hpp"
 #include "properties/worker/source_lines.hpp"
@@ -61,47 +63,65 @@ Failure failure_of(const Case& test, const Outcome& outcome, const ChosenSubject
   });
 }
 
+// Prints the case's part of the text, or else returns its part of the JSON.
+Json report_case(const Case& test, const std::optional<Record>& record, const Outcome& outcome,
+                 const ChosenSubject& chosen, const ReplayOptions& options) {
+  Json result{{"case", to_line(test)},
+              {"verdict", name_of(outcome.verdict)},
+              {"got", json_numbers(outcome.got, test.output_dtype())},
+              {"want", json_numbers(outcome.want, test.output_dtype())},
+              {"detail", outcome.detail},
+              {"digest", fmt::format("{:016x}", outcome.digest)}};
+  if (!options.json) print_outcome(test, outcome);
+  if (outcome.verdict == Verdict::fail) {
+    const Failure failure = failure_of(test, outcome, chosen, options.shrink);
+    result.update({{"law", name_of(failure.law)}, {"detail", failure.detail}});
+    if (options.shrink) result["shrunk"] = to_line(failure.shrunk);
+    if (!options.json) fmt::print("{}", describe_failure(failure, chosen));
+  }
+  if (record) result["reproduced"] = outcome.verdict == Verdict::fail;
+  if (record && !options.json) print_comparison(*record, outcome, chosen);
+  return result;
+}
+
 }  // namespace
 
 int replay_command(const ReplayOptions& options) {
   const Sources sources(options.sources);
-  const std::string subject = sources.subject(options.subject);
-  // Bad input is named even where nothing can run, unless it takes the subject to read it.
-  if (fixtures::is_a_name(subject)) static_cast<void>(sources.cases());
-  ChosenSubject chosen = choose_subject(options, subject);
-  const std::vector<SourcedCase> cases = sources.cases();
+  SubjectOptions named = options;
+  named.subject = sources.subject(options.subject);
+  ChosenSubject chosen =
+      choose_subject(named, [&](const Catalogue& catalogue) { sources.validate(catalogue); });
+  sources.validate(chosen.catalogue());
   chosen.settings.judging.record_outputs = true;
   fmt::print(options.json ? stderr : stdout, "Replaying on {}\n", chosen.description());
 
+  fixtures::defer_interrupts();
   Worker worker(chosen.settings);
-  Json document = json_header(chosen);
+  std::optional<JsonListWriter> results;
+  if (options.json) results.emplace(stdout, json_header(chosen), "results");
   VerdictCounts counts{};
-  for (const auto& [test, record] : cases) {
-    std::fflush(stdout);
-    const Outcome outcome = worker.run(test);
-    const DType output = resolve(test).output_dtype;
-    ++counts[static_cast<std::size_t>(outcome.verdict)];
-    Json result{{"case", to_line(test)},
-                {"verdict", name_of(outcome.verdict)},
-                {"got", json_numbers(outcome.got, output)},
-                {"want", json_numbers(outcome.want, output)},
-                {"detail", outcome.detail},
-                {"digest", fmt::format("{:016x}", outcome.digest)}};
-    if (!options.json) print_outcome(test, outcome);
-    if (outcome.verdict == Verdict::fail) {
-      const Failure failure = failure_of(test, outcome, chosen, options.shrink);
-      result.update({{"law", name_of(failure.law)}, {"detail", failure.detail}});
-      if (options.shrink) result["shrunk"] = to_line(failure.shrunk);
-      if (!options.json) fmt::print("{}", describe_failure(failure, chosen));
-    }
-    if (record) result["reproduced"] = outcome.verdict == Verdict::fail;
-    if (record && !options.json) print_comparison(*record, outcome, chosen);
-    document["results"].push_back(result);
+  try {
+    sources.for_each_case(chosen.catalogue(),
+                          [&](const Case& test, const std::optional<Record>& record) {
+                            std::fflush(stdout);
+                            const Outcome outcome = worker.run(test);
+                            ++counts[static_cast<std::size_t>(outcome.verdict)];
+                            const Json result = report_case(test, record, outcome, chosen, options);
+                            if (results) results->add(result);
+                          });
+  } catch (const fixtures::Interrupted&) {
+    fmt::print(options.json ? stderr : stdout, "GAP: interrupted after {} cases\n",
+               drawn_among(counts));
   }
 
   const auto [passed, failed, unsupported, skipped, expected] = counts;
-  if (options.json) {
-    fmt::print("{}", json_text(document));
+  if (unsupported > 0)
+    fmt::print(options.json ? stderr : stdout,
+               "CAVEAT: cases that the subject does not claim, and that did not run: {}\n",
+               unsupported);
+  if (results) {
+    results->close({{"complete", !fixtures::is_interrupted()}});
   } else {
     fmt::print("{}: {} passed, {} failed, {} skipped\n",
                chosen.is_emulated() ? "emulated" : name_of(chosen.settings.backend), passed, failed,

@@ -5,6 +5,7 @@
 #include "fixtures/system/text.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/report/merged.hpp"
+#include "properties/report/summary.hpp"
 
 namespace assay::properties {
 namespace {
@@ -15,7 +16,7 @@ void print_group(std::FILE* stream, const Group& group) {
     fmt::print(stream, "  FAILED law {}: {}\n", printable(failure.record.law), failure.replay());
   for (const std::string& line : group.unexpected_passes)
     fmt::print(stream, "  UNEXPECTED PASS: {}\n", printable(line));
-  for (const std::string& gap : group.gaps) fmt::print(stream, "  {}\n", gap);
+  fmt::print(stream, "{}", shortfalls(group.gaps, group.caveats));
 }
 
 }  // namespace
@@ -29,6 +30,10 @@ int report_command(const ReportOptions& options) {
         fmt::format("there are no results in {}; `assay check --out DIR` writes them",
                     fmt::join(options.folders, " ")));
   }
+  // Before the files, so that a full disk hides no failure.
+  std::FILE* const text = options.json ? stderr : stdout;
+  for (const Group& group : merged.groups) print_group(text, group);
+
   std::filesystem::path page = options.out;
   if (std::error_code ignored;
       is_directory(page, ignored) || (!page.has_filename() && create_directories(page, ignored)))
@@ -36,8 +41,6 @@ int report_command(const ReportOptions& options) {
   fixtures::replace_file(page, html_report(merged));
   if (!options.junit.empty()) fixtures::replace_file(options.junit, junit_report(merged));
 
-  std::FILE* const text = options.json ? stderr : stdout;
-  for (const Group& group : merged.groups) print_group(text, group);
   fmt::print(text, "Wrote {}\n", printable(page.string()));
   if (options.json) fmt::print("{}", json_text(json_report(merged)));
   if (merged.has_failures()) return failure_found;

@@ -8,7 +8,7 @@
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/files.hpp"
 #include "fixtures/system/text.hpp"
-#include "properties/case/line.hpp"
+#include "properties/case/case_file.hpp"
 
 namespace assay::properties {
 
@@ -20,13 +20,7 @@ Sources::Sources(std::vector<std::string> arguments) : arguments_(std::move(argu
   for (const std::string& argument : arguments_) {
     std::error_code ignored;
     if (argument.find('=') == std::string::npos || std::filesystem::exists(argument, ignored)) {
-      const std::string text = fixtures::read_file(argument);
-      if (!looks_like_json(text)) {
-        sources_.push_back({argument, text});
-        continue;
-      }
-      for (const Record& record : records_in(parse_document(text, argument), argument))
-        sources_.push_back({argument, record.line, record});
+      add_file(argument);
     } else if (argument.find_first_of(" \t") != std::string::npos) {
       sources_.push_back({"", argument});
     } else {
@@ -36,17 +30,38 @@ Sources::Sources(std::vector<std::string> arguments) : arguments_(std::move(argu
   if (!words.empty()) sources_.push_back({"", words});
 }
 
-std::vector<SourcedCase> Sources::cases() const {
-  std::vector<SourcedCase> cases;
+void Sources::add_file(const std::string& file) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(file, ignored)) {
+    std::string start;
+    fixtures::read_blocks(file, [&](std::string_view block) {
+      if (start.empty()) start = block;
+    });
+    if (!looks_like_json(start)) return sources_.push_back({file, std::nullopt});
+  }
+  std::string text = fixtures::read_file(file);
+  if (!looks_like_json(text)) return sources_.push_back({file, std::move(text)});
+  for (const Record& record : records_in(parse_document(text, file), file))
+    sources_.push_back({file, record.line, record});
+}
+
+void Sources::validate(const Catalogue& catalogue) const {
+  bool has_a_case = false;
+  for_each_case(catalogue, [&](const Case&, const std::optional<Record>&) { has_a_case = true; });
+  if (!has_a_case)
+    throw BadInput(fmt::format("there is no case in {}", fmt::join(arguments_, " ")));
+}
+
+void Sources::for_each_case(const Catalogue& catalogue, const Visitor& visit) const {
   for (const Source& source : sources_) {
-    for (Case& test : source.file.empty() ? std::vector{parse_line(source.text)}
-                                          : parse_cases(source.text, source.file)) {
-      cases.push_back({std::move(test), source.record});
+    const auto take = [&](const Case& test) { visit(test, source.record); };
+    if (!source.text) {
+      for_each_case_in(source.file, catalogue, take);
+    } else if (source.file.empty()) {
+      take(parse_line(*source.text, catalogue));
+    } else {
+      for_each_case_in(*source.text, source.file, catalogue, take);
     }
   }
-  if (cases.empty())
-    throw BadInput(fmt::format("there is no case in {}", fmt::join(arguments_, " ")));
-  return cases;
 }
 
 std::string Sources::subject(const std::optional<std::string>& given) const {

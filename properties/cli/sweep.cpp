@@ -3,23 +3,25 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <set>
 
-#include "fixtures/system/errors.hpp"
 #include "properties/case/line.hpp"
+#include "properties/cli/commands.hpp"
 #include "properties/report/output.hpp"
 
 namespace assay::properties {
 
 int sweep_command(const SweepOptions& options) {
-  Selection selection;
-  for (const std::string& name : options.operations)
-    selection.operations.push_back(&parse_operation(name));
-  for (const std::string& name : options.dtypes) selection.dtypes.push_back(parse_dtype(name));
-  const std::vector<Sweep> sweeps = sweeps_for(selection, options.full);
-  if (sweeps.empty())
-    throw fixtures::BadInput(
-        "no sweep has these operations and dtypes; those of 2^32 inputs need --full");
-  const ChosenSubject chosen = choose_subject(options);
+  const auto sweeps_in = [&](const Catalogue& catalogue) {
+    return sweeps_for(selection_from(options.operations, options.dtypes, catalogue), options.full,
+                      catalogue);
+  };
+  const ChosenSubject chosen = choose_subject(options, sweeps_in);
+  const std::vector<Sweep> sweeps = sweeps_in(chosen.catalogue());
+  // An operation that the user named must really be swept.
+  const std::vector<std::string> named =
+      selection_from(options.operations, {}, chosen.catalogue()).operations;
+  std::set<std::string> untried(named.begin(), named.end());
   const fixtures::LoadedSubject loaded =
       load_subject(chosen.settings.subject, chosen.settings.backend);
   std::FILE* const text = options.json ? stderr : stdout;
@@ -39,6 +41,7 @@ int sweep_command(const SweepOptions& options) {
         });
     progress.clear();
     ++counts[static_cast<std::size_t>(result.verdict)];
+    if (result.inputs > 0) untried.erase(sweep.op->name);
     fmt::print(text, "{:<5}{} {:>10} inputs, worst {:.3f} ulp\n", name_of(result.verdict), name,
                result.inputs, result.worst_ulps);
     Json row{{"op", sweep.op->name},
@@ -58,12 +61,13 @@ int sweep_command(const SweepOptions& options) {
     document["sweeps"].push_back(row);
   }
 
+  for (const std::string& op : untried) fmt::print(text, "GAP: {} was never tried\n", op);
   const auto [passed, failed, unsupported, skipped, expected] = counts;
   fmt::print(text, "{}: {} passed, {} failed, {} skipped\n",
              chosen.is_emulated() ? "emulated" : "gpu", passed, failed, unsupported + skipped);
   if (options.json) fmt::print("{}", json_text(document));
   if (failed > 0) return failure_found;
-  return passed > 0 ? all_passed : could_not_run;
+  return passed > 0 && untried.empty() ? all_passed : could_not_run;
 }
 
 }  // namespace assay::properties

@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <map>
 
 #include "fixtures/system/errors.hpp"
+#include "properties/contract/host_reference.hpp"
+#include "properties/contract/offers.hpp"
 #include "reference/catalogue/expression.hpp"
 
 namespace assay::properties {
@@ -12,37 +15,20 @@ namespace {
 
 using fixtures::BadInput;
 using reference::Fold;
-using reference::Interval;
 using reference::Operation;
 
-// The whole of a row passes through the user's function, in double.
+// The whole of a row passes through the user's function.
 constexpr Index most_host_reference_elements = Index{1} << 24;
 
 void require(bool holds, const char* cause) {
   if (!holds) throw std::invalid_argument(cause);
 }
 
-reference::RowReference rows_by(const AssayDefinition& given) {
-  return [given](const reference::Rows& rows) {
-    const std::array inputs{rows[0].data(), rows[1].data(), rows[2].data()};
-    std::vector<double> want(given.form == ASSAY_ROWS ? rows[0].size() : 1, NAN);
-    std::vector<double> error(want.size());
-    given.reference(given.context, inputs.data(), std::ssize(rows[0]), want.data(), error.data());
-    std::vector<Interval> allowed;
-    allowed.reserve(want.size());
-    for (std::size_t each = 0; each < want.size(); ++each) {
-      allowed.push_back(std::isfinite(want[each]) && error[each] > 0
-                            ? Interval::around(want[each], error[each])
-                            : Interval::exactly(want[each]));
-    }
-    return allowed;
-  };
-}
-
-void define(const Definition& definition, const AssayDefinition* given) {
-  Operation op{definition.op, definition.inputs, reference::DTypeSet::every(), nullptr};
-  op.formula =
-      definition.expression.empty() ? "a host reference" : std::string_view(definition.expression);
+// `rows` may be null where no case will be judged.
+Operation operation_of(const std::string& name, const Definition& definition,
+                       reference::RowReference rows) {
+  Operation op{name, definition.inputs, reference::every_dtype, nullptr};
+  op.formula = definition.expression.empty() ? "a host reference" : definition.expression;
   if (!definition.expression.empty()) {
     reference::Expression expression = reference::parse_expression(definition.expression);
     op.element = std::move(expression.element);
@@ -50,58 +36,41 @@ void define(const Definition& definition, const AssayDefinition* given) {
     op.inputs = expression.inputs;
   } else if (definition.form != ASSAY_MAP) {
     op.fold = definition.form == ASSAY_ROWS ? Fold::softmax : Fold::by_host;
-    if (given != nullptr) op.rows = rows_by(*given);
-  } else if (given != nullptr) {
-    op.element = [rows = rows_by(*given)](const reference::Arithmetic&,
+    op.rows = std::move(rows);
+  } else {
+    op.element = [rows = std::move(rows)](const reference::Arithmetic&,
                                           const reference::Arguments& x) {
-      const auto row = [&](int input) { return std::vector{static_cast<double>(x[input])}; };
-      return rows({row(0), row(1), row(2)})[0];
+      return rows({{{x[0]}, {x[1]}, {x[2]}}})[0];
     };
   }
-  reference::define_operation(std::move(op));
+  return op;
 }
 
-void read_definition(const AssayClaim& claim, Declaration& declaration) {
+// Lifts what an older module says to today's structs.
+AssayDefinition definition_in(const AssayClaim& claim, std::uint32_t version) {
   const AssayDefinition& given = *claim.definition;
-  const Definition definition{claim.op, given.expression != nullptr ? given.expression : "",
-                              given.form, given.input_count};
-  if (definition.expression.empty()) {
-    require(given.reference != nullptr, "it has neither an expression nor a reference");
-    require(given.form >= ASSAY_MAP && given.form <= ASSAY_ROWS, "its form is unknown");
-    require(given.input_count >= 1 && given.input_count <= max_inputs,
-            "it must have 1 to 3 inputs");
-  }
-  for (const Definition& earlier : declaration.definitions) {
-    if (earlier.op != definition.op) continue;
-    require(earlier.expression == definition.expression && earlier.form == definition.form,
-            "it is defined in two ways");
-    return;
-  }
-  require(!definition.op.empty() &&
-              definition.op.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") ==
-                  std::string::npos,
-          "a name has only lower-case letters, digits and underscores");
-  define(definition, &given);
-  declaration.definitions.push_back(definition);
+  return {given.expression,
+          given.form,
+          given.input_count,
+          given.reference,
+          given.context,
+          version >= 3 && given.reference == nullptr ? given.exact_reference : nullptr};
 }
 
-Claim read_claim(const AssayClaim& given) {
-  const Operation* const op = reference::find_operation(given.op);
-  require(op != nullptr,
-          "`assay list` has no such operation; give it an expression or a reference");
-  require(given.dtype >= 0 && given.dtype <= ASSAY_BOOL && given.output_dtype >= -1 &&
-              given.output_dtype <= ASSAY_BOOL,
-          "a dtype is unknown");
-  const auto dtype = static_cast<DType>(given.dtype);
-  Claim claim{
-      given.op, dtype,
-      given.output_dtype < 0 ? op->default_output(dtype) : static_cast<DType>(given.output_dtype),
-      given.contract};
-  if (!op->dtypes.has(dtype) || !op->allows_output(dtype, claim.output)) {
-    throw std::invalid_argument(fmt::format("the operation does not go from {} to {}",
-                                            name_of(dtype), name_of(claim.output)));
-  }
-  AssayContract& contract = claim.contract;
+Definition read_definition(std::string_view name, const AssayDefinition& given) {
+  require(!name.empty() &&
+              name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos,
+          "a name has only lower-case letters, digits and underscores");
+  if (given.expression != nullptr && *given.expression != '\0')
+    return {given.expression, ASSAY_MAP, reference::parse_expression(given.expression).inputs};
+  require(given.reference != nullptr || given.exact_reference != nullptr,
+          "it has neither an expression nor a reference");
+  require(given.form >= ASSAY_MAP && given.form <= ASSAY_ROWS, "its form is unknown");
+  require(given.input_count >= 1 && given.input_count <= max_inputs, "it must have 1 to 3 inputs");
+  return {"", given.form, given.input_count};
+}
+
+AssayContract read_contract(AssayContract contract, std::uint32_t version) {
   require(
       contract.alignment == 0 || (contract.alignment <= 256 &&
                                   std::has_single_bit(static_cast<unsigned>(contract.alignment))),
@@ -112,60 +81,123 @@ Claim read_claim(const AssayClaim& given) {
   require(contract.nan >= 0 && contract.nan <= ASSAY_NAN_UNSUPPORTED && contract.empty >= 0 &&
               contract.empty <= ASSAY_EMPTY_UNSUPPORTED,
           "its nan or empty is unknown");
-  if (given.definition != nullptr && given.definition->expression != nullptr) {
-    require(is_float(dtype) && is_float(claim.output),
-            "an expression is for floats; give integers a reference");
-  }
-  contract.allows |= signalling_nan_may_win;
+  if (version < 3) contract.takes &= ASSAY_PLANS - 1;
   if (contract.max_elements == 0) contract.max_elements = INT32_MAX;
-  if (given.definition != nullptr && given.definition->expression == nullptr) {
-    contract.max_elements = std::min(contract.max_elements, most_host_reference_elements);
-  }
   if (std::isinf(contract.max_magnitude)) contract.max_magnitude = 0;
-  return claim;
+  return contract;
+}
+
+// `definition` is null for a claim of a built-in operation.
+void add_claim(const AssayClaim& given, const AssayDefinition* definition, std::uint32_t version,
+               Declaration& declaration) {
+  const auto dtypes = std::ssize(reference::all_dtypes);
+  require(given.dtype >= 0 && given.dtype < dtypes && given.output_dtype >= -1 &&
+              given.output_dtype < dtypes,
+          "a dtype is unknown");
+  const auto dtype = static_cast<DType>(given.dtype);
+  Claim claim{given.op, dtype, dtype, read_contract(given.contract, version)};
+  if (definition != nullptr) claim.definition = read_definition(claim.op, *definition);
+  const reference::SharedOperation op =
+      definition != nullptr
+          ? std::make_shared<Operation>(operation_of(claim.op, claim.definition, nullptr))
+          : reference::Catalogue().find(claim.op);
+  require(op != nullptr,
+          "`assay list` has no such operation; give it an expression or a reference");
+  claim.output =
+      given.output_dtype < 0 ? op->default_output(dtype) : static_cast<DType>(given.output_dtype);
+  require(declaration.find_claim(claim.op, dtype, claim.output) == nullptr,
+          "it is claimed twice for one dtype");
+
+  if (definition == nullptr) {
+    if (!op->dtypes.has(dtype) || !op->allows_output(dtype, claim.output)) {
+      throw std::invalid_argument(fmt::format("the operation does not go from {} to {}",
+                                              name_of(dtype), name_of(claim.output)));
+    }
+  } else {
+    if (claim.definition.expression.empty()) {
+      claim.contract.max_elements =
+          std::min(claim.contract.max_elements, most_host_reference_elements);
+    } else if (given.definition != nullptr) {
+      require(is_float(dtype) && is_float(claim.output),
+              "an expression is for floats; give integers a reference");
+    }
+    declaration.catalogue.define(
+        operation_of(claim.op, claim.definition, rows_by(*definition, dtype, claim.output)), dtype,
+        claim.output);
+  }
+  declaration.claims.push_back(std::move(claim));
 }
 
 }  // namespace
 
+std::string Claim::name() const { return claim_name(op, dtype, output); }
+
+std::string claim_name(std::string_view op, DType dtype, DType output) {
+  return fmt::format("{} {}{}", op, name_of(dtype),
+                     output == dtype ? "" : fmt::format(">{}", name_of(output)));
+}
+
+const Claim* Declaration::find_claim(std::string_view op, DType dtype, DType output) const {
+  const auto found = std::ranges::find_if(claims, [&](const Claim& claim) {
+    return claim.dtype == dtype && claim.output == output && claim.op == op;
+  });
+  return found != claims.end() ? &*found : nullptr;
+}
+
+const Claim* Declaration::claim_for(const Case& test) const {
+  return find_claim(test.op->name, test.dtype, test.output_dtype());
+}
+
+bool Declaration::any_claim_takes(unsigned ability) const {
+  return std::ranges::any_of(claims, [&](const Claim& claim) { return claim.takes(ability); });
+}
+
+bool Declaration::every_claim_takes(unsigned ability) const {
+  return std::ranges::all_of(claims, [&](const Claim& claim) { return claim.takes(ability); });
+}
+
 Declaration read_declaration(const AssaySubject& subject) {
-  Declaration declaration{subject.name != nullptr ? subject.name : "", "", {}, {}};
-  if (subject.version < 2) return declaration;
-  if (subject.release != nullptr) declaration.release = subject.release;
-  if (subject.claim == nullptr) return declaration;
+  const std::string name = subject.name != nullptr ? subject.name : "";
+  const bool states_claims = subject.version >= 2 && subject.claim != nullptr;
+  Declaration declaration = states_claims ? Declaration{name, "", {}} : offers_to(name);
+  if (subject.version >= 2 && subject.release != nullptr) declaration.release = subject.release;
+  if (!states_claims) return declaration;
+
+  // A name's first definition also serves the claims that give none, wherever they stand.
+  std::map<std::string, AssayDefinition> first_definitions;
+  for (std::int32_t index = 0; const AssayClaim* const given = subject.claim(index); ++index) {
+    if (given->op != nullptr && given->definition != nullptr)
+      first_definitions.emplace(given->op, definition_in(*given, subject.version));
+  }
   for (std::int32_t index = 0; const AssayClaim* const given = subject.claim(index); ++index) {
     try {
       require(given->op != nullptr, "it names no operation");
-      if (given->definition != nullptr) read_definition(*given, declaration);
-      const Claim claim = read_claim(*given);
-      require(find_claim(declaration.claims, claim.op, claim.dtype, claim.output) == nullptr,
-              "it is claimed twice for one dtype");
-      declaration.claims.push_back(claim);
+      const auto first = first_definitions.find(given->op);
+      if (first == first_definitions.end()) {
+        add_claim(*given, nullptr, subject.version, declaration);
+        continue;
+      }
+      const AssayDefinition definition =
+          given->definition != nullptr ? definition_in(*given, subject.version) : first->second;
+      add_claim(*given, &definition, subject.version, declaration);
     } catch (const std::invalid_argument& error) {
-      throw BadInput(fmt::format("subject '{}', operation '{}': {}", declaration.name,
+      throw BadInput(fmt::format("subject '{}', operation '{}': {}", name,
                                  given->op != nullptr ? given->op : "", error.what()));
     }
   }
   if (declaration.claims.empty())
-    throw BadInput(fmt::format("subject '{}' claims no operation", declaration.name));
+    throw BadInput(fmt::format("subject '{}' claims no operation", name));
   return declaration;
 }
 
-void adopt_definitions(const Declaration& declaration) {
-  for (const Definition& definition : declaration.definitions) define(definition, nullptr);
-}
-
-bool compiles_on_demand(const std::vector<Claim>& claims) {
-  return std::any_of(claims.begin(), claims.end(), [](const Claim& claim) {
-    return (claim.contract.takes & ASSAY_COMPILES_ON_DEMAND) != 0;
-  });
-}
-
-const Claim* find_claim(const std::vector<Claim>& claims, std::string_view op, DType dtype,
-                        DType output) {
-  const auto found = std::find_if(claims.begin(), claims.end(), [&](const Claim& claim) {
-    return claim.dtype == dtype && claim.output == output && claim.op == op;
-  });
-  return found != claims.end() ? &*found : nullptr;
+reference::Catalogue catalogue_for(const std::vector<Claim>& claims) {
+  reference::Catalogue catalogue;
+  for (const Claim& claim : claims) {
+    if (claim.definition.inputs > 0)
+      catalogue.define(operation_of(claim.op, claim.definition, nullptr), claim.dtype,
+                       claim.output);
+  }
+  return catalogue;
 }
 
 }  // namespace assay::properties

@@ -5,43 +5,48 @@
 
 #include "assay/subject.h"
 #include "properties/case/case.hpp"
+#include "reference/catalogue/catalogue.hpp"
 
 namespace assay::properties {
 
-// Added to every claim's `allows`. IEEE 754 lets even pow(x, 0) be NaN for a signalling NaN, though
-// the library's is 1.
-inline constexpr unsigned signalling_nan_may_win = 1U << 31;
+// What a subject's own operation means.
+struct Definition {
+  std::string expression;  // empty where it has a host reference
+  int form = ASSAY_MAP;
+  int inputs = 0;  // 0 if the claim has no definition
+};
 
 struct Claim {
   std::string op;
   DType dtype;
   DType output;
   AssayContract contract;
+  Definition definition{};
+
+  [[nodiscard]] bool takes(unsigned any_of) const { return (contract.takes & any_of) != 0; }
+  [[nodiscard]] std::string name() const;
 };
 
-// An operation of the subject's own.
-struct Definition {
-  std::string op;
-  std::string expression;  // empty where it has a host reference
-  int form = ASSAY_MAP;
-  int inputs = 1;
-};
+// Such as "sum f16" or "sum f16>f32".
+std::string claim_name(std::string_view op, DType dtype, DType output);
 
 struct Declaration {
   std::string name;
   std::string release;
-  // With none, the subject is offered every call and held to the library's whole contract.
   std::vector<Claim> claims;
-  std::vector<Definition> definitions;
+  // The module stated none, so these are only offers, of which it may decline any.
+  bool claims_are_offers = false;
+  reference::Catalogue catalogue{};
+
+  [[nodiscard]] const Claim* find_claim(std::string_view op, DType dtype, DType output) const;
+  [[nodiscard]] const Claim* claim_for(const Case& test) const;
+  [[nodiscard]] bool any_claim_takes(unsigned ability) const;
+  [[nodiscard]] bool every_claim_takes(unsigned ability) const;
 };
 
-// Also adds the subject's own operations to the catalogue. Throws BadInput, naming the claim.
+// Throws BadInput, naming the claim.
 Declaration read_declaration(const AssaySubject& subject);
-// Adds them in a process that generates and parses cases and judges none.
-void adopt_definitions(const Declaration& declaration);
-
-bool compiles_on_demand(const std::vector<Claim>& claims);
-const Claim* find_claim(const std::vector<Claim>& claims, std::string_view op, DType dtype,
-                        DType output);
+// Of a declaration from another process. It serves to generate and parse cases, not to judge them.
+reference::Catalogue catalogue_for(const std::vector<Claim>& claims);
 
 }  // namespace assay::properties

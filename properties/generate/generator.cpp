@@ -1,8 +1,5 @@
 #include "properties/generate/generator.hpp"
 
-#include <rapidcheck.h>
-
-#include "fixtures/system/errors.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/contract/scope.hpp"
 #include "properties/generate/aspects.hpp"
@@ -15,6 +12,7 @@ using Target = Generator::Target;
 // In a thousand cases. A huge one takes as long as thousands of the others, so it has a schedule.
 constexpr std::array<int, family_names.size()> family_weights{848, 12, 30, 70, 40, 0};
 constexpr Index first_huge = 1000;
+// These cases fall outside the contract on purpose, to show what is not claimed.
 constexpr int unfitted_percent = 4;
 // For a subject that compiles on demand, one case in this many is a new call. The others give new
 // values to a call that is old enough for its kernel to be in a cache.
@@ -115,84 +113,91 @@ Case draw_valid(Draw& draw, Family family, const Target& target, bool is_schedul
   return test;
 }
 
-rc::Gen<Case> cases(const std::vector<Family>& families, const std::vector<Target>& targets,
-                    const std::vector<Claim>& claims, bool is_scheduled) {
-  return [&, is_scheduled](const rc::Random& random, int /*size*/) {
-    constexpr int most_tries = 30;
-    Draw draw(random);
-    const Family family = draw.one_of(families);
-    const Target& target = draw.one_of(targets);
-    Case test = draw_valid(draw, family, target, is_scheduled);
-    const bool is_fitted = !claims.empty() && (is_scheduled || !draw.percent(unfitted_percent));
-    for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
-      Case fitted = fitted_to(claims, test);
-      if (is_valid(fitted) && !objection_to(fitted, claims))
-        return rc::shrinkable::just(std::move(fitted));
-      test = is_scheduled ? draw_valid(draw, family, target, false)
-                          : draw_valid(draw, draw.one_of(families), target, false);
+// In the order of the built-in operations, then in that of the subject's own.
+std::vector<Target> targets_of(const Declaration& subject, const Selection& selection) {
+  const std::vector<Claim> claims = selected_claims(subject, selection);
+  std::vector<Target> targets;
+  for (const reference::SharedOperation& op : subject.catalogue.operations()) {
+    for (const DType dtype : reference::all_dtypes) {
+      const auto claim = std::ranges::find_if(
+          claims, [&](const Claim& each) { return each.dtype == dtype && each.op == op->name; });
+      if (claim == claims.end()) continue;
+      const Target target{subject.catalogue.find(op->name, dtype, claim->output), dtype};
+      targets.insert(targets.end(), weight_of(target), target);
     }
-    return rc::shrinkable::just(std::move(test));
-  };
+  }
+  return targets;
 }
 
-std::vector<Target> targets_of(const Selection& selection) {
-  std::vector<const reference::Operation*> operations;
-  for (const reference::Operation& op : reference::operations()) operations.push_back(&op);
-  for (const Claim& claim : selection.claims) {
-    const reference::Operation* const op = reference::find_operation(claim.op);
-    if (std::count(operations.begin(), operations.end(), op) == 0) operations.push_back(op);
-  }
-  std::vector<Target> selected;
-  std::vector<Target> claimed;
-  for (const reference::Operation* const op : operations) {
-    for (const DType dtype : reference::all_dtypes) {
-      if (!op->dtypes.has(dtype) || !allows(selection.operations, op) ||
-          !allows(selection.dtypes, dtype))
-        continue;
-      const bool is_claimed = std::any_of(
-          selection.claims.begin(), selection.claims.end(),
-          [&](const Claim& claim) { return claim.dtype == dtype && claim.op == op->name; });
-      std::vector<Target>& targets = is_claimed ? claimed : selected;
-      targets.insert(targets.end(), weight_of({op, dtype}), {op, dtype});
-    }
-  }
-  return claimed.empty() ? selected : claimed;
+Draw draws_for(std::uint64_t seed, Index index, std::uint64_t stream) {
+  return Draw(rc::Random(rc::Random::Key{seed, static_cast<std::uint64_t>(index), stream, 0}));
 }
 
 }  // namespace
 
-Generator::Generator(const Selection& selection, std::uint64_t seed)
-    : targets_(targets_of(selection)),
-      claims_(selection.claims),
-      revisits_(compiles_on_demand(claims_)),
+Generator::Generator(Declaration subject, const Selection& selection, std::uint64_t seed,
+                     const Mix& mix)
+    : subject_(std::move(subject)),
+      targets_(targets_of(subject_, selection)),
+      huge_targets_{targets_, targets_},
+      revisits_(subject_.any_claim_takes(ASSAY_COMPILES_ON_DEMAND)),
       seed_(seed) {
-  if (targets_.empty())
-    throw fixtures::BadInput("none of the selected operations takes a selected dtype");
   for (std::size_t place = 0; place < family_weights.size(); ++place) {
     const auto family = static_cast<Family>(place);
-    // Few subjects but the library describe their launches, so the others are asked only on
-    // request.
-    const bool is_futile = family == Family::plan && !claims_.empty() && selection.families.empty();
+    const bool is_futile = family == Family::plan && selection.families.empty() &&
+                           !subject_.any_claim_takes(ASSAY_PLANS);
     if (allows(selection.families, family) && !is_futile)
-      families_.insert(
-          families_.end(),
-          family_weights[place] * (family == Family::large ? selection.large_boost : 1), family);
+      families_.insert(families_.end(),
+                       family_weights[place] * (family == Family::large ? mix.large_boost : 1),
+                       family);
   }
   if (!families_.empty() && allows(selection.families, Family::huge))
-    huge_interval_ = selection.huge_interval;
+    huge_interval_ = mix.huge_interval;
   if (families_.empty()) families_ = {Family::huge};
-  cheap_reductions_ = cheapest(targets_, false);
-  cheap_maps_ = cheapest(targets_, true);
+  // Its plans show the index arithmetic of every operation, so the cheapest serve for real memory.
+  if (subject_.every_claim_takes(ASSAY_PLANS))
+    huge_targets_ = {cheapest(targets_, false), cheapest(targets_, true)};
+}
+
+std::optional<Case> Generator::within_claims(const Case& test) const {
+  const auto is_claimed = [&](const Case& each) {
+    return is_valid(each) && !objection_to(each, resolve(each), subject_);
+  };
+  const Claim* const as_drawn = subject_.claim_for(test);
+  if (as_drawn != nullptr && as_drawn->takes(ASSAY_LIMITS) && is_claimed(test)) return test;
+
+  std::vector<const Claim*> choices;
+  for (const Claim& claim : subject_.claims) {
+    if (claim.dtype == test.dtype && claim.op == test.op->name) choices.push_back(&claim);
+  }
+  const Claim& claim = *choices[test.seed % choices.size()];
+  Case fitted = test;
+  fitted.op = subject_.catalogue.find(claim.op, claim.dtype, claim.output);
+  fitted = fitted_to(claim, std::move(fitted));
+  return is_claimed(fitted) ? std::optional(std::move(fitted)) : std::nullopt;
+}
+
+Case Generator::drawn(Index index, const std::vector<Family>& families,
+                      const std::vector<Target>& targets, bool is_scheduled) const {
+  constexpr int most_tries = 30;
+  Draw draw = draws_for(seed_, index, 0);
+  const Family family = draw.one_of(families);
+  const Target& target = draw.one_of(targets);
+  Case test = draw_valid(draw, family, target, is_scheduled);
+  const bool is_fitted = is_scheduled || !draw.percent(unfitted_percent);
+  for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
+    if (std::optional<Case> claimed = within_claims(test)) return *std::move(claimed);
+    test = draw_valid(draw, is_scheduled ? family : draw.one_of(families), target, false);
+  }
+  return test;
 }
 
 Case Generator::with_new_values(Index index) const {
-  Draw draw(rc::Random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 1, 0}));
+  Draw draw = draws_for(seed_, index, 1);
   // Mostly a recent one, so that the calls get about equal shares.
   const Index newest = index - least_age;
   const Index earlier = newest - draw.below(std::min(newest, 10 * least_age));
-  const rc::Random random(rc::Random::Key{
-      seed_, static_cast<std::uint64_t>(earlier - earlier % cases_for_a_call), 0, 0});
-  Case test = cases(families_, targets_, claims_, false)(random, rc::kNominalSize).value();
+  Case test = drawn(earlier - earlier % cases_for_a_call, families_, targets_, false);
   for (TensorSpec& spec : test.inputs) {
     spec.values = {};
     spec.set.clear();
@@ -202,17 +207,11 @@ Case Generator::with_new_values(Index index) const {
 }
 
 Case Generator::at(Index index) const {
-  const rc::Random random(rc::Random::Key{seed_, static_cast<std::uint64_t>(index), 0, 0});
-  if (huge_interval_ == 0 || index % huge_interval_ != first_huge) {
-    if (revisits_ && index > least_age && index % cases_for_a_call != 0)
-      return with_new_values(index);
-    return cases(families_, targets_, claims_, false)(random, rc::kNominalSize).value();
-  }
-  // Another's operations need not share their index arithmetic as the library's do.
-  const std::vector<Target>& targets = !claims_.empty()                  ? targets_
-                                       : index / huge_interval_ % 2 == 1 ? cheap_maps_
-                                                                         : cheap_reductions_;
-  return cases({Family::huge}, targets, claims_, true)(random, rc::kNominalSize).value();
+  if (huge_interval_ != 0 && index % huge_interval_ == first_huge)
+    return drawn(index, {Family::huge}, huge_targets_[index / huge_interval_ % 2], true);
+  if (revisits_ && index > least_age && index % cases_for_a_call != 0)
+    return with_new_values(index);
+  return drawn(index, families_, targets_, false);
 }
 
 }  // namespace assay::properties

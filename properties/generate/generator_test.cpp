@@ -7,6 +7,7 @@
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
 #include "properties/case/values.hpp"
+#include "properties/contract/offers.hpp"
 #include "properties/shrink/shrink.hpp"
 
 namespace assay::properties {
@@ -46,7 +47,7 @@ const std::pair<const char*, bool (*)(C, P)> reported_kinds[] = {
 // clang-format on
 
 TEST(Generator, ReachesTheKindOfEveryReportedCaseUnaided) {
-  const Generator generator({}, 1);
+  const Generator generator(offers_to(""), {}, 1);
   std::array<int, std::size(reported_kinds)> seen{};
   for (Index index = 0; index < 100000; ++index) {
     const Case test = generator.at(index);
@@ -60,7 +61,7 @@ TEST(Generator, ReachesTheKindOfEveryReportedCaseUnaided) {
 }
 
 TEST(Generator, HugeCasesAlsoEndJustBelowThe32BitLimits) {
-  const Generator generator({.families = {Family::huge}}, 1);
+  const Generator generator(offers_to(""), {.families = {Family::huge}}, 1);
   int below = 0;
   for (Index index = 0; index < 200; ++index)
     below += resolve(generator.at(index)).count == INT32_MAX ? 1 : 0;
@@ -70,9 +71,8 @@ TEST(Generator, HugeCasesAlsoEndJustBelowThe32BitLimits) {
 TEST(Generator, ReturnsToItsCallsForASubjectThatCompilesOnDemand) {
   const auto distinct_shapes = [](unsigned takes) {
     const Generator generator(
-        {.families = {Family::small},
-         .claims = {{"sum", DType::f32, DType::f32, {.takes = takes, .max_elements = INT32_MAX}}}},
-        1);
+        {"", "", {{"sum", DType::f32, DType::f32, {.takes = takes, .max_elements = INT32_MAX}}}},
+        {.families = {Family::small}}, 1);
     std::set<Shape> shapes;
     for (Index index = 20000; index < 30000; ++index) shapes.insert(generator.at(index).shape);
     return shapes.size();
@@ -109,7 +109,7 @@ TEST(Shrink, KeepsOnlyTheValuesWhosePlacesMatter) {
 }
 
 TEST(Shrink, EveryGeneratedCaseShrinksToAtMostOneElement) {
-  const Generator generator({}, 2);
+  const Generator generator(offers_to(""), {}, 2);
   for (Index index = 0; index < 300; ++index) {
     const Case smallest = shrink(
         generator.at(index), [](C test) { return is_valid(parse_line(to_line(test))); },

@@ -10,9 +10,9 @@ Real moved(DType dtype, Real value, int steps_up) {
 }
 
 void pass_over_nan(const Case& test, reference::Arguments& x) {
-  const std::string_view op = test.op->name;
-  if (op == "relu" && std::isnan(x[0])) x[0] = 0;
-  if (op != "minimum" && op != "maximum") return;
+  const reference::Operation& op = *test.op;
+  if (op.is_built_in("relu") && std::isnan(x[0])) x[0] = 0;
+  if (!op.is_built_in("minimum") && !op.is_built_in("maximum")) return;
   if (std::isnan(x[0])) x[0] = x[1];
   if (std::isnan(x[1])) x[1] = x[0];
 }

@@ -137,9 +137,10 @@ void AllowedOutputs::fold(Indices start, Pass& pass) const {
 
 Interval AllowedOutputs::mapped_from(const Indices& indices) const {
   Interval allowed = mapped_under(contract_, test_, problem_.output_dtype, arguments_at(indices));
-  if (!allows(contract_, signalling_nan_may_win) || !is_float(problem_.output_dtype) ||
-      test_.op->name == "where")
+  if ((contract_.takes & ASSAY_SIGNALLING_NANS) != 0 || !is_float(problem_.output_dtype) ||
+      test_.op->is_built_in("where"))
     return allowed;
+  // IEEE 754 lets even pow(x, 0) be NaN for a signalling NaN.
   for (std::size_t input = 0; input < patterns_.size(); ++input) {
     allowed.allows_nan =
         allowed.allows_nan || is_signalling_nan(test_.dtype, patterns_[input].at(indices[input]));
@@ -170,8 +171,7 @@ std::vector<Interval> AllowedOutputs::by_host_from(Indices start) const {
   reference::Rows rows;
   for (Index element = 0; element < problem_.reduced_count; ++element) {
     const reference::Arguments x = arguments_at(locate(reduced_axes_, 0, element, start));
-    for (int input = 0; input < test_.op->inputs; ++input)
-      rows[input].push_back(static_cast<double>(x[input]));
+    for (int input = 0; input < test_.op->inputs; ++input) rows[input].push_back(x[input]);
   }
   std::vector<Interval> allowed = test_.op->rows(rows);
   for (Interval& each : allowed) each = each.rounded_to(problem_.output_dtype);

@@ -5,7 +5,7 @@
 
 #include "fixtures/buffers/pattern.hpp"
 #include "properties/case/problem.hpp"
-#include "properties/contract/scope.hpp"
+#include "properties/contract/offers.hpp"
 #include "reference/oracles/reduction.hpp"
 
 namespace assay::properties {

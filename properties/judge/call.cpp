@@ -133,7 +133,7 @@ AssayResult spoil_arguments(const Case& test, const Problem& problem, AssayCall&
 
 AssayCall unplaced_call(const Case& test, const Problem& problem, int multiprocessors) {
   AssayCall call{};
-  call.op = test.op->name.data();  // ends with a zero
+  call.op = test.op->name.c_str();
   call.dtype = static_cast<std::int32_t>(test.dtype);
   call.input_count = test.op->inputs;
   for (int input = 0; input < call.input_count; ++input) {

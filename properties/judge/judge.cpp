@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/forks.hpp"
+#include "properties/contract/scope.hpp"
 #include "properties/judge/allowance.hpp"
 #include "properties/judge/call.hpp"
-#include "properties/judge/edge_classes.hpp"
 #include "properties/judge/plan_laws.hpp"
 #include "properties/judge/prepared_call.hpp"
 
@@ -15,10 +16,6 @@ namespace {
 
 // Larger cases run once on the emulator, unless one poison is not enough.
 constexpr Index most_elements_emulated_twice = Index{1} << 22;
-
-struct Unsupported {
-  std::string reason;
-};
 
 // Runs only while the subject does, so a slow reference is never taken for a hang.
 class Deadline {
@@ -38,18 +35,17 @@ class Deadline {
 
 class CaseRun {
  public:
-  CaseRun(const fixtures::LoadedSubject& loaded, const Case& test, const JudgeOptions& options,
-          const AssayContract& contract, Outcome& outcome)
+  CaseRun(const fixtures::LoadedSubject& loaded, const Case& test, const Problem& problem,
+          const JudgeOptions& options, const AssayContract& contract, Outcome& outcome)
       : loaded_(loaded),
         test_(test),
-        problem_(resolve(test)),
+        problem_(problem),
         options_(options),
         contract_(contract),
         outcome_(outcome) {}
 
   void run() {
-    for (const Law law : {Law::status, Law::crash, Law::hang}) outcome_.apply(law);
-    outcome_.reach(Edge::plan_only, test_.plan_only);
+    outcome_.reached.add(Trait::plan_only, test_.plan_only);
     const AssayCall unplaced = unplaced_call(test_, problem_, loaded_.multiprocessors());
     make_plan(unplaced);
     if (test_.plan_only) {
@@ -62,7 +58,7 @@ class CaseRun {
     if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
       return expect_refusal(prepared, call, demanded);
     }
-    note_run_edges(test_, problem_, prepared.patterns(), plan_, outcome_);
+    note_traits(prepared);
     run_rounds(prepared, 0, rounds_done);
     if (rounds_done == 1 &&
         (loaded_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
@@ -72,6 +68,19 @@ class CaseRun {
   }
 
  private:
+  void note_traits(const PreparedCall& prepared) {
+    Traits& traits = outcome_.reached = layout_traits(test_, problem_);
+    traits.add(test_.atomic ? Trait::multi_block_atomic : Trait::multi_block_ordered,
+               plan_.blocks_per_output > 1);
+    for (std::size_t input = 0; input < problem_.inputs.size(); ++input)
+      note_non_finite(prepared.patterns()[input], problem_.inputs[input].dtype, traits);
+  }
+
+  static std::int32_t returned(std::int32_t result) {
+    if (fixtures::a_copy_returned()) throw Violation{Law::crash, fixtures::returned_copy};
+    return result;
+  }
+
   void expect_success(std::int32_t result) const {
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
     if (result == ASSAY_OK) return;
@@ -85,7 +94,7 @@ class CaseRun {
   void make_plan(const AssayCall& unplaced) {
     plan_.launch_count = -1;
     const Deadline deadline(options_.timeout_seconds);
-    const std::int32_t result = loaded_.subject->plan(&unplaced, &plan_, &message_);
+    const std::int32_t result = returned(loaded_.subject->plan(&unplaced, &plan_, &message_));
     if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;
     expect_success(result);
     if (plan_.launch_count < 0) return;
@@ -104,8 +113,10 @@ class CaseRun {
   }
 
   std::int32_t call_subject(const AssayCall& call, Index replays) {
+    outcome_.apply(Law::crash);
+    if (options_.timeout_seconds > 0) outcome_.apply(Law::hang);
     std::int32_t result = ASSAY_OK;
-    const auto enqueue = [&] { result = loaded_.subject->run(&call, &message_); };
+    const auto enqueue = [&] { result = returned(loaded_.subject->run(&call, &message_)); };
     const bool keeps_to_stream = (contract_.takes & ASSAY_GRAPHS) != 0;
     if (replays > 0 && loaded_.gpu != nullptr && keeps_to_stream) {
       loaded_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
@@ -122,7 +133,7 @@ class CaseRun {
   void check_emulator() const {
     if (loaded_.emulator == nullptr) return;
     for (auto law = static_cast<std::size_t>(Law::launch); law < laws.size(); ++law) {
-      outcome_.apply(static_cast<Law>(law));
+      if (loaded_.has_checked(laws[law].name.data())) outcome_.apply(static_cast<Law>(law));
       const char* const kind = loaded_.emulator->finding_kind();
       if (kind != nullptr && kind == laws[law].name) {
         throw Violation{static_cast<Law>(law), loaded_.emulator->finding_detail()};
@@ -139,7 +150,7 @@ class CaseRun {
 
   void expect_refusal(PreparedCall& prepared, const AssayCall& call, AssayResult demanded) {
     outcome_.apply(Law::refusal);
-    outcome_.reach(Edge::refused);
+    outcome_.reached.add(Trait::refused);
     const Deadline deadline(seconds_allowed());
     const std::int32_t result = call_subject(call, 0);
     prepared.buffers().collect();
@@ -174,11 +185,12 @@ class CaseRun {
     if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
       prepared.record_leading_outputs(outcome_);
     check_emulator();
+    outcome_.apply(Law::status);
     expect_success(result);
 
     const std::uint64_t digest = prepared.output().digest(order_of(problem_.output_dtype));
     if (round == 0 || digest != outcome_.digest) {
-      outcome_.apply(Law::written);
+      if (problem_.output.count() > 0 && !test_.out_alias) outcome_.apply(Law::written);
       prepared.check_values(outcome_);
       if (!test_.want.empty()) outcome_.apply(Law::want);
       prepared.check_want();
@@ -197,7 +209,7 @@ class CaseRun {
 
   const fixtures::LoadedSubject& loaded_;
   const Case& test_;
-  const Problem problem_;
+  const Problem& problem_;
   const JudgeOptions& options_;
   const AssayContract& contract_;
   Outcome& outcome_;
@@ -207,8 +219,8 @@ class CaseRun {
 
 }  // namespace
 
-Outcome judge(const fixtures::LoadedSubject& loaded, const Case& test, const JudgeOptions& options,
-              const std::vector<Claim>& claims) {
+Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declaration,
+              const Case& test, const Problem& problem, const JudgeOptions& options) {
   Outcome outcome;
   const auto conclude = [&](Verdict verdict, Law law, std::string detail) {
     outcome.verdict = verdict;
@@ -216,8 +228,9 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Case& test, const Jud
     outcome.detail = std::move(detail);
   };
   try {
-    if (const auto objection = objection_to(test, claims)) throw Unsupported{*objection};
-    CaseRun(loaded, test, options, contract_for(test, claims), outcome).run();
+    if (const auto objection = objection_to(test, problem, declaration))
+      throw Unsupported{*objection};
+    CaseRun(loaded, test, problem, options, declaration.claim_for(test)->contract, outcome).run();
   } catch (const Violation& violation) {
     conclude(Verdict::fail, violation.law, violation.detail);
   } catch (const fixtures::DeviceFault& fault) {

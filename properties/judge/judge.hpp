@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fixtures/loader/loaded_subject.hpp"
-#include "properties/case/case.hpp"
+#include "properties/case/problem.hpp"
 #include "properties/contract/declaration.hpp"
 #include "properties/judge/outcome.hpp"
 
@@ -15,7 +15,7 @@ struct JudgeOptions {
   unsigned timeout_seconds = 0;
 };
 
-Outcome judge(const fixtures::LoadedSubject& loaded, const Case& test,
-              const JudgeOptions& options = {}, const std::vector<Claim>& claims = {});
+Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declaration,
+              const Case& test, const Problem& problem, const JudgeOptions& options = {});
 
 }  // namespace assay::properties

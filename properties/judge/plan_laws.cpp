@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <span>
+
 #include "properties/judge/outcome.hpp"
 
 namespace assay::properties {

@@ -43,7 +43,7 @@ void add_counts(Element cell, const Group& group, const VerdictCounts& counts) {
   }
 }
 
-void add_overview(Element body, const Merged& merged) {
+void add_verdict(Element body, const Merged& merged) {
   const bool used_a_gpu = std::any_of(merged.groups.begin(), merged.groups.end(),
                                       [](const Group& group) { return group.backend == "gpu"; });
   const std::string gaps = merged.has_gaps() ? " Some results are missing." : "";
@@ -57,8 +57,22 @@ void add_overview(Element body, const Merged& merged) {
   }
   for (const std::string& cause : merged.unreadable)
     body.add("p", "Left out: " + cause).with("class", "gap");
+}
+
+void add_shortfalls(Element body, const Merged& merged) {
+  for (const Group& group : merged.groups) {
+    if (group.gaps.empty() && group.caveats.empty()) continue;
+    body.add("h3", "Gaps and caveats of " + group.title());
+    Element list = body.add("ul");
+    for (const std::string& gap : group.gaps) list.add("li").add("b", gap).with("class", "gap");
+    for (const std::string& caveat : group.caveats) list.add("li", caveat);
+  }
+}
+
+void add_overview(Element body, const Merged& merged) {
+  body.add("h2", "Overview");
   Element table =
-      add_table(body, {"Subject and device", "Runs", "Cases", "Distinct failures", "Missing"});
+      add_table(body, {"Subject and device", "Runs", "Cases", "Distinct failures", "Gaps"});
   for (std::size_t place = 0; place < merged.groups.size(); ++place) {
     const Group& group = merged.groups[place];
     Element row = table.add("tr");
@@ -66,13 +80,13 @@ void add_overview(Element body, const Merged& merged) {
     row.add("td", fmt::to_string(group.runs.size()));
     add_counts(row.add("td"), group, group.totals());
     row.add("td", fmt::to_string(group.failures.size() + group.unexpected_passes.size()));
-    Element missing = row.add("td");
-    for (const std::string& gap : group.gaps) missing.add("span", gap).with("class", "gap");
+    row.add("td", fmt::to_string(group.gaps.size())).with("class", group.gaps.empty() ? "" : "gap");
   }
 }
 
 void add_failures(Element body, const Group& group) {
-  if (!group.failures.empty() || !group.unexpected_passes.empty()) body.add("h3", "Failures");
+  if (!group.failures.empty() || !group.unexpected_passes.empty())
+    body.add("h3", "Failures of " + group.title());
   for (const ReportedFailure& failure : group.failures) {
     const Record& record = failure.record;
     Element entry = body.add("div").with("class", "failure");
@@ -137,7 +151,10 @@ void add_runs(Element body, const Group& group) {
     for (const std::string& text :
          {fmt::to_string(run.seed), fmt::format("{}/{}", run.shard, run.shards), run.runner,
           fmt::to_string(run.cases), fmt::format("{:.1f}", run.seconds),
-          std::string(run.is_complete ? "finished" : "interrupted"), run.file}) {
+          std::string(!run.is_complete      ? "interrupted"
+                      : run.was_cut_short() ? "cut short"
+                                            : "finished"),
+          run.file}) {
       row.add("td", text);
     }
   }
@@ -158,11 +175,13 @@ std::string html_report(const Merged& merged) {
   head.add("style", style);
   Element body = page.add("body");
   body.add("h1", "Assay report");
+  add_verdict(body, merged);
+  for (const Group& group : merged.groups) add_failures(body, group);
+  add_shortfalls(body, merged);
   add_overview(body, merged);
   for (std::size_t place = 0; place < merged.groups.size(); ++place) {
     const Group& group = merged.groups[place];
     body.add("h2", group.title()).with("id", fmt::format("group{}", place));
-    add_failures(body, group);
     add_matrix(body, group);
     add_edges(body, group);
     if (!group.bound_use.empty()) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "fixtures/system/errors.hpp"
 #include "properties/case/line.hpp"
 
@@ -21,6 +23,21 @@ Json json_numbers(const std::vector<reference::Bits>& values, DType dtype) {
   Json list = Json::array();
   for (const reference::Bits bits : values) list.push_back(json_number(decode(dtype, bits), dtype));
   return list;
+}
+
+JsonListWriter::JsonListWriter(std::FILE* stream, const Json& keys_before, std::string_view list)
+    : stream_(stream) {
+  const std::string text = json_text(keys_before);
+  fmt::print(stream_, "{},\n  \"{}\": [", text.substr(0, text.rfind("\n}")), list);
+}
+
+void JsonListWriter::add(const Json& entry) {
+  fmt::print(stream_, "{}\n    {}", std::exchange(is_first_, false) ? "" : ",",
+             entry.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+void JsonListWriter::close(const Json& keys_after) {
+  fmt::print(stream_, "\n  ],{}", json_text(keys_after).substr(1));
 }
 
 Json parse_document(std::string_view text, const std::filesystem::path& path) {

@@ -17,6 +17,18 @@ std::string json_text(const Json& document);
 Json json_number(Real value, DType dtype);
 Json json_numbers(const std::vector<reference::Bits>& values, DType dtype);
 
+// Writes a document whose one list may be too long to hold.
+class JsonListWriter {
+ public:
+  JsonListWriter(std::FILE* stream, const Json& keys_before, std::string_view list);
+  void add(const Json& entry);
+  void close(const Json& keys_after);
+
+ private:
+  std::FILE* stream_;
+  bool is_first_ = true;
+};
+
 // Throws BadInput for what is not JSON, and for a document from a later release.
 Json parse_document(std::string_view text, const std::filesystem::path& path);
 

@@ -20,6 +20,7 @@ Json group_json(const Group& group) {
               {"device", group.device},
               {"totals", counts_json(group, group.totals())},
               {"gaps", group.gaps},
+              {"caveats", group.caveats},
               {"failures", Json::array()},
               {"unexpected_passes", group.unexpected_passes},
               {"edges", group.edges}};
@@ -39,6 +40,8 @@ Json group_json(const Group& group) {
          {"cases", run.cases},
          {"complete", run.is_complete}});
   }
+  for (const auto& [claim, counts] : group.claims)
+    object["claims"][claim] = counts_json(group, counts);
   for (const auto& [op, row] : group.cells) {
     for (const auto& [dtype, counts] : row)
       object["operations"][op][dtype] = counts_json(group, counts);

@@ -19,6 +19,10 @@ class Suite {
     ++counts_[kind == "skipped" ? kind : kind + "s"];
     return test.add(kind.c_str()).with("message", message);
   }
+  void note(const std::vector<std::string>& lines) {
+    Element output = element_.add("system-out");
+    for (const std::string& line : lines) output.line(line);
+  }
   void close(double seconds) {
     for (const char* count : {"tests", "failures", "errors", "skipped"})
       element_.with(count, counts_[count]);
@@ -61,6 +65,7 @@ std::string junit_report(const Merged& merged) {
     for (const std::string& line : group.unexpected_passes)
       suite.mark(suite.test(line), "failure", "it was expected to fail, and passed");
     for (const std::string& gap : group.gaps) suite.mark(suite.test(gap), "error", gap);
+    suite.note(group.caveats);
     double seconds = 0;
     for (const Run& run : group.runs) seconds += run.seconds;
     suite.close(seconds);

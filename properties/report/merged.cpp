@@ -7,6 +7,7 @@
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/files.hpp"
 #include "properties/case/words.hpp"
+#include "properties/report/gaps.hpp"
 
 namespace assay::properties {
 namespace {
@@ -26,6 +27,11 @@ void add_count(Index& total, const Json& count) {
   if (!count.is_number_integer() || count < 0 || count > Index{1} << 48)
     throw BadInput("a count is not a whole number from 0 to 2^48");
   total += count.get<Index>();
+}
+
+std::optional<Index> optional_count(const Json& results, const char* key) {
+  if (!results.contains(key) || results.at(key).is_null()) return std::nullopt;
+  return results.at(key).get<Index>();
 }
 
 void add_verdicts(VerdictCounts& totals, const Json& counts) {
@@ -52,7 +58,11 @@ Run run_of(const Json& results, const std::filesystem::path& path) {
                       part(results, "selection").dump()),
           results.at("cases"),
           results.at("seconds"),
-          results.value("complete", true)};
+          results.value("complete", true),
+          optional_count(results, "asked"),
+          optional_count(results, "planned"),
+          optional_count(results, "drawn").value_or(0),
+          results.value("ending", "")};
 }
 
 void add_counts(const Json& results, Group& group) {
@@ -61,6 +71,9 @@ void add_counts(const Json& results, Group& group) {
     for (const auto& [dtype, of_dtype] : part(counts, "dtypes").items())
       add_verdicts(group.cells[op][dtype], of_dtype);
   }
+  for (const auto& [claim, counts] : part(results, "claims").items())
+    add_verdicts(group.claims[claim], counts);
+  for (const auto& [law, count] : part(results, "laws").items()) add_count(group.laws[law], count);
   for (const auto& [edge, count] : results.at("edges").items()) add_count(group.edges[edge], count);
   for (const char* verdict : {"unsupported", "skipped"}) {
     for (const auto& [reason, count] : part(part(results, "reasons"), verdict).items())
@@ -87,28 +100,13 @@ void add_failures(const Json& results, const std::filesystem::path& path, Group&
           {record, value_in(record.line, "op="), value_in(record.line, "dtype=")});
     }
   }
+  for (const Json& line : part(results, "unconfirmed"))
+    group.unconfirmed.insert(
+        fmt::format("since {}: {}", line.value("reason", ""), line.value("case", "")));
   for (const Json& line : part(results, "unexpected_passes")) {
     if (std::count(group.unexpected_passes.begin(), group.unexpected_passes.end(),
                    line.get<std::string>()) == 0)
       group.unexpected_passes.push_back(line);
-  }
-}
-
-void note_missing_shards(const Run& first, Group& group) {
-  std::set<Index> present;
-  for (const Run& run : group.runs) {
-    if (run.stream == first.stream) present.insert(run.shard);
-  }
-  present.insert(first.shards);
-  Index expected = 0;
-  for (const Index shard : present) {
-    if (shard == expected + 1)
-      group.gaps.push_back(
-          fmt::format("shard {}/{} of seed {} is missing", expected, first.shards, first.seed));
-    if (shard > expected + 1)
-      group.gaps.push_back(fmt::format("shards {} to {} of {}, seed {}, are missing", expected,
-                                       shard - 1, first.shards, first.seed));
-    expected = shard + 1;
   }
 }
 
@@ -186,24 +184,6 @@ void Merged::add(const Json& results, const std::filesystem::path& path) {
   }
 }
 
-void Merged::find_gaps() {
-  for (Group& group : groups) {
-    std::set<std::string> streams;
-    for (const Run& run : group.runs) {
-      if (streams.insert(run.stream).second) note_missing_shards(run, group);
-      const bool was_rerun =
-          std::any_of(group.runs.begin(), group.runs.end(), [&](const Run& each) {
-            return each.stream == run.stream && each.shard == run.shard && each.is_complete &&
-                   each.cases > 0;
-          });
-      if (!was_rerun)
-        group.gaps.push_back(fmt::format("shard {}/{} of seed {} {}", run.shard, run.shards,
-                                         run.seed,
-                                         run.is_complete ? "executed no case" : "did not finish"));
-    }
-  }
-}
-
 bool Merged::has_failures() const {
   return std::any_of(groups.begin(), groups.end(), [](const Group& group) {
     return !group.failures.empty() || !group.unexpected_passes.empty() ||
@@ -228,8 +208,18 @@ Merged merge_results(const std::vector<std::string>& paths) {
       merged.unreadable.emplace_back(error.what());
     }
   }
-  merged.find_gaps();
+  for (Group& group : merged.groups) {
+    note_gaps_between_shards(group);
+    note_gaps_and_caveats(group);
+  }
   return merged;
+}
+
+Merged report_of(const Json& results) {
+  Merged alone;
+  alone.add(results, "");
+  note_gaps_and_caveats(alone.groups.front());
+  return alone;
 }
 
 }  // namespace assay::properties

@@ -1,6 +1,8 @@
 // The results of any number of runs, put together by subject and device.
 #pragma once
 
+#include <set>
+
 #include "properties/campaign/tally.hpp"
 #include "properties/report/record.hpp"
 
@@ -17,6 +19,16 @@ struct Run {
   Index cases = 0;
   double seconds = 0;
   bool is_complete = true;
+  // What `--cases` said, over all shards; then this shard's part of the budget, and how far it got.
+  // Older results have none of these.
+  std::optional<Index> asked{};
+  std::optional<Index> planned{};
+  Index drawn = 0;
+  std::string ending{};
+
+  [[nodiscard]] bool was_cut_short() const {
+    return planned && (ending == "time" || ending == "failures");
+  }
 };
 
 struct ReportedFailure {
@@ -39,13 +51,18 @@ struct Group {
   std::vector<Run> runs{};
   // By operation, then dtype; "all" in results that do not tell the dtypes apart.
   std::map<std::string, std::map<std::string, VerdictCounts>> cells{};
+  std::map<std::string, VerdictCounts> claims{};
+  std::map<std::string, Index> laws{};
   std::map<std::string, Index> edges{};
   std::map<std::string, BoundUse> bound_use{};
   std::map<std::string, Index> reasons{};
   std::vector<ReportedFailure> failures{};
   std::vector<std::string> unexpected_passes{};
-  // Such as "shard 1/4 of seed 7 is missing".
+  std::set<std::string> unconfirmed{};  // known failures, each with the reason
+  // What was asked for and did not run, such as "shard 1/4 of seed 7 is missing".
   std::vector<std::string> gaps{};
+  // What else a green result leaves open, such as "12 cases were skipped".
+  std::vector<std::string> caveats{};
 
   [[nodiscard]] std::string title() const;
   // "passed" only for a GPU.
@@ -62,8 +79,6 @@ struct Merged {
 
   // A run that is already in counts once. Throws BadInput.
   void add(const Json& results, const std::filesystem::path& path);
-  // Call it after the last add.
-  void find_gaps();
 
   [[nodiscard]] bool has_failures() const;
   [[nodiscard]] bool has_gaps() const;
@@ -71,6 +86,8 @@ struct Merged {
 
 // Every run's results in or below the paths.
 Merged merge_results(const std::vector<std::string>& paths);
+// Of one run alone, which misses none of the other shards.
+Merged report_of(const Json& results);
 
 Json json_report(const Merged& merged);
 std::string junit_report(const Merged& merged);

@@ -1,8 +1,8 @@
 // What the subcommands print alike.
 #pragma once
 
-#include "properties/campaign/campaign.hpp"
 #include "properties/campaign/chosen_subject.hpp"
+#include "properties/campaign/failure.hpp"
 #include "properties/report/json.hpp"
 
 namespace assay::properties {

@@ -28,7 +28,6 @@ Record record_of(const Json& run, const Json& failure) {
           failure.at("law"),
           failure.value("detail", ""),
           numbers_text(failure.value("got", Json::array())),
-          numbers_text(failure.value("want", Json::array())),
           run.value("versions", none).value("subject", ""),
           failure.value("shrunk", true)};
 }

@@ -14,7 +14,6 @@ struct Record {
   std::string law;
   std::string detail;
   std::string got;
-  std::string want;
   std::string release;  // of the subject
   bool is_shrunk = true;
 };

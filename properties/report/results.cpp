@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/files.hpp"
@@ -15,9 +16,8 @@
 namespace assay::properties {
 namespace {
 
-template <std::size_t Size>
-Json counts_by_name(const std::array<Described, Size>& names,
-                    const std::array<Index, Size>& counts) {
+template <class Named, std::size_t Size>
+Json counts_by_name(const std::array<Named, Size>& names, const std::array<Index, Size>& counts) {
   Json object = Json::object();
   for (std::size_t each = 0; each < Size; ++each)
     object[std::string(names[each].name)] = counts[each];
@@ -31,8 +31,10 @@ Json verdicts_json(const VerdictCounts& counts) {
   return object;
 }
 
+Json count_json(std::optional<Index> count) { return count ? Json(*count) : Json(); }
+
 Json failure_json(const Failure& failure, const ChosenSubject& chosen) {
-  const DType output = resolve(failure.shrunk).output_dtype;
+  const DType output = failure.shrunk.output_dtype();
   return {{"case", to_line(failure.shrunk)},
           {"law", name_of(failure.law)},
           {"detail", failure.detail},
@@ -47,8 +49,8 @@ Json failure_json(const Failure& failure, const ChosenSubject& chosen) {
 }
 
 Json selection_json(const CampaignSettings& settings) {
-  std::set<std::string_view> names;
-  for (const reference::Operation* op : settings.selection.operations) names.insert(op->name);
+  std::set<std::string_view> names(settings.selection.operations.begin(),
+                                   settings.selection.operations.end());
   for (const DType dtype : settings.selection.dtypes) names.insert(name_of(dtype));
   for (const Family family : settings.selection.families)
     names.insert(family_names[static_cast<std::size_t>(family)]);
@@ -66,6 +68,7 @@ std::string runner_name() {
 std::string claim_stem(const std::filesystem::path& folder, const std::string& name) {
   std::error_code error;
   create_directories(folder, error);
+  if (error == std::errc::no_space_on_device) return (folder / name).string();
   for (int repeat = 1;; ++repeat) {
     std::string stem =
         (folder / (repeat == 1 ? name : fmt::format("{}-{}", name, repeat))).string();
@@ -76,6 +79,7 @@ std::string claim_stem(const std::filesystem::path& folder, const std::string& n
       close(file);
       return stem;
     }
+    if (errno == ENOSPC || errno == EDQUOT) return stem;  // the first write says so
     if (errno != EEXIST)
       throw fixtures::BadInput(
           fmt::format("--out: cannot write {}.cases: {}", stem, std::strerror(errno)));
@@ -86,27 +90,37 @@ std::string claim_stem(const std::filesystem::path& folder, const std::string& n
 
 Json results_of(const Tally& tally, const CampaignSettings& settings, const ChosenSubject& chosen) {
   Json results = json_header(chosen);
-  results.update({{"runner", runner_name()},
-                  {"seed", settings.seed},
-                  {"shard", fmt::format("{}/{}", settings.shard, settings.shards)},
-                  {"selection", selection_json(settings)},
-                  {"complete", tally.is_complete},
-                  {"cases", tally.executed()},
-                  {"passed", tally.count(Verdict::pass)},
-                  {"failed", tally.count(Verdict::fail)},
-                  {"expected", tally.count(Verdict::expected)},
-                  {"unsupported", tally.count(Verdict::unsupported)},
-                  {"skipped", tally.count(Verdict::skipped)},
-                  {"seconds", tally.seconds},
-                  {"failures", Json::array()},
-                  {"unexpected_passes", Json::array()},
-                  {"reasons", {{"unsupported", tally.objections}, {"skipped", tally.lacks}}},
-                  {"edges", counts_by_name(edges, tally.edges_reached)},
-                  {"laws", counts_by_name(laws, tally.laws_applied)}});
+  results.update(
+      {{"runner", runner_name()},
+       {"seed", settings.seed},
+       {"shard", fmt::format("{}/{}", settings.budget.shard, settings.budget.shards)},
+       {"selection", selection_json(settings)},
+       {"complete", tally.ending != Ending::running && tally.ending != Ending::interrupt},
+       {"ending", ending_names[static_cast<std::size_t>(tally.ending)]},
+       {"asked", count_json(settings.budget.cases)},
+       {"planned", count_json(tally.budget.cases_of_this_shard())},
+       {"drawn", drawn_among(tally.verdicts)},
+       {"cases", tally.executed()},
+       {"passed", tally.count(Verdict::pass)},
+       {"failed", tally.count(Verdict::fail)},
+       {"expected", tally.count(Verdict::expected)},
+       {"unsupported", tally.count(Verdict::unsupported)},
+       {"skipped", tally.count(Verdict::skipped)},
+       {"seconds", tally.seconds},
+       {"failures", Json::array()},
+       {"unexpected_passes", settings.known.unexpected_passes},
+       {"unconfirmed", Json::array()},
+       {"extra_cases", tally.extra_cases},
+       {"untried", tally.untried_claims()},
+       {"reasons", {{"unsupported", tally.objections}, {"skipped", tally.lacks}}},
+       {"edges", counts_by_name(edges, tally.edges_reached)},
+       {"laws", counts_by_name(laws, tally.laws_applied)}});
   for (const Failure& failure : tally.failures)
     results["failures"].push_back(failure_json(failure, chosen));
-  for (const Case& line : settings.expectations.unexpected_passes)
-    results["unexpected_passes"].push_back(to_line(line));
+  for (const auto& [line, reason] : settings.known.unconfirmed)
+    results["unconfirmed"].push_back({{"case", line}, {"reason", reason}});
+  for (const auto& [claim, counts] : tally.by_claim)
+    results["claims"][claim] = verdicts_json(counts);
   for (const auto& [op, counts] : tally.by_operation)
     results["operations"][op] = verdicts_json(counts);
   for (const auto& [target, counts] : tally.by_target) {
@@ -115,6 +129,8 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
   }
   for (const auto& [op, use] : tally.bound_use)
     results["bound_use"][op] = {{"cases", use.cases}, {"most", use.most}};
+  const Group alone = report_of(results).groups.front();
+  results.update({{"gaps", alone.gaps}, {"caveats", alone.caveats}});
   return results;
 }
 
@@ -122,39 +138,50 @@ ResultFolder::ResultFolder(const std::filesystem::path& folder, const CampaignSe
                            const ChosenSubject& chosen)
     : settings_(settings), chosen_(chosen) {
   if (folder.empty()) return;
-  stem_ = claim_stem(folder, fmt::format("{}-seed{}-shard{}of{}", name_of(settings.worker.backend),
-                                         settings.seed, settings.shard, settings.shards));
-  fixtures::append_to_file(stem_ + ".cases",
-                           "# Failing cases as they were found, and the distinct ones shrunk.\n");
+  stem_ =
+      claim_stem(folder, fmt::format("{}-seed{}-shard{}of{}", name_of(settings.worker.backend),
+                                     settings.seed, settings.budget.shard, settings.budget.shards));
+  append_case("# Failing cases as they were found, and the distinct ones shrunk.");
   save({});
 }
 
-void ResultFolder::add_found(const Failure& failure) const {
-  if (!stem_.empty())
-    fixtures::append_to_file(stem_ + ".cases", portable_line(failure.original, chosen_) + "\n");
+bool ResultFolder::attempt(const std::function<void()>& write) {
+  if (stem_.empty()) return false;
+  try {
+    write();
+    return true;
+  } catch (const fixtures::BadInput& error) {
+    if (!std::exchange(has_lost_a_write_, true))
+      fmt::print(stderr, "assay: {}; the run goes on, and prints its failures\n",
+                 printable(error.what()));
+    return false;
+  }
+}
+
+void ResultFolder::append_case(const std::string& line) {
+  attempt([&] { fixtures::append_to_file(stem_ + ".cases", line + "\n"); });
+}
+
+void ResultFolder::add_found(const Failure& failure) {
+  append_case(portable_line(failure.original, chosen_));
 }
 
 std::string ResultFolder::add_shrunk(const Failure& failure) {
-  if (stem_.empty()) return "";
-  fixtures::append_to_file(
-      stem_ + ".cases", fmt::format("{}  # shrunk; law {}\n",
-                                    portable_line(failure.shrunk, chosen_), name_of(failure.law)));
+  append_case(fmt::format("{}  # shrunk; law {}", portable_line(failure.shrunk, chosen_),
+                          name_of(failure.law)));
   Json record = json_header(chosen_);
   record.update({{"runner", runner_name()}, {"seed", settings_.seed}});
   record.update(failure_json(failure, chosen_));
-  std::string path = fmt::format("{}-failure{}.json", stem_, ++records_);
-  fixtures::replace_file(path, json_text(record));
-  return path;
+  const std::string path = fmt::format("{}-failure{}.json", stem_, ++records_);
+  return attempt([&] { fixtures::replace_file(path, json_text(record)); }) ? path : "";
 }
 
-void ResultFolder::save(const Tally& tally) const {
+void ResultFolder::save(const Tally& tally) {
   if (stem_.empty()) return;
   const Json results = results_of(tally, settings_, chosen_);
-  fixtures::replace_file(stem_ + ".json", json_text(results));
-  if (!tally.is_complete) return;
-  Merged alone;
-  alone.add(results, stem_ + ".json");
-  fixtures::replace_file(stem_ + ".xml", junit_report(alone));
+  attempt([&] { fixtures::replace_file(stem_ + ".json", json_text(results)); });
+  if (tally.ending != Ending::running)
+    attempt([&] { fixtures::replace_file(stem_ + ".xml", junit_report(report_of(results))); });
 }
 
 }  // namespace assay::properties

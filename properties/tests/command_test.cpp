@@ -55,6 +55,11 @@ TEST(Emulator, BadUsageExitsWith2AndNamesTheCause) {
   const std::pair<std::vector<std::string>, const char*> usages[] = {
       {{"check", "--op", "summ"}, "'summ' is not an operation"},
       {{"check", "--op", "exp", "--dtype", "i32"}, "none of the selected"},
+      {{"check", "--op", "exp,add", "--dtype", "i32"}, "does not claim exp on any selected dtype"},
+      {{"check", "--subject", declared, "--op", "max,neg"}, "does not claim neg"},
+      {{"check", "--subject", declared, "--dtype", "f32,i8"}, "does not claim i8"},
+      {{"sweep", "--op", "exp,sum"}, "sum is in none of these sweeps"},
+      {{"check", "--time", "nan"}, "--time: 'nan' is not a number"},
       {{"check", "--shard", "2/2"}, "--shard"},
       {{"check", "--cases", "0"}, "--cases"},
       {{"check", "--subject", "nobody"}, "no subject 'nobody'"},
@@ -70,6 +75,44 @@ TEST(Emulator, BadUsageExitsWith2AndNamesTheCause) {
     EXPECT_EQ(captured.exit_status, 2) << cause;
     EXPECT_THAT(captured.output, HasSubstr(cause));
   }
+}
+
+TEST(Emulator, NumbersAreDecimal) {
+  const json results = assay_json({"check", "--op", "neg", "--cases", "010", "--seed", "011",
+                                   "--jobs", "08", "--timeout", "090"},
+                                  0);
+  EXPECT_EQ(results["cases"], 10);
+  EXPECT_EQ(results["seed"], 11);
+}
+
+TEST(Emulator, ClaimsThatAShortRunMissesGetExtraCases) {
+  const json results = assay_json({"check", "--op", "cast", "--seed", "1", "--cases", "3"}, 0);
+  EXPECT_EQ(results["cases"], 3);
+  EXPECT_EQ(results["claims"].size(), 81);
+  for (const auto& [claim, counts] : results["claims"].items())
+    EXPECT_GT(counts["pass"], 0) << claim;
+  EXPECT_GE(results["extra_cases"], 78);
+}
+
+TEST(Emulator, ANamedOperationThatAModuleDeclinesIsAGap) {
+  expect_output({"check", "--subject", faulty, "--op", "copy,sum", "--dtype", "i32", "--family",
+                 "small", "--seed", "1", "--cases", "400"},
+                77, "GAP: sum was never tried");
+}
+
+TEST(Emulator, ALongCaseFileIsReadInFlatMemory) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "ASan maps more than the limit";
+#endif
+  const Folder folder;
+  std::string lines;
+  while (lines.size() < 20 << 20) lines += "op=neg dtype=f32 shape=1\n";
+  // Held as cases, these lines would take 500 MB.
+  const Captured captured =
+      run_and_capture({"sh", "-c", "ulimit -d 100000; exec \"$0\" save \"$1\" --to \"$2\"", program,
+                       folder.with("long.cases", lines), folder / "short.cases"},
+                      true);
+  EXPECT_THAT(captured.output, HasSubstr("1 saved, 838860 there already"));
 }
 
 TEST(Emulator, ARunThatExecutesNothingExitsWith77) {

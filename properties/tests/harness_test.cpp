@@ -18,9 +18,8 @@ class Harness : public OnBackend {
 
   static Tally check(const std::vector<const char*>& operations) {
     CampaignSettings settings{
-        .worker = faulty(), .selection = {{}, {DType::i32}, {Family::small}}, .cases = 400};
-    for (const char* name : operations)
-      settings.selection.operations.push_back(&parse_operation(name));
+        .worker = faulty(), .selection = {{}, {DType::i32}, {Family::small}}, .budget = {400}};
+    for (const char* name : operations) settings.selection.operations.emplace_back(name);
     return run_campaign(settings);
   }
 };

@@ -1,55 +1,58 @@
-// One test for each law on each back end. Every run applies all the laws; each has its own seed,
-// draws from the families that bear on its law, and fails if that law was seldom applied.
+// The library under every law, on generated cases.
+#include "properties/contract/offers.hpp"
 #include "properties/tests/backends.hpp"
 
 namespace assay::properties {
 namespace {
 
-constexpr Index cases_for_a_law = 4000;
-
-std::vector<Family> families_for(Law law) {
-  if (law == Law::plan) return {Family::plan};
-  if (law == Law::refusal) return {Family::misuse};
-  if (law == Law::bounds || law == Law::untouched) return {Family::small, Family::span};
-  return {Family::small, Family::large, Family::span};
-}
-
-class LawTest : public testing::Test {
- public:
-  LawTest(Backend backend, Law law) : backend_(backend), law_(law) {}
-
-  void TestBody() override {
-    if (const auto obstacle = obstacle_to(backend_); obstacle && backend_ == Backend::gpu)
-      GTEST_SKIP() << *obstacle;
-    const Tally tally = run_campaign({.worker = settings_on(backend_),
-                                      .selection = {.families = families_for(law_)},
-                                      .seed = static_cast<std::uint64_t>(law_),
-                                      .cases = cases_for_a_law});
+class Laws : public OnBackend {
+ protected:
+  // Fails if one of the laws was seldom applied.
+  static void check(std::vector<Family> families, std::uint64_t seed, Index cases,
+                    const std::vector<Law>& applied) {
+    const Tally tally = run_campaign({.worker = settings_on(GetParam()),
+                                      .selection = {.families = std::move(families)},
+                                      .seed = seed,
+                                      .budget = {cases},
+                                      .jobs = 1});
     expect_no_failures(tally);
-    EXPECT_EQ(tally.count(Verdict::unsupported), 0);
-    EXPECT_GT(tally.laws_applied[static_cast<std::size_t>(law_)], cases_for_a_law / 10);
-  }
-
- private:
-  Backend backend_;
-  Law law_;
-};
-
-bool register_laws() {
-  for (const Backend backend : {Backend::emulator, Backend::gpu}) {
-    for (std::size_t place = 0; place < laws.size(); ++place) {
-      const auto law = static_cast<Law>(place);
-      // Only a case line gives `want`, and only the emulator sees inside a kernel.
-      if (law == Law::want || (backend == Backend::gpu && law >= Law::launch)) continue;
-      testing::RegisterTest(backend == Backend::gpu ? "Gpu/Law" : "Emulator/Law",
-                            laws[place].name.data(), nullptr, nullptr, __FILE__, __LINE__,
-                            [=]() -> LawTest* { return new LawTest(backend, law); });
+    EXPECT_EQ(tally.executed(), cases);
+    EXPECT_EQ(tally.untried_claims(), std::vector<std::string>{});
+    for (const Law law : applied) {
+      if (needs_the_emulator(law) && GetParam() != Backend::emulator) continue;
+      EXPECT_GT(tally.laws_applied[static_cast<std::size_t>(law)],
+                cases / (needs_the_emulator(law) ? 50 : 10))
+          << name_of(law);
     }
   }
-  return true;
+
+  static void check_real_memory(std::uint64_t seed) {
+    using enum Law;
+    check({Family::small, Family::large, Family::span}, seed, 32000,
+          {status, exact, bound, written, untouched, repeatable, crash, hang, launch, bounds,
+           alignment, uninitialised, race, barrier, warp_mask, deadlock});
+  }
+};
+
+TEST_P(Laws, HoldOfPlans) { check({Family::plan}, 0, 4000, {Law::plan}); }
+TEST_P(Laws, HoldOfInvalidCalls) { check({Family::misuse}, 2, 4000, {Law::refusal}); }
+TEST_P(Laws, HoldOfValidCalls) { check_real_memory(1); }
+TEST_P(Laws, HoldOfValidCallsOnAnotherSeed) { check_real_memory(3); }
+
+TEST_P(Laws, AreClaimedForEveryCallThatTheLibraryHasReleased) {
+  const Declaration library = Worker(settings_on(GetParam())).greeting().declaration;
+  EXPECT_FALSE(library.claims_are_offers);
+  for (const Claim& offer : offers_to("").claims)
+    EXPECT_NE(library.find_claim(offer.op, offer.dtype, offer.output), nullptr) << offer.name();
+  for (const reference::SharedOperation& op : reference::built_in_operations()) {
+    for (const DType dtype : reference::all_dtypes)
+      EXPECT_EQ(library.find_claim(op->name, dtype, op->default_output(dtype)) != nullptr,
+                op->dtypes.has(dtype))
+          << op->name << " " << name_of(dtype);
+  }
 }
 
-const bool are_registered = register_laws();
+ASSAY_ON_BOTH_BACKENDS(Laws);
 
 }  // namespace
 }  // namespace assay::properties

@@ -1,5 +1,5 @@
 // What the library must pass besides the laws on generated cases.
-#include "properties/case/problem.hpp"
+#include "properties/case/case_file.hpp"
 #include "properties/tests/backends.hpp"
 #include "properties/tools/sweep/sweep.hpp"
 
@@ -15,8 +15,8 @@ class Library : public OnBackend {
     std::string lack;
     for (const auto& file :
          std::filesystem::directory_iterator(ASSAY_SOURCE_DIR "/fixtures/regressions")) {
-      for (const Case& test : read_case_file(file)) {
-        if ((resolve(test).count >= Index{1} << 28) != huge) continue;
+      for_each_case_in(file, {}, [&](const Case& test) {
+        if ((resolve(test).count >= Index{1} << 28) != huge) return;
         const Outcome outcome = worker.run(test);
         if (outcome.verdict == Verdict::skipped) {
           lack = outcome.detail;
@@ -24,7 +24,7 @@ class Library : public OnBackend {
           EXPECT_EQ(name_of(outcome.verdict), "pass") << to_line(test) << "\n" << outcome.detail;
         }
         ++replayed;
-      }
+      });
     }
     EXPECT_GT(replayed, 0);
     if (!lack.empty() && !HasFailure()) GTEST_SKIP() << "a case " << lack;
@@ -38,7 +38,7 @@ TEST_P(Library, PassesItsHugeRegressions) { replay_regressions(true); }
 TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
   const fixtures::LoadedSubject loaded = load_subject("assay", GetParam());
   const std::vector<Sweep> sweeps = sweeps_for({}, false);
-  EXPECT_EQ(sweeps.size(), 2 * (13 + 8));
+  EXPECT_GE(sweeps.size(), 2 * (13 + 8));
   for (const Sweep& sweep : sweeps) {
     const SweepResult result = run_sweep(loaded, sweep, 1);
     EXPECT_EQ(result.inputs, 65536);
@@ -59,33 +59,35 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
     }
     return names;
   };
+  const Declaration library = read_declaration(*loaded.subject);
   const std::size_t compiled = never_launched().size();
-  ASSERT_GT(compiled, reference::operations().size());
+  ASSERT_GT(compiled, reference::built_in_operations().size());
   // Each operation in turn, for as long as its cases go on reaching new kernels.
   constexpr Index patience = 250;
-  for (const reference::Operation& op : reference::operations()) {
+  for (const reference::SharedOperation& op : reference::built_in_operations()) {
     for (const DType dtype : reference::all_dtypes) {
-      if (!op.dtypes.has(dtype)) continue;
-      const Generator generator({{&op}, {dtype}, {Family::small}}, 0);
-      const Index batch = op.gives == reference::Gives::any_dtype ? 4 * patience : patience;
+      if (!op->dtypes.has(dtype)) continue;
+      const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
+      const Index batch = op->gives == reference::Gives::any_dtype ? 4 * patience : patience;
       for (Index index = 0, left = 0;
            std::exchange(left, std::ssize(never_launched())) != std::ssize(never_launched());) {
         for (const Index end = index + batch; index < end; ++index) {
           const Case test = generator.at(index);
-          ASSERT_EQ(name_of(judge(loaded, test).verdict), "pass") << to_line(test);
+          ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
+              << to_line(test);
         }
       }
     }
   }
   // No small row outgrows shared memory.
-  const reference::Operation& softmax = parse_operation("softmax");
   for (const DType dtype : reference::all_dtypes) {
-    if (!softmax.dtypes.has(dtype)) continue;
-    const Generator generator({{&softmax}, {dtype}, {Family::large}}, 0);
+    if (!is_float(dtype)) continue;
+    const Generator generator(library, {{"softmax"}, {dtype}, {Family::large}}, 0);
     const std::size_t left = never_launched().size();
     for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
       const Case test = generator.at(index);
-      ASSERT_EQ(name_of(judge(loaded, test).verdict), "pass") << to_line(test);
+      ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
+          << to_line(test);
     }
   }
   EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;
@@ -96,10 +98,10 @@ TEST(Gpu, CorrectlyRoundedOperationsGiveTheEmulatorsBits) {
   Selection selection{.families = {Family::small, Family::large}};
   for (const char* name : {"cast", "add", "sub", "mul", "div", "sqrt", "fma", "sum", "prod", "mean",
                            "var", "norm2", "max", "argmin", "sum_sqdiff", "dot"}) {
-    selection.operations.push_back(&parse_operation(name));
+    selection.operations.emplace_back(name);
   }
-  const Generator generator(selection, 0);
   Worker gpu(settings_on(Backend::gpu));
+  const Generator generator(gpu.greeting().declaration, selection, 0);
   Worker emulator(settings_on(Backend::emulator));
   for (Index index = 0; index < 10000; ++index) {
     Case test = generator.at(index);

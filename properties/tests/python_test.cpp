@@ -1,28 +1,8 @@
 // Python subjects, on NumPy's arrays and, with a GPU, on PyTorch's and CuPy's.
-#include "properties/tests/command.hpp"
+#include "properties/tests/python.hpp"
 
 namespace assay::properties {
 namespace {
-
-class Python : public testing::Test {
- protected:
-  void SetUp() override {
-    if (std::string_view(ASSAY_TEST_PYTHON).ends_with("NOTFOUND"))
-      GTEST_SKIP() << "no python3 with NumPy was found";
-    setenv("ASSAY_PYTHON", ASSAY_TEST_PYTHON, 0);
-  }
-
-  [[nodiscard]] Words command(const char* verb, const std::string& source,
-                              const Words& more) const {
-    Words words{verb, "--backend", "host", "--subject",
-                folder_.with("mine.py", "import assay, math, numpy as np\n" + source)};
-    words.insert(words.end(), more.begin(), more.end());
-    return words;
-  }
-
- private:
-  Folder folder_;
-};
 
 TEST_F(Python, TheExampleHasOneWrongFunction) {
   const json results = assay_json({"check", "--backend", "auto", "--subject",
@@ -78,7 +58,6 @@ TEST_F(Python, ABadFileIsRefusedWithItsLineAndTheCause) {
       {"assay.kernel('exp', ['i32'])(abs)", "does not go from i32 to i32"},
       {"assay.kernel('abs', ['f32'], alignment=3)(abs)", "power of two"},
       {"assay.kernel('abs', ['f32', 'f32'])(abs)", "claimed twice"},
-      {"assay.kernel('abs', ['f32'], expression='a')(abs)", "has an operation of that name"},
       {"assay.kernel('mine', ['f32'], expression='a +')(abs)", "at character 4"}};
   for (const auto& [source, cause] : sources) expect_output(command("check", source, {}), 2, cause);
 }

@@ -8,6 +8,8 @@ namespace {
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
+const std::string definitions = fixtures::module_directory() / "tests" / "definitions";
+
 class Declared : public OnBackend {
  protected:
   static json check(Words arguments, int status) {
@@ -48,6 +50,29 @@ TEST_P(Declared, EachKindOfHostReferenceCatchesItsFault) {
 
 TEST_P(Declared, ANarrowAccumulatorMustBeDeclared) {
   EXPECT_GT(check({"--dtype", "bf16", "--cases", "300"}, 1)["failed"], 0);
+}
+
+TEST_P(Declared, EachClaimIsJudgedByItsOwnDefinition) {
+  const json results =
+      assay_json({"check", "--subject", definitions, "--backend", name_of(GetParam()), "--seed",
+                  "1", "--cases", "1500", "--family", "small"},
+                 1);
+  EXPECT_THAT(failing_lines(results), testing::Each(HasSubstr("op=lossy")));
+  for (const char* claim : {"dot f32", "where f32", "where f64", "scale f32", "scale f64",
+                            "flip i64", "same i64", "in_doubles i64"})
+    EXPECT_GT(results["claims"][claim]["pass"], 20) << claim;
+}
+
+TEST_P(Declared, IntegersReachAReferenceWholeOrNotAtAll) {
+  const auto replayed = [](const std::string& op, int status) {
+    return assay_json({"replay", "--subject", definitions, "--backend", name_of(GetParam()),
+                       "op=" + op + " dtype=i64 shape=1 values=const:4611686018427387907"},
+                      status)["results"][0];
+  };
+  EXPECT_EQ(replayed("flip", 0)["want"][0], 4611686018427387906);
+  EXPECT_EQ(replayed("same", 0)["want"][0], 4611686018427387907);
+  EXPECT_EQ(replayed("lossy", 1)["law"], "exact");
+  EXPECT_THAT(replayed("in_doubles", 77)["detail"], HasSubstr("works in doubles"));
 }
 
 ASSAY_ON_BOTH_BACKENDS(Declared);

@@ -1,5 +1,6 @@
 #include "properties/worker/protocol.hpp"
 
+#include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -15,9 +16,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, multiprocessors, max_share
 
 namespace assay::properties {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, op, expression, form, inputs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, definitions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, expression, form, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract, definition)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, claims_are_offers)
 
 namespace {
 
@@ -46,12 +47,14 @@ std::string encode(const Greeting& greeting) {
 
 Greeting decode_greeting(std::string_view message) {
   const json fields = json::parse(message);
-  return {fields.at(0), fields.at(1), fields.at(2), fields.at(3)};
+  Greeting greeting{fields.at(0), fields.at(1), fields.at(2), fields.at(3)};
+  greeting.declaration.catalogue = catalogue_for(greeting.declaration.claims);
+  return greeting;
 }
 
 std::string encode(const Outcome& outcome) {
   return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
-                  outcome.edges_reached.to_ulong(), outcome.digest, outcome.got, outcome.want,
+                  outcome.reached.bits.to_ulong(), outcome.digest, outcome.got, outcome.want,
                   outcome.spoils_process, outcome.bound_used});
 }
 
@@ -61,7 +64,7 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(1),
           fields.at(2),
           fields.at(3).get<unsigned long>(),
-          fields.at(4).get<unsigned long>(),
+          {fields.at(4).get<unsigned long>()},
           fields.at(5),
           fields.at(6),
           fields.at(7),
@@ -78,6 +81,11 @@ void Channel::send(std::string line) const {
     if (sent < 0 && errno != EINTR) return;
     rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
   }
+}
+
+bool Channel::is_ready(int wait_milliseconds) const {
+  pollfd peer{socket_, POLLIN, 0};
+  return has_line() || poll(&peer, 1, wait_milliseconds) > 0;
 }
 
 std::optional<std::string> Channel::receive() {

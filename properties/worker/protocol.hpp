@@ -45,6 +45,8 @@ class Channel {
   // A closed peer is noticed by the next receive.
   void send(std::string line) const;
   [[nodiscard]] bool has_line() const { return received_.find('\n') != std::string::npos; }
+  // Whether a line has begun to arrive, or the peer has gone.
+  [[nodiscard]] bool is_ready(int wait_milliseconds) const;
   // Waits for a line; nothing once the peer has gone.
   std::optional<std::string> receive();
 

@@ -1,11 +1,13 @@
 #include "properties/worker/serve.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/forks.hpp"
 #include "properties/case/line.hpp"
 
 namespace assay::properties {
@@ -20,6 +22,9 @@ int serve_as_worker(const SubjectLoader& open) {
   const std::optional<std::string> first = channel.receive();
   if (!first) throw fixtures::BadInput("worker is for the assay command's own use");
   const WorkerSettings settings = decode_settings(*first);
+  // A program that the subject starts must not keep the channel open once this one has died.
+  fcntl(worker_channel, F_SETFD, FD_CLOEXEC);
+  fixtures::watch_forks(worker_channel);
   fixtures::LoadedSubject loaded;
   Greeting greeting;
   try {
@@ -30,12 +35,15 @@ int serve_as_worker(const SubjectLoader& open) {
   } catch (const fixtures::CannotRun& error) {
     greeting = {Greeting::State::cannot_run, error.what()};
   }
+  if (fixtures::a_copy_returned())
+    greeting = {Greeting::State::bad_input,
+                "subject '" + settings.subject + "', while loading: " + fixtures::returned_copy};
   channel.send(encode(greeting));
   if (greeting.state != Greeting::State::ready) return 0;
   loaded.for_sanitizer = settings.for_sanitizer && loaded.gpu != nullptr;
   while (const std::optional<std::string> line = channel.receive()) {
-    const Outcome outcome =
-        judge(loaded, parse_line(*line), settings.judging, greeting.declaration.claims);
+    const auto [test, problem] = parse_and_resolve(*line, greeting.declaration.catalogue);
+    const Outcome outcome = judge(loaded, greeting.declaration, test, problem, settings.judging);
     channel.send(encode(outcome));
     if (outcome.spoils_process) break;
   }

@@ -7,13 +7,20 @@
 
 #include <csignal>
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/interrupt.hpp"
 #include "fixtures/system/process.hpp"
 #include "properties/case/line.hpp"
 
 namespace assay::properties {
 namespace {
+
+constexpr int glance_milliseconds = 100;
+
+// Longer than a case may take, since a framework alone needs seconds to start.
+unsigned seconds_to_load(unsigned timeout) { return 10 + 3 * timeout; }
 
 Outcome outcome_of_death(int status) {
   Outcome outcome;
@@ -29,7 +36,19 @@ Outcome outcome_of_death(int status) {
     outcome.detail = fmt::format("the worker died of signal {} ({})", WTERMSIG(status),
                                  strsignal(WTERMSIG(status)));
   }
+  outcome.apply(outcome.law);
   return outcome;
+}
+
+template <class Decode>
+auto decoded(const std::string& line, Decode decode, const WorkerSettings& settings) {
+  try {
+    return decode(line);
+  } catch (const nlohmann::json::exception&) {
+    throw fixtures::BadInput(
+        fmt::format("subject '{}' wrote to descriptor {}, which is the harness's", settings.subject,
+                    worker_channel));
+  }
 }
 
 std::vector<std::string> command_for(const WorkerSettings& settings) {
@@ -51,7 +70,7 @@ Worker::Worker(WorkerSettings settings) : settings_(std::move(settings)) { start
 
 Worker::~Worker() {
   // An idle worker ends by itself, which lets a sanitizer that watches it write its report.
-  if (!pending_.empty() && process_ > 0) kill(process_, SIGKILL);
+  if ((!pending_.empty() || !greeting_) && process_ > 0) kill(process_, SIGKILL);
   stop();
 }
 
@@ -66,6 +85,7 @@ void Worker::start() {
   process_ = fixtures::spawn(command_for(settings_),
                              {{STDERR_FILENO, STDOUT_FILENO}, {ends[1], worker_channel}});
   greeting_.reset();
+  since_start_ = {};
   channel_->send(encode(settings_));
 }
 
@@ -75,14 +95,47 @@ int Worker::stop() {
   return process_ > 0 ? fixtures::wait_for(std::exchange(process_, 0)) : 0;
 }
 
+bool Worker::is_overdue() const {
+  const unsigned timeout = settings_.judging.timeout_seconds;
+  return !greeting_ && timeout > 0 && since_start_.seconds() > seconds_to_load(timeout);
+}
+
+std::optional<std::string> Worker::await_line() {
+  while (!channel_->is_ready(glance_milliseconds) && !fixtures::is_interrupted()) {
+  }
+  if (fixtures::is_interrupted()) throw fixtures::Interrupted();
+  return channel_->receive();
+}
+
+void Worker::await_greeting() {
+  const unsigned timeout = settings_.judging.timeout_seconds;
+  for (bool has_said_so = timeout == 0;
+       !channel_->is_ready(glance_milliseconds) && !fixtures::is_interrupted();) {
+    if (!has_said_so && since_start_.seconds() > timeout) {
+      fmt::print(stderr, "Subject '{}' is still loading after {} s; it has until {} s\n",
+                 printable(settings_.subject), timeout, seconds_to_load(timeout));
+      has_said_so = true;
+    }
+    if (!is_overdue()) continue;
+    kill(process_, SIGALRM);  // on which Python prints where it is stuck
+    static_cast<void>(channel_->is_ready(10 * glance_milliseconds));
+    kill(process_, SIGKILL);
+    stop();
+    throw fixtures::BadInput(fmt::format(
+        "subject '{}' hangs while it is loaded or imported: it had {} s (see --timeout)",
+        settings_.subject, seconds_to_load(timeout)));
+  }
+  const std::optional<std::string> line = await_line();
+  if (!line)
+    throw fixtures::CannotRun(fmt::format("loading subject '{}' failed: {}", settings_.subject,
+                                          outcome_of_death(stop()).detail));
+  greeting_ = decoded(*line, decode_greeting, settings_);
+}
+
 const Greeting& Worker::greeting() {
   if (!greeting_) {
     if (process_ == 0) start();
-    const std::optional<std::string> line = channel_->receive();
-    if (!line)
-      throw fixtures::CannotRun(fmt::format("loading subject '{}' failed: {}", settings_.subject,
-                                            outcome_of_death(stop()).detail));
-    greeting_ = decode_greeting(*line);
+    await_greeting();
     for (const std::string& waiting : pending_) channel_->send(waiting);
   }
   if (greeting_->state == Greeting::State::bad_input) throw fixtures::BadInput(greeting_->cause);
@@ -98,9 +151,9 @@ void Worker::submit(const Case& test) {
 
 Outcome Worker::receive() {
   greeting();
-  const std::optional<std::string> line = channel_->receive();
+  const std::optional<std::string> line = await_line();
+  Outcome outcome = line ? decoded(*line, decode_outcome, settings_) : outcome_of_death(stop());
   pending_.pop_front();
-  Outcome outcome = line ? decode_outcome(*line) : outcome_of_death(stop());
   if (outcome.spoils_process) {
     stop();
     if (!pending_.empty()) start();

@@ -7,11 +7,13 @@
 #include <deque>
 #include <memory>
 
+#include "fixtures/system/stopwatch.hpp"
 #include "properties/worker/protocol.hpp"
 
 namespace assay::properties {
 
-// The command's side. It starts a new process whenever the last one has died.
+// The command's side. It starts a new process whenever the last one has died. Its waits throw
+// Interrupted.
 class Worker {
  public:
   explicit Worker(WorkerSettings settings);
@@ -34,13 +36,18 @@ class Worker {
   // If not, the next message is the greeting.
   [[nodiscard]] bool has_greeted() const { return greeting_.has_value(); }
   [[nodiscard]] bool has_message() const { return channel_ && channel_->has_line(); }
+  // The subject has had its time to load, so `greeting` will not wait.
+  [[nodiscard]] bool is_overdue() const;
 
  private:
   void start();
+  std::optional<std::string> await_line();
+  void await_greeting();
   int stop();
 
   WorkerSettings settings_;
   pid_t process_ = 0;
+  fixtures::Stopwatch since_start_;
   std::unique_ptr<Channel> channel_;
   std::optional<Greeting> greeting_;
   std::deque<std::string> pending_;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "reference/catalogue/steps.hpp"
+#include "reference/catalogue/functions.hpp"
 
 namespace assay::reference {
 namespace {
@@ -63,22 +63,22 @@ class Parser {
     if (!take(symbol)) refuse(std::string("expected '") + symbol + "'");
   }
 
-  [[nodiscard]] const Step& step_named(std::string_view name) const {
+  [[nodiscard]] const Function& step_named(std::string_view name) const {
     std::string known;
-    for (const Step& step : steps()) {
-      if (step.name == name) return step;
-      known += " " + std::string(step.name);
+    for (const Function& step : functions()) {
+      if (step.spelling == name) return step;
+      if (!step.spelling.empty()) known += " " + std::string(step.spelling);
     }
     refuse("'" + std::string(name) + "' is not a, b, c or one of" + known);
   }
 
-  static Element applied(const Step& step, std::vector<Element> arguments) {
+  static Element applied(const Function& step, std::vector<Element> arguments) {
     return [&step, arguments = std::move(arguments)](const Arithmetic& arithmetic,
                                                      const Arguments& x) {
-      std::array<Interval, 3> values;
+      Intervals values;
       for (std::size_t each = 0; each < arguments.size(); ++each)
         values[each] = arguments[each](arithmetic, x);
-      return step.apply(arithmetic, values.data());
+      return step.over(arithmetic, values);
     };
   }
 
@@ -119,10 +119,10 @@ class Parser {
       rest_.remove_prefix(1);
       return [input](const Arithmetic&, const Arguments& x) { return Interval::exactly(x[input]); };
     }
-    const Step& step = step_named(name);
+    const Function& step = step_named(name);
     rest_.remove_prefix(name.size());
     std::vector<Element> arguments;
-    for (int each = 0; each < step.arguments; ++each) {
+    for (int each = 0; each < step.inputs; ++each) {
       expect(each == 0 ? "(" : ",");
       arguments.push_back(binary(0));
     }

@@ -1,56 +1,39 @@
-// The catalogue of operations: what each takes and what it must give.
+// An operation: what it takes and what it must give.
 #pragma once
 
 #include <functional>
-#include <span>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "reference/numbers/arithmetic.hpp"
+#include "reference/oracles/fold.hpp"
 
 namespace assay::reference {
-
-enum class Fold : std::uint8_t {
-  none,
-  sum,
-  prod,
-  min,
-  max,
-  argmin,
-  argmax,
-  any,
-  all,
-  mean,
-  var,
-  norm2,
-  logsumexp,
-  softmax,  // and a user's operations from a row to a row
-  by_host,  // by a user's function of the whole row
-  range,
-  last_positive,
-};
 
 enum class Gives : std::uint8_t { same_dtype, boolean, any_dtype };
 
 using Arguments = std::array<Real, 3>;
 using Element = std::function<Interval(const Arithmetic& arithmetic, const Arguments& x)>;
-using Rows = std::array<std::vector<double>, 3>;
+using Rows = std::array<std::vector<Real>, 3>;
 using RowReference = std::function<std::vector<Interval>(const Rows& rows)>;
 
 struct Operation {
-  std::string_view name;
+  std::string name;
   int inputs;
   DTypeSet dtypes;
-  // One output of an elementwise operation, or one term of a reduction. The catalogue's terms are
-  // exact.
+  // One output of an elementwise operation, or one term of a reduction. The terms of a built-in
+  // reduction are exact.
   Element element;
   Fold fold = Fold::none;
   Gives gives = Gives::same_dtype;
   // For a fused operation, its expression. Its steps are computed in the working type.
-  std::string_view formula{};
+  std::string formula{};
   bool is_users = false;
   // Takes the place of `element` where a user's function needs a whole row.
   RowReference rows{};
 
+  [[nodiscard]] bool is_built_in(std::string_view as) const { return !is_users && name == as; }
   [[nodiscard]] bool is_elementwise() const { return fold == Fold::none; }
   [[nodiscard]] bool removes_axes() const { return fold != Fold::none && fold != Fold::softmax; }
   [[nodiscard]] bool is_fused() const { return !formula.empty(); }
@@ -59,8 +42,9 @@ struct Operation {
 
   [[nodiscard]] DType input_dtype(DType dtype, int input) const;
   [[nodiscard]] DType default_output(DType dtype) const;
-  [[nodiscard]] bool library_writes(DType dtype, DType output) const;
-  // Also the narrower integers that other kernels write.
+  // The default, any for a cast, and f32 for a reduction of halves.
+  [[nodiscard]] bool usually_writes(DType dtype, DType output) const;
+  // Also the narrower integers that some kernels write.
   [[nodiscard]] bool allows_output(DType dtype, DType output) const;
 
   // `element`, computed as the contract says for this dtype, or with every step in it if `narrow`.
@@ -69,11 +53,7 @@ struct Operation {
                                             bool narrow = false) const;
 };
 
-std::span<const Operation> operations();
-// Also finds users' operations.
-const Operation* find_operation(std::string_view name);
-// Copies the name and the formula, and replaces a user's operation of that name. Throws
-// std::invalid_argument for a name in the catalogue. No other thread may be using operations.
-void define_operation(Operation operation);
+// Shared, so that a case stays valid after the catalogue that it came from. Compare them by name.
+using SharedOperation = std::shared_ptr<const Operation>;
 
 }  // namespace assay::reference

@@ -1,4 +1,4 @@
-#include "reference/catalogue/operations.hpp"
+#include "reference/catalogue/catalogue.hpp"
 
 #include <gtest/gtest.h>
 
@@ -6,7 +6,7 @@ namespace assay::reference {
 namespace {
 
 Interval result(const char* name, DType dtype, const Arguments& arguments) {
-  const Operation& op = *find_operation(name);
+  const Operation& op = *Catalogue().find(name);
   return op.elementwise_result(dtype, op.default_output(dtype), arguments);
 }
 

@@ -2,45 +2,15 @@
 
 #include <bit>
 #include <functional>
-#include <numbers>
 
 namespace assay::reference {
 namespace {
-
-template <class T>
-T logistic(T x) {
-  return x < 0 ? std::exp(x) / (1 + std::exp(x)) : 1 / (1 + std::exp(-x));
-}
-
-template <class T>
-T gaussian_gate(T x) {
-  return std::isinf(x) && x < 0 ? -T{0} : x / 2 * std::erfc(-x / std::numbers::sqrt2_v<T>);
-}
-
-template <class Function>
-constexpr MathFunction with_ulps(Function function, int f32_ulps, int f64_ulps) {
-  return {function, function, f32_ulps, f64_ulps};
-}
 
 Bits twos_complement(Real integer) { return static_cast<Bits>(static_cast<std::int64_t>(integer)); }
 
 bool is_ordinary(Real x) { return std::isfinite(x) && x != 0; }
 
 }  // namespace
-
-namespace math {
-const MathFunction rsqrt = with_ulps([](auto x) { return 1 / std::sqrt(x); }, 2, 1);
-const MathFunction exp = with_ulps([](auto x) { return std::exp(x); }, 2, 1);
-const MathFunction log = with_ulps([](auto x) { return std::log(x); }, 1, 1);
-const MathFunction sin = with_ulps([](auto x) { return std::sin(x); }, 2, 2);
-const MathFunction cos = with_ulps([](auto x) { return std::cos(x); }, 2, 2);
-const MathFunction tanh = with_ulps([](auto x) { return std::tanh(x); }, 2, 1);
-const MathFunction erf = with_ulps([](auto x) { return std::erf(x); }, 2, 2);
-const MathFunction erfc = with_ulps([](auto x) { return std::erfc(x); }, 4, 5);
-// In f32 and f64 these two are composed from their steps, and have no bound of their own.
-const MathFunction sigmoid = with_ulps([](auto x) { return logistic(x); }, 0, 0);
-const MathFunction gelu = with_ulps([](auto x) { return gaussian_gate(x); }, 0, 0);
-}  // namespace math
 
 template <class Operation>
 Interval Arithmetic::at_corners(const Interval& a, const Interval& b, Operation operation) const {
@@ -137,20 +107,6 @@ Interval Arithmetic::pow(Real base, Real exponent) const {
     return Interval::exactly(round_to(dtype_, exact));
   }
   return within_ulps(exact, 4, 2);
-}
-
-Interval Arithmetic::sigmoid(Real x) const {
-  if (is_half(dtype_)) return apply_at(math::sigmoid, x);
-  const Interval one = Interval::exactly(1);
-  const Interval decay = apply_at(math::exp, -std::fabs(x));
-  return div(x < 0 ? decay : one, add(one, decay));
-}
-
-Interval Arithmetic::gelu(Real x) const {
-  if (is_half(dtype_) || !is_ordinary(x)) return apply_at(math::gelu, x);
-  const Interval input = Interval::exactly(x);
-  const Interval scale = Interval::exactly(round_to(dtype_, -1 / std::numbers::sqrt2_v<Real>));
-  return mul(mul(input, Interval::exactly(0.5L)), apply(math::erfc, mul(input, scale)));
 }
 
 Real minimum(Real a, Real b) { return std::isnan(a) || comes_before(a, b) ? a : b; }

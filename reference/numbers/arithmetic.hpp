@@ -14,10 +14,6 @@ struct MathFunction {
   int f64_ulps;
 };
 
-namespace math {
-extern const MathFunction rsqrt, exp, log, sin, cos, tanh, erf, erfc, sigmoid, gelu;
-}  // namespace math
-
 class Arithmetic {
  public:
   explicit Arithmetic(DType dtype) : dtype_(dtype) {}
@@ -38,8 +34,6 @@ class Arithmetic {
   // The function must be monotonic over an argument that is not exact.
   [[nodiscard]] Interval apply(const MathFunction& function, const Interval& x) const;
   [[nodiscard]] Interval pow(Real base, Real exponent) const;
-  [[nodiscard]] Interval sigmoid(Real x) const;
-  [[nodiscard]] Interval gelu(Real x) const;
 
  private:
   template <class Operation>

@@ -16,27 +16,31 @@ struct Format {
   int exponent_bits;  // 0 for integers
   int precision;      // significant bits, without the sign
   bool is_signed;
+  std::array<std::string_view, 3> other_names{};  // that a case line may use
 };
 
-inline constexpr std::array<Format, 9> formats{{{"f16", 2, 5, 11, true},
-                                                {"bf16", 2, 8, 8, true},
-                                                {"f32", 4, 8, 24, true},
-                                                {"f64", 8, 11, 53, true},
-                                                {"i8", 1, 0, 7, true},
-                                                {"u8", 1, 0, 8, false},
-                                                {"i32", 4, 0, 31, true},
-                                                {"i64", 8, 0, 63, true},
-                                                {"bool", 1, 0, 1, false}}};
+// In the order of DType. Everything else that the harness knows of a dtype follows from its row.
+inline constexpr std::array formats{Format{"f16", 2, 5, 11, true, {"float16", "half", "fp16"}},
+                                    Format{"bf16", 2, 8, 8, true, {"bfloat16"}},
+                                    Format{"f32", 4, 8, 24, true, {"float32", "float", "fp32"}},
+                                    Format{"f64", 8, 11, 53, true, {"float64", "double", "fp64"}},
+                                    Format{"i8", 1, 0, 7, true, {"int8"}},
+                                    Format{"u8", 1, 0, 8, false, {"uint8"}},
+                                    Format{"i32", 4, 0, 31, true, {"int32"}},
+                                    Format{"i64", 8, 0, 63, true, {"int64"}},
+                                    Format{"bool", 1, 0, 1, false}};
 
-inline constexpr std::array<DType, 9> all_dtypes{DType::f16, DType::bf16, DType::f32,
-                                                 DType::f64, DType::i8,   DType::u8,
-                                                 DType::i32, DType::i64,  DType::boolean};
+inline constexpr auto all_dtypes = [] {
+  std::array<DType, formats.size()> all{};
+  for (std::size_t place = 0; place < all.size(); ++place) all[place] = static_cast<DType>(place);
+  return all;
+}();
 
 constexpr const Format& format_of(DType dtype) { return formats[static_cast<std::size_t>(dtype)]; }
 constexpr std::string_view name_of(DType dtype) { return format_of(dtype).name; }
 constexpr int size_of(DType dtype) { return format_of(dtype).size; }
 constexpr bool is_float(DType dtype) { return format_of(dtype).exponent_bits > 0; }
-constexpr bool is_half(DType dtype) { return dtype == DType::f16 || dtype == DType::bf16; }
+constexpr bool is_half(DType dtype) { return is_float(dtype) && size_of(dtype) == 2; }
 // What the contract accumulates in, and computes fused expressions in.
 constexpr DType working_type(DType dtype) { return is_half(dtype) ? DType::f32 : dtype; }
 // The types whose subnormals a flush-to-zero mode loses.
@@ -47,9 +51,12 @@ class DTypeSet {
   constexpr DTypeSet(std::initializer_list<DType> members) {
     for (const DType member : members) bits_ |= 1U << static_cast<unsigned>(member);
   }
-  static constexpr DTypeSet every() {
-    using enum DType;
-    return {f16, bf16, f32, f64, i8, u8, i32, i64, boolean};
+  template <class Test>
+  static constexpr DTypeSet where(Test is_member) {
+    DTypeSet set{};
+    for (const DType dtype : all_dtypes)
+      set.bits_ |= (is_member(dtype) ? 1U : 0U) << static_cast<unsigned>(dtype);
+    return set;
   }
   [[nodiscard]] constexpr bool has(DType dtype) const {
     return (bits_ >> static_cast<unsigned>(dtype) & 1U) != 0;
@@ -58,5 +65,10 @@ class DTypeSet {
  private:
   unsigned bits_ = 0;
 };
+
+inline constexpr DTypeSet every_dtype = DTypeSet::where([](DType) { return true; });
+inline constexpr DTypeSet floats = DTypeSet::where(is_float);
+inline constexpr DTypeSet numbers =
+    DTypeSet::where([](DType dtype) { return dtype != DType::boolean; });
 
 }  // namespace assay::reference

@@ -4,7 +4,8 @@
 
 #include <memory>
 
-#include "reference/catalogue/operations.hpp"
+#include "reference/numbers/arithmetic.hpp"
+#include "reference/oracles/fold.hpp"
 
 namespace assay::reference {
 

@@ -1,6 +1,7 @@
 #include "properties/tools/bench/timing.hpp"
 
 #include "fixtures/system/errors.hpp"
+#include "properties/contract/scope.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/judge/prepared_call.hpp"
 
@@ -10,16 +11,18 @@ namespace {
 // Reference evaluations for the check; a larger output is sampled evenly, ends included.
 constexpr Index check_budget = Index{1} << 18;
 
-void measure(const fixtures::LoadedSubject& loaded, const Case& test, Timing& timing) {
-  const std::vector<Claim> claims = read_declaration(*loaded.subject).claims;
-  const AssayContract& contract = contract_for(test, claims);
-  if (const auto objection = objection_to(test, claims);
-      objection || (contract.takes & ASSAY_GRAPHS) == 0) {
+void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing& timing) {
+  const Declaration subject = read_declaration(*loaded.subject);
+  Case test = workload;
+  test.op = subject.catalogue.find(test.op->name, test.dtype, test.out_dtype);
+  const Problem problem = resolve(test);
+  if (const auto objection = objection_to(test, problem, subject);
+      objection || !subject.claim_for(test)->takes(ASSAY_GRAPHS)) {
     timing.verdict = objection ? Verdict::unsupported : Verdict::skipped;
     timing.detail = objection.value_or("timing needs a subject that claims ASSAY_GRAPHS");
     return;
   }
-  const Problem problem = resolve(test);
+  const AssayContract& contract = subject.claim_for(test)->contract;
   const AssayCall unplaced = unplaced_call(test, problem, loaded.multiprocessors());
   AssayPlan plan{};
   AssayMessage message{};
@@ -68,6 +71,9 @@ Timing time_subject(const fixtures::LoadedSubject& loaded, const Workload& workl
   } catch (const Violation& violation) {
     timing.verdict = Verdict::fail;
     timing.detail = violation.detail;
+  } catch (const Unsupported& unsupported) {
+    timing.verdict = Verdict::unsupported;
+    timing.detail = unsupported.reason;
   } catch (const fixtures::CannotRun& lack) {
     timing.verdict = Verdict::skipped;
     timing.detail = lack.what();

@@ -8,11 +8,12 @@
 #include <nlohmann/json.hpp>
 
 #include "fixtures/system/errors.hpp"
-#include "properties/cli/commands.hpp"
 #include "properties/tools/mutation/mutants.hpp"
 
 namespace assay::properties {
 namespace {
+
+using enum fixtures::ExitStatus;
 
 struct Options {
   std::vector<std::string> only;
@@ -110,6 +111,7 @@ int run(int count, char** arguments) {
       ->capture_default_str();
   app.add_option("--out", options.out, "A file for the results, as JSON");
   app.add_option("--jobs", options.jobs)->check(CLI::Range(1, 1024));
+  fixtures::read_numbers_as_decimal(app);
   try {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
@@ -122,10 +124,6 @@ int run(int count, char** arguments) {
 }  // namespace assay::properties
 
 int main(int count, char** arguments) {
-  try {
-    return assay::properties::run(count, arguments);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "assay_mutation: %s\n", error.what());
-    return assay::properties::bad_usage;
-  }
+  return assay::fixtures::run_program("assay_mutation",
+                                      [&] { return assay::properties::run(count, arguments); });
 }

@@ -11,7 +11,6 @@
 #include "fixtures/system/process.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/problem.hpp"
-#include "properties/cli/commands.hpp"
 #include "properties/worker/worker.hpp"
 
 namespace assay::properties {
@@ -28,7 +27,8 @@ CampaignSettings search_for(const Mutant& mutant, const std::string& target, std
   return {.worker = settings_for(target),
           .selection = {{mutant.op}, {mutant.dtype}},
           .seed = seed,
-          .cases = cases,
+          .budget = {cases},
+          .jobs = 1,
           .max_failures = 1,
           .shrink_seconds = 10};
 }
@@ -47,7 +47,7 @@ Hunt hunt_by_compiling(const Mutant& mutant) {
 }  // namespace
 
 std::string Mutant::control_target() const {
-  return fmt::format("control_{}_{}", op->name, name_of(dtype));
+  return fmt::format("control_{}_{}", op, name_of(dtype));
 }
 
 std::vector<Mutant> read_mutants(const std::filesystem::path& folder) {
@@ -57,7 +57,7 @@ std::vector<Mutant> read_mutants(const std::filesystem::path& folder) {
     if (file.path().extension() != ".json") continue;
     for (const nlohmann::json& record : nlohmann::json::parse(std::ifstream(file.path()))) {
       mutants.push_back({record.at("name"), file.path().stem(),
-                         &parse_operation(record.at("op").get<std::string>()),
+                         parse_operation(record.at("op").get<std::string>())->name,
                          parse_dtype(record.at("dtype").get<std::string>()),
                          record.value("needs_size", false), record.value("must_not_compile", "")});
     }
@@ -104,7 +104,7 @@ Hunt hunt(const Mutant& mutant, const std::vector<std::uint64_t>& seeds) {
       result.problem = "this line does not fail on it and pass on the control: " + line;
       return result;
     }
-    result.cases_to_failure.push_back(failure.index + 1);
+    result.cases_to_failure.push_back(failure.index < 0 ? tally.executed() : failure.index + 1);
     result.shrunk_elements.push_back(resolve(failure.shrunk).count);
     if (result.line.empty()) {
       result.law = name_of(failure.law);

@@ -10,7 +10,7 @@ namespace assay::properties {
 struct Mutant {
   std::string name;
   std::string fault_class;
-  const reference::Operation* op = nullptr;
+  std::string op;
   DType dtype = DType::f32;
   // No small case can show it, so its shrunk size is left out of the median.
   bool needs_size = false;

@@ -46,17 +46,19 @@ int gelu(mpfr_ptr result, mpfr_srcptr x, mpfr_rnd_t rounding) {
 
 }  // namespace
 
-reference::Real precise_value(std::string_view op, reference::Real x) {
+std::optional<reference::Real> precise_value(std::string_view op, reference::Real x) {
   static const std::map<std::string_view, Function> functions{
       {"cast", mpfr_set},  {"neg", mpfr_neg}, {"abs", mpfr_abs},   {"relu", relu},
       {"sqrt", mpfr_sqrt}, {"rsqrt", rsqrt},  {"exp", mpfr_exp},   {"log", mpfr_log},
       {"sin", mpfr_sin},   {"cos", mpfr_cos}, {"tanh", mpfr_tanh}, {"sigmoid", sigmoid},
       {"erf", mpfr_erf},   {"gelu", gelu}};
+  const auto function = functions.find(op);
+  if (function == functions.end()) return std::nullopt;
   thread_local const ThreadCache cache;
   MPFR_DECL_INIT(argument, precision);
   MPFR_DECL_INIT(result, precision);
   mpfr_set_ld(argument, x, MPFR_RNDN);
-  functions.at(op)(result, argument, MPFR_RNDN);
+  function->second(result, argument, MPFR_RNDN);
   return mpfr_get_ld(result, MPFR_RNDN);
 }
 

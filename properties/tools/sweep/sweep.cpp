@@ -9,6 +9,7 @@
 #include "fixtures/system/errors.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/tools/sweep/value_judge.hpp"
+#include "reference/catalogue/functions.hpp"
 
 namespace assay::properties {
 namespace {
@@ -100,24 +101,35 @@ Case Sweep::case_at(Index index) const {
   return test;
 }
 
-std::vector<Sweep> sweeps_for(const Selection& selection, bool full) {
+std::vector<Sweep> sweeps_for(const Selection& selection, bool full,
+                              const reference::Catalogue& catalogue) {
   std::vector<Sweep> sweeps;
   for (const DType dtype : {DType::f16, DType::bf16, DType::f32}) {
     if (!allows(selection.dtypes, dtype) || (dtype == DType::f32 && !full)) continue;
-    for (const reference::Operation& op : reference::operations()) {
-      const bool is_pair =
-          full && dtype == DType::f16 && (op.name == "add" || op.name == "mul" || op.name == "div");
-      const bool is_unary =
-          op.inputs == 1 && op.is_elementwise() && !op.is_fused() && op.name != "copy";
-      if (!allows(selection.operations, &op) || !(is_pair || is_unary)) continue;
+    for (const reference::SharedOperation& shared : catalogue.operations()) {
+      const reference::Operation& op = *shared;
+      const reference::Function* const function = reference::find_function(op.name);
+      if (op.is_users || function == nullptr || function->in_double == nullptr ||
+          !allows(selection.operations, op.name) ||
+          (op.inputs > 1 && !(full && dtype == DType::f16)))
+        continue;
       for (const DType output : reference::all_dtypes) {
         const bool is_cast = op.gives == reference::Gives::any_dtype;
         const bool is_exact_widening = dtype == DType::f32 && output == DType::f64;
         if (is_cast ? output != dtype && !is_exact_widening : output == dtype)
-          sweeps.push_back({&op, dtype, output});
+          sweeps.push_back({shared, dtype, output});
       }
     }
   }
+  const auto require = [&](std::string_view name, const auto& has_it) {
+    if (std::ranges::none_of(sweeps, has_it))
+      throw fixtures::BadInput(std::string(name) +
+                               " is in none of these sweeps; those of 2^32 inputs need --full");
+  };
+  for (const std::string& op : selection.operations)
+    require(op, [&](const Sweep& sweep) { return sweep.op->name == op; });
+  for (const DType dtype : selection.dtypes)
+    require(name_of(dtype), [&](const Sweep& sweep) { return sweep.dtype == dtype; });
   return sweeps;
 }
 

@@ -4,13 +4,13 @@
 #include <functional>
 
 #include "fixtures/loader/loaded_subject.hpp"
-#include "properties/generate/generator.hpp"
+#include "properties/generate/selection.hpp"
 #include "properties/judge/outcome.hpp"
 
 namespace assay::properties {
 
 struct Sweep {
-  const reference::Operation* op;
+  reference::SharedOperation op;
   DType dtype;
   DType output;
 
@@ -35,8 +35,10 @@ struct SweepResult {
   Index worst_at = 0;
 };
 
-// The 16-bit sweeps, and with `full` those of 2^32 inputs.
-std::vector<Sweep> sweeps_for(const Selection& selection, bool full);
+// The 16-bit sweeps, and with `full` those of 2^32 inputs. Throws BadInput if a selected operation
+// or dtype has none.
+std::vector<Sweep> sweeps_for(const Selection& selection, bool full,
+                              const reference::Catalogue& catalogue = {});
 
 SweepResult run_sweep(const fixtures::LoadedSubject& loaded, const Sweep& sweep, int threads,
                       const std::function<void(Index done)>& on_progress = {});

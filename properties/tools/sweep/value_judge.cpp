@@ -1,43 +1,14 @@
 #include "properties/tools/sweep/value_judge.hpp"
 
 #include <cstring>
-#include <map>
 
 #include "properties/tools/sweep/precise.hpp"
+#include "reference/catalogue/functions.hpp"
 
 namespace assay::properties {
 namespace {
 
 using reference::Bits;
-using Fast = double (*)(double, double);
-
-template <const reference::MathFunction& Function>
-double unary(double x, double /*unused*/) {
-  return Function.fast(x);
-}
-
-Fast fast_form(std::string_view op) {
-  namespace math = reference::math;
-  static const std::map<std::string_view, Fast> forms{
-      {"cast", [](double x, double) { return x; }},
-      {"neg", [](double x, double) { return -x; }},
-      {"abs", [](double x, double) { return std::fabs(x); }},
-      {"relu", [](double x, double) { return x > 0 || std::isnan(x) ? x : 0; }},
-      {"sqrt", [](double x, double) { return std::sqrt(x); }},
-      {"rsqrt", unary<math::rsqrt>},
-      {"exp", unary<math::exp>},
-      {"log", unary<math::log>},
-      {"sin", unary<math::sin>},
-      {"cos", unary<math::cos>},
-      {"tanh", unary<math::tanh>},
-      {"sigmoid", unary<math::sigmoid>},
-      {"erf", unary<math::erf>},
-      {"gelu", unary<math::gelu>},
-      {"add", [](double a, double b) { return a + b; }},
-      {"mul", [](double a, double b) { return a * b; }},
-      {"div", [](double a, double b) { return a / b; }}};
-  return forms.at(op);
-}
 
 // Reads a float of at most 32 bits without long double, which is slow on NaN.
 class FastDecoder {
@@ -92,7 +63,7 @@ class UlpMeter {
 SweepResult judge_values(const Sweep& sweep, Index first, Index count, const char* outputs) {
   const bool is_small = sweep.inputs() <= 65536;
   const bool is_measured = is_float(sweep.output) && sweep.output != DType::f64;
-  const Fast fast = fast_form(sweep.op->name);
+  const auto fast = reference::find_function(sweep.op->name)->in_double;
   const FastDecoder& input = decoder_for(sweep.dtype);
   const FastDecoder& output = decoder_for(is_measured ? sweep.output : DType::f32);
   const UlpMeter ulps_between(is_measured ? sweep.output : DType::f32);
@@ -109,7 +80,8 @@ SweepResult judge_values(const Sweep& sweep, Index first, Index count, const cha
     if (is_measured) {
       const double got = output(bits);
       const double exact =
-          is_small ? static_cast<double>(precise_value(sweep.op->name, a)) : fast(a, b);
+          is_small ? static_cast<double>(precise_value(sweep.op->name, a).value_or(fast(a, b)))
+                   : fast(a, b);
       const double ulps = ulps_between(got, exact);
       if (ulps > result.worst_ulps) {
         result.worst_ulps = ulps;

@@ -1,0 +1,28 @@
+// The ways in which a row of terms becomes a result.
+#pragma once
+
+#include <cstdint>
+
+namespace assay::reference {
+
+enum class Fold : std::uint8_t {
+  none,
+  sum,
+  prod,
+  min,
+  max,
+  argmin,
+  argmax,
+  any,
+  all,
+  mean,
+  var,
+  norm2,
+  logsumexp,
+  softmax,  // and a user's operations from a row to a row
+  by_host,  // by a user's function of the whole row
+  range,
+  last_positive,
+};
+
+}  // namespace assay::reference
