@@ -14,7 +14,6 @@ CaseSupply::CaseSupply(const Declaration& subject, const Selection& selection, s
   if (subject.claims_are_offers) {
     subject_.claims.clear();
     required_ = selection.operations;
-    for (const DType dtype : selection.dtypes) required_.emplace_back(name_of(dtype));
   }
   for (const Claim& claim : subject_.claims) required_.push_back(claim.name());
 }

@@ -18,7 +18,7 @@ class CaseSupply {
              const Budget& budget, const Mix& mix);
 
   // The names of what a green run must have tried: the selected claims. Of a module that states
-  // none, only the operations and dtypes that the user named.
+  // none, only the operations that the user named.
   [[nodiscard]] const std::vector<std::string>& required() const { return required_; }
 
   [[nodiscard]] bool stream_has_ended() const { return next_ >= end_; }

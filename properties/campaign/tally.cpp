@@ -14,8 +14,7 @@ void count_reason(std::map<std::string, Index>& counts, const std::string& reaso
 void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
   const auto verdict = static_cast<std::size_t>(outcome.verdict);
   const std::string& op = test.op->name;
-  for (const std::string& name :
-       {claim_name(op, test.dtype, test.output_dtype()), op, std::string(name_of(test.dtype))}) {
+  for (const std::string& name : {claim_name(op, test.dtype, test.output_dtype()), op}) {
     if (const auto claim = by_claim.find(name); claim != by_claim.end()) ++claim->second[verdict];
   }
   if (is_extra && outcome.verdict != Verdict::fail) {

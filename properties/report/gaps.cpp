@@ -115,6 +115,10 @@ void note_gaps_and_caveats(Group& group) {
   for (const Run& run : group.runs) note_ending(run, group);
   note_claims(group);
   const VerdictCounts totals = group.totals();
+  if (const Index unsupported = count_of(totals, Verdict::unsupported);
+      2 * unsupported > drawn_among(totals))
+    group.caveats.push_back(
+        fmt::format("most cases were unsupported: {} of {}", unsupported, drawn_among(totals)));
   if (const Index skipped = count_of(totals, Verdict::skipped); skipped > 0)
     group.caveats.push_back(fmt::format("cases that were skipped: {}", skipped));
   if (const Index expected = count_of(totals, Verdict::expected); expected > 0)
