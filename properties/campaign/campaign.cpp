@@ -10,7 +10,7 @@ namespace {
 // Enough that a worker never waits for its next case.
 constexpr std::size_t cases_in_flight = 8;
 constexpr int most_shrinkers = 6;
-// Past the run's time, for the claims that have had no case.
+// Past the run's time, for the claims that have had no case, unless the budget has a last second.
 constexpr double seconds_for_extra_cases = 5;
 
 class Campaign {
@@ -95,7 +95,7 @@ class Campaign {
     for (int turns = 0; is_streaming() && pool_.has_room(depth) && turns < 1000; ++turns)
       pool_.submit(supply_.next_of_stream());
     if (is_streaming()) return true;
-    if (is_past(budget_.seconds, seconds_for_extra_cases)) return false;
+    if (!budget_.last_second && is_past(budget_.seconds, seconds_for_extra_cases)) return false;
     if (extra_.empty() && !pool_.is_busy()) extra_ = supply_.extra_cases(tally_);
     const bool has_more = !extra_.empty() || pool_.is_busy();
     for (; !extra_.empty() && pool_.has_room(1); extra_.pop_back())

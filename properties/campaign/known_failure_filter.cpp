@@ -89,7 +89,16 @@ bool KnownFailureFilter::has_a_gap_at(Line& line, const Case& failing, Index sca
     Case shorter = failing;
     for (std::size_t axis = 0; axis < shorter.shape.size() && is_valid(shorter); ++axis)
       shorter = with_extent(shorter, axis, shortened(shorter.shape[axis], modulus, least));
-    if (shorter.shape != failing.shape && fails(on_any_seed(line, shorter))) return false;
+    if (shorter.shape == failing.shape) continue;
+    // Planted values may now share a place, where the last wins. So each has its turn at that.
+    std::size_t turns = 1;
+    for (const TensorSpec& spec : shorter.inputs) turns = std::max(turns, spec.set.size());
+    for (; turns > 0; --turns) {
+      if (fails(on_any_seed(line, shorter))) return false;
+      for (TensorSpec& spec : shorter.inputs) {
+        if (!spec.set.empty()) std::rotate(spec.set.begin(), spec.set.begin() + 1, spec.set.end());
+      }
+    }
   }
   return one_passed;
 }

@@ -1,4 +1,5 @@
 // Verdicts that are easiest to provoke from Python.
+#include "properties/campaign/known_failure_filter.hpp"
 #include "properties/case/line.hpp"
 #include "properties/tests/python.hpp"
 
@@ -101,6 +102,17 @@ op=sum dtype=i32 shape=1 fails=exact
     EXPECT_GT(counts["expected"], 20) << claim;
   EXPECT_THAT(results["caveats"].get<Words>(),
               Contains(HasSubstr("let through as known failures")));
+}
+
+// At 12 elements both of the case's planted values land on the last, and the wrong one would win.
+TEST_F(Python, AKnownFailureCoversACaseWhosePlantedValuesWouldCollide) {
+  const std::string source = R"(
+assay.kernel("min", ["i32"])(lambda a: a.min() + (a.size == 2) if a.size < 3 else a.ravel()[:-1].min())
+)";
+  const WorkerSettings settings{command("check", source, {}).back(), fixtures::Backend::host};
+  const Case line = parse_line("op=min dtype=i32 shape=2");
+  KnownFailureFilter filter({{{line, Fingerprint::of(line, Law::exact)}}, {}, {}}, settings);
+  EXPECT_TRUE(filter.covers(parse_line("op=min dtype=i32 shape=60 set=59:-5,14:5"), Law::exact));
 }
 
 TEST_F(Python, AHangOnImportIsNamedWithItsLine) {
