@@ -1,8 +1,8 @@
 #include "properties/judge/judge.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include "fixtures/system/deadline.hpp"
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/forks.hpp"
 #include "properties/contract/scope.hpp"
@@ -16,22 +16,6 @@ namespace {
 
 // Larger cases run once on the emulator, unless one poison is not enough.
 constexpr Index most_elements_emulated_twice = Index{1} << 22;
-
-// Runs only while the subject does, so a slow reference is never taken for a hang.
-class Deadline {
- public:
-  explicit Deadline(unsigned seconds) : is_set_(seconds > 0) {
-    if (is_set_) alarm(seconds);
-  }
-  ~Deadline() {
-    if (is_set_) alarm(0);
-  }
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
-
- private:
-  bool is_set_;
-};
 
 class CaseRun {
  public:
@@ -93,7 +77,7 @@ class CaseRun {
 
   void make_plan(const AssayCall& unplaced) {
     plan_.launch_count = -1;
-    const Deadline deadline(options_.timeout_seconds);
+    const fixtures::Deadline deadline(options_.timeout_seconds, subject_hung);
     const std::int32_t result = returned(loaded_.subject->plan(&unplaced, &plan_, &message_));
     if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;
     expect_success(result);
@@ -110,6 +94,14 @@ class CaseRun {
     const Index extra = std::min<Index>(work, 1 << 16) * std::max<Index>(test_.replays, 1);
     return options_.timeout_seconds == 0 ? 0
                                          : options_.timeout_seconds + static_cast<unsigned>(extra);
+  }
+
+  // Only a subject's own can hang, and it may be Python that is called for each element.
+  [[nodiscard]] unsigned seconds_for_the_reference() const {
+    constexpr Index elements_per_second = 1000;
+    if (!test_.op->is_users || options_.timeout_seconds == 0) return 0;
+    return options_.timeout_seconds +
+           static_cast<unsigned>(std::min<Index>(problem_.count / elements_per_second, 1 << 16));
   }
 
   std::int32_t call_subject(const AssayCall& call, Index replays) {
@@ -151,7 +143,7 @@ class CaseRun {
   void expect_refusal(PreparedCall& prepared, const AssayCall& call, AssayResult demanded) {
     outcome_.apply(Law::refusal);
     outcome_.reached.add(Trait::refused);
-    const Deadline deadline(seconds_allowed());
+    const fixtures::Deadline deadline(seconds_allowed(), subject_hung);
     const std::int32_t result = call_subject(call, 0);
     prepared.buffers().collect();
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
@@ -170,13 +162,14 @@ class CaseRun {
   void run_rounds(PreparedCall& prepared, int first, int end) {
     std::int32_t result = ASSAY_OK;
     {
-      const Deadline deadline(seconds_allowed());
+      const fixtures::Deadline deadline(seconds_allowed(), subject_hung);
       for (int round = first; round < end && result == ASSAY_OK; ++round) {
         prepared.select(round);
         result = call_subject(prepared.call(), test_.replays);
       }
       prepared.buffers().collect();
     }
+    const fixtures::Deadline deadline(seconds_for_the_reference(), reference_hung);
     for (int round = first; round < end; ++round) judge_round(prepared, round, result);
   }
 

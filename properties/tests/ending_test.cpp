@@ -79,12 +79,10 @@ TEST(Emulator, AnInterruptedRunWritesItsSummaryAndItsFiles) {
     const Folder folder;
     std::signal(interrupt, SIG_DFL);  // a shell starts its background jobs with SIGINT ignored
     // Cases of abs hang, so the interrupt finds workers that do not answer.
-    const pid_t run = fixtures::spawn(
-        {"sh", "-c",
-         "exec \"$0\" check --backend emulator --subject \"$1\" --op copy,abs --dtype i32 --family "
-         "small --seed 0 --timeout 1000 --out \"$2\" >\"$2/printed\"",
-         program, faulty, folder / ""},
-        {});
+    const std::string script =
+        "exec \"$0\" check --backend emulator --subject \"$1\" --op copy,abs --dtype i32 --family "
+        "small --seed 0 --timeout 1000 --out \"$2\" >\"$2/printed\"";
+    const pid_t run = fixtures::spawn({"sh", "-c", script, program, faulty, folder / ""}, {});
     const std::string stem = folder / "emulator-seed0-shard0of1";
     for (int waits = 0; waits < 6000 && !std::filesystem::exists(stem + ".json"); ++waits)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -123,6 +123,19 @@ TEST_F(Python, AHangOnImportIsNamedWithItsLine) {
                              HasSubstr("hangs while it is loaded")));
 }
 
+TEST_F(Python, AHangIsSeenUnderASignalHandlerAndInAReference) {
+  const std::string source = R"(
+import signal, time
+signal.signal(signal.SIGALRM, signal.SIG_IGN)
+assay.kernel("neg", ["f32"])(lambda a: time.sleep(1000))
+assay.kernel("mine", ["f32"], reference=lambda a: time.sleep(1000))(lambda a: a)
+)";
+  expect_output(command("replay", source, {"--timeout", "1", "op=neg dtype=f32 shape=1"}), 1,
+                "the subject did not finish");
+  expect_output(command("replay", source, {"--timeout", "1", "op=mine dtype=f32 shape=1"}), 1,
+                "reference, and not its kernel");
+}
+
 TEST_F(Python, AForkIsNamedOnlyIfItsCopyReturns) {
   const std::string claim = "\nassay.kernel('neg', ['f32'])";
   const Words line{"op=neg dtype=f32 shape=2"};

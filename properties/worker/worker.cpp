@@ -29,7 +29,11 @@ Outcome outcome_of_death(int status) {
   outcome.spoils_process = true;
   if (!WIFSIGNALED(status)) {
     outcome.detail = fmt::format("the worker exited with status {}", WEXITSTATUS(status));
-  } else if (WTERMSIG(status) == SIGALRM) {
+  } else if (WTERMSIG(status) == reference_hung) {
+    outcome.law = Law::hang;
+    outcome.detail =
+        "the subject's reference, and not its kernel, did not finish in time (see --timeout)";
+  } else if (WTERMSIG(status) == subject_hung) {
     outcome.law = Law::hang;
     outcome.detail = "the subject did not finish in time (see --timeout)";
   } else {
@@ -92,7 +96,15 @@ void Worker::start() {
 int Worker::stop() {
   channel_.reset();
   greeting_.reset();
-  return process_ > 0 ? fixtures::wait_for(std::exchange(process_, 0)) : 0;
+  if (process_ == 0) return 0;
+  // A subject can hang on its way out too.
+  const unsigned timeout = settings_.judging.timeout_seconds;
+  if (timeout > 0 && !fixtures::ends_within(process_, seconds_to_load(timeout))) {
+    fmt::print(stderr, "Subject '{}' hangs as its process exits, and was killed\n",
+               printable(settings_.subject));
+    kill(process_, SIGKILL);
+  }
+  return fixtures::wait_for(std::exchange(process_, 0));
 }
 
 bool Worker::is_overdue() const {
