@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "properties/cli/commands.hpp"
+#include "properties/cli/run.hpp"
 #include "properties/worker/serve.hpp"
 
 namespace assay::properties {
@@ -140,6 +141,9 @@ int run(int count, char** arguments) {
   bench.add_flag("--widths", bench_options.widths,
                  "Time row and column sums over widths from 1 to 65,537");
 
+  RunOptions run_options;
+  const CLI::App& run_program = add_run(app, run_options);
+
   CommonOptions list_options;
   const CLI::App& list =
       add_command(app, "list", "Show subjects, operations, laws and devices", list_options);
@@ -157,6 +161,7 @@ int run(int count, char** arguments) {
   if (report.parsed()) return report_command(report_options);
   if (sweep.parsed()) return sweep_command(sweep_options);
   if (bench.parsed()) return bench_command(bench_options);
+  if (run_program.parsed()) return run_command(run_options);
   if (list.parsed()) return list_command(list_options);
   if (worker.parsed()) return serve_as_worker();
   fmt::print(stderr, "{}", app.help());
