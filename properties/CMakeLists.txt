@@ -30,7 +30,7 @@ target_link_options(assay_python_worker PRIVATE LINKER:--as-needed)
 add_custom_target(assay_emulated_form DEPENDS assay_command assay_subject_emulated assay_python_worker)
 add_custom_target(assay_programs DEPENDS assay_emulated_form assay_suite assay_emulate)
 if(ASSAY_HAS_CUDA)
-  add_dependencies(assay_programs assay_cudart assay_gpu_runtime assay_subject_gpu assay)
+  add_dependencies(assay_programs assay_stand_ins assay_gpu_runtime assay_subject_gpu assay)
 endif()
 
 if(ASSAY_TESTS)
