@@ -3,13 +3,19 @@ add_library(assay_planner STATIC
   src/dims.cpp
   src/dtype.cpp
   src/plan/checks.cpp
+  src/plan/columns.cpp
+  src/plan/few_rows.cpp
   src/plan/iteration.cpp
   src/plan/map.cpp
   src/plan/overlap.cpp
   src/plan/reduce.cpp
-  src/plan/reduce_strategies.cpp
-  src/plan/softmax_strategies.cpp
-  src/plan/staged_strategies.cpp)
+  src/plan/reduction.cpp
+  src/plan/rows.cpp
+  src/plan/rowwise.cpp
+  src/plan/rowwise_columns.cpp
+  src/plan/scan.cpp
+  src/plan/splitting.cpp
+  src/plan/transposed.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)
 target_compile_features(assay_planner PUBLIC cxx_std_20)
@@ -24,6 +30,8 @@ set(sources
   src/named/arithmetic.cu
   src/named/statistics.cu
   src/named/signs.cu
+  src/named/log_softmax.cu
+  src/named/scan.cu
   src/current_device.cpp
   src/context.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -1,13 +1,20 @@
 # Compiles every_type.cu with NVCC for ARCHITECTURE, and fails if the headers define a kernel that
-# the result lacks.
+# the result lacks, or if any kernel has a read-only load.
 
 set(include ${CMAKE_CURRENT_LIST_DIR}/../include)
 set(cubin every_type.${ARCHITECTURE}.cubin)
+file(MAKE_DIRECTORY ${ARCHITECTURE})
 execute_process(
-  COMMAND ${NVCC} -std=c++20 -arch=${ARCHITECTURE} -Werror=all-warnings -cubin -I${include}
+  COMMAND ${NVCC} -std=c++20 -arch=${ARCHITECTURE} -Werror=all-warnings -cubin --keep --keep-dir ${ARCHITECTURE} -I${include}
           ${CMAKE_CURRENT_LIST_DIR}/every_type.cu -o ${cubin}
   COMMAND_ERROR_IS_FATAL ANY)
 file(STRINGS ${cubin} compiled REGEX "^\\.text\\.")
+
+# Such a load is outside the memory model, so it may move above the wait for the previous launch.
+file(STRINGS ${ARCHITECTURE}/every_type.ptx read_only_loads REGEX "ld\\.global\\.nc")
+if(read_only_loads)
+  message(SEND_ERROR "A kernel has a read-only load: see ${ARCHITECTURE}/every_type.ptx")
+endif()
 
 file(GLOB_RECURSE headers ${include}/*.cuh)
 set(kernels)

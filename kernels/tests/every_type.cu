@@ -1,16 +1,20 @@
 // Only compiled, for every architecture: each kernel must build for every kind of element, with the
-// read-only load where the type has one and the portable twin of each hardware path.
+// portable twin of each hardware path.
 #include <array>
 
-#include "assay/kernels/map/cyclic.cuh"
+#include "assay/kernels/functors/log_softmax.cuh"
+#include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
+#include "assay/kernels/map/transposed.cuh"
+#include "assay/kernels/reduce/elements.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 #include "assay/kernels/rowwise/columns.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
+#include "assay/kernels/scan/rows.cuh"
 
 namespace assay::detail {
 
@@ -25,29 +29,34 @@ const std::array<const void*, sizeof...(T)> dense_copies{
 using Halves =
     Source<OnElements<operations::FmaForHalves>, __nv_bfloat16, __nv_bfloat16, __nv_bfloat16>;
 
+template <class T>
+using Plain = Source<Widen, T>;
+
+template <auto... Kernel>
+const std::array<const void*, sizeof...(Kernel)> kernels{reinterpret_cast<const void*>(Kernel)...};
+
 extern const void* const instantiated[];
 const void* const instantiated[] = {
     &dense_copies<__half, __nv_bfloat16, float, double, std::int8_t, std::uint8_t, std::int32_t,
                   std::int64_t, bool, Colour>,
-    reinterpret_cast<const void*>(map_strided<Colour, Source<Widen, Colour>>),
-    reinterpret_cast<const void*>(map_cyclic<__nv_bfloat16, Halves>),
-    reinterpret_cast<const void*>(map_tiled<__nv_bfloat16, Source<Widen, std::int64_t>>),
-    reinterpret_cast<const void*>(map_dense<__nv_bfloat16, Source<Widen, double>>),
-    reinterpret_cast<const void*>(map_dense<__half, Source<Widen, double>>),
-    reinterpret_cast<const void*>(reduce_rows<reducers::Max<__half>, Source<Widen, __half>>),
-    reinterpret_cast<const void*>(reduce_rows<reducers::ArgMin<__half>, Source<Widen, __half>>),
-    reinterpret_cast<const void*>(
-        reduce_rows<reducers::ArgMax<__nv_bfloat16>, Source<Widen, __nv_bfloat16>>),
-    reinterpret_cast<const void*>(reduce_columns<reducers::Sum<double>, Source<Widen, double>>),
-    reinterpret_cast<const void*>(reduce_short_rows<reducers::Any<bool>, Source<Widen, bool>>),
-    reinterpret_cast<const void*>(
-        reduce_staged_columns<reducers::ArgMax<__nv_bfloat16>, Source<Widen, __nv_bfloat16>>),
-    reinterpret_cast<const void*>(seed_atomics<reducers::Min<std::int64_t>>),
-    reinterpret_cast<const void*>(finish_partials<reducers::Var<float>>),
-    reinterpret_cast<const void*>(softmax_rows<double>),
-    reinterpret_cast<const void*>(softmax_columns<float, 4>),
-    reinterpret_cast<const void*>(softmax_long_rows<__nv_bfloat16, true>),
-    reinterpret_cast<const void*>(softmax_short_rows<__half>),
-    reinterpret_cast<const void*>(softmax_staged<__half>)};
+    &kernels<map_dense<__nv_bfloat16, Plain<double>>, map_dense<__half, Plain<double>>,
+             map_strided<Colour, Plain<Colour>>, map_ragged<__nv_bfloat16, Halves>,
+             map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
+             map_transposed<__nv_bfloat16, Plain<std::int64_t>>>,
+    &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
+             reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
+             reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,
+             reduce_columns<reducers::Sum<double>, Plain<double>>,
+             reduce_short_rows<reducers::Any<bool>, Plain<bool>>,
+             reduce_staged_columns<reducers::Sum<__nv_bfloat16>, Plain<__nv_bfloat16>>,
+             reduce_elements<reducers::Norm2<float>, Plain<float>, true>,
+             reduce_elements<reducers::Min<std::int8_t>, Plain<std::int8_t>, false>,
+             seed_atomics<reducers::Min<std::int64_t>, Compiled::by_user>,
+             finish_partials<reducers::Var<float>, Compiled::by_user>>,
+    &kernels<rowwise_strided<Softmax<double>>, rowwise_columns<Softmax<float>, 4>,
+             rowwise_long<Softmax<__nv_bfloat16>, true>, rowwise_long<LogSoftmax<double>, false>,
+             rowwise_short<Softmax<__half>>, rowwise_staged<Softmax<__half>>>,
+    &kernels<scan_rows<reducers::Sum<__nv_bfloat16>, __nv_bfloat16>,
+             scan_rows<reducers::Sum<bool>, bool>>};
 
 }  // namespace assay::detail

@@ -27,6 +27,13 @@ Status query_limits(DeviceLimits& limits) {
     error = cudaDeviceGetAttribute(&limits.max_shared_bytes,
                                    cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
   }
+  int major = 0;
+  int minor = 0;
+  if (error == cudaSuccess)
+    error = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
+  if (error == cudaSuccess)
+    error = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  limits.compute_capability = 10 * major + minor;
   limits.max_blocks = max_blocks;
   return from_cuda(error, "reading the device's limits");
 }

@@ -86,6 +86,17 @@ TEST_F(Api, AnEmptyTensorMayBeNull) {
   EXPECT_EQ(context.last_plan().launch_count, 0);
 }
 
+TEST_F(Api, RunningSumsOfIntegersAreWideAndMayLeaveOutTheirOwnElement) {
+  const DeviceArray<int> counts({INT32_MAX, 1, 2});
+  const DeviceArray<std::int64_t> sums({7, 7, 7});
+  const View<int> in = view(counts.data(), {3});
+  EXPECT_THAT(cumsum(context, view(sums.data(), {3}), in), IsOk());
+  EXPECT_THAT(sums.read(), ElementsAre(2147483647, 2147483648, 2147483650));
+  EXPECT_THAT(cumsum(context, view(sums.data(), {3}), in, 0, Scan::exclusive), IsOk());
+  EXPECT_THAT(sums.read(), ElementsAre(0, 2147483647, 2147483648));
+  EXPECT_EQ(cumsum(context, in, in).message(), "cumsum: the output is i32, not i64");
+}
+
 TEST_F(Api, ErrorsNameTheOperationTheOperandAndTheCause) {
   const DeviceArray<float> memory(std::vector<float>(12));
   const View<float> a = view(memory.data(), {2, 3});

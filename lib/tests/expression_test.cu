@@ -49,6 +49,19 @@ TEST_F(Expressions, HalvesAreRoundedOnlyWhenStoredOrCast) {
   EXPECT_EQ(first_of<float>((x + 1 - x) + 2 * (cast<__half>(x + 1) - x)), 1);
 }
 
+struct Twice {
+  __device__ float operator()(float x) const { return 2 * x; }
+};
+
+TEST_F(Expressions, OneWithAUsersFunctorAnywhereInItNeverStartsEarly) {
+  const auto holds_user_code = []<class Node, class... In>(const Expression<Node, In...>&) {
+    return detail::holds_user_code<detail::Evaluator<Node>>;
+  };
+  EXPECT_FALSE(holds_user_code(cast<int>(tanh(a * b + 1))));
+  EXPECT_TRUE(holds_user_code(cast<int>(tanh(a * map(Twice{}, b) + 1))));
+  EXPECT_EQ(first_of<float>(map(Twice{}, b)), 4);
+}
+
 TEST_F(Expressions, ReductionsTakeAxesAndOptions) {
   float result = 0;
   bool truth = false;

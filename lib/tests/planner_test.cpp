@@ -73,6 +73,21 @@ TEST(Planner, DividersAreExactUpToTheIndexMaximum) {
   }
 }
 
+TEST(Planner, NarrowDividersAreExactUpToTheIntMaximum) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 200000; ++trial) {
+    const auto divisor = std::max<std::uint32_t>(random() >> (1 + random() % 31), 1);
+    const Divider by = divider_for(divisor);
+    const std::uint32_t any = random() >> 1;
+    for (const std::uint32_t dividend :
+         {any, any / divisor * divisor, divisor - 1, std::uint32_t{INT32_MAX}}) {
+      const auto high =
+          static_cast<std::uint32_t>(std::uint64_t{dividend} * by.narrow_multiplier >> 32);
+      ASSERT_EQ((high + dividend) >> by.shift, dividend / divisor);
+    }
+  }
+}
+
 TEST(Planner, RoundingUpIsExactWhereFloatAndAdditionAreNot) {
   EXPECT_EQ(divide_up((Index{1} << 24) + 1, 256), 65537);
   EXPECT_EQ(divide_up(INT64_MAX, 2), Index{1} << 62);
@@ -80,18 +95,25 @@ TEST(Planner, RoundingUpIsExactWhereFloatAndAdditionAreNot) {
 }
 
 TEST(Planner, EachLayoutGetsItsMap) {
-  const auto kernel_for = [](const Tensor& second) {
-    const Tensor inputs[] = {dense(0, {100, 64}), second};
+  const auto kernel_for = [](const Dims& shape, const Tensor& second) {
+    const Tensor inputs[] = {dense(0, shape), second};
     MapPlan plan;
-    EXPECT_TRUE(plan_map({"add", dense(2, {100, 64}), inputs, 4}, {}, {}, plan).ok());
-    return plan.kernel;
+    EXPECT_TRUE(plan_map({"add", dense(2, shape), inputs, 4}, {}, {}, plan).ok());
+    return std::string(plan.summary.launches[0].kernel);
   };
   constexpr std::uintptr_t address = std::uintptr_t{1} << 57;
-  EXPECT_EQ(kernel_for(dense(1, {100, 64})), MapKernel::dense);
-  EXPECT_EQ(kernel_for(dense(1, {64})), MapKernel::cyclic);
-  EXPECT_EQ(kernel_for(tensor_at(address + 4, 4, {100, 64}, {64, 1})), MapKernel::cyclic);
-  EXPECT_EQ(kernel_for(tensor_at(address, 4, {100, 64}, {1, 100})), MapKernel::tiled);
-  EXPECT_EQ(kernel_for(dense(1, {100, 1})), MapKernel::strided);
+  EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 64})), "map_dense");
+  EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 1})), "map_dense");
+  EXPECT_EQ(kernel_for({100, 63}, dense(1, {63})), "map_ragged");
+  EXPECT_EQ(kernel_for({100, 64}, tensor_at(address + 4, 4, {100, 64}, {64, 1})), "map_ragged");
+  EXPECT_EQ(kernel_for({100000, 63}, dense(1, {100000, 1})), "map_ragged");
+  EXPECT_EQ(kernel_for({100, 63}, dense(1, {100, 1})), "map_strided");
+  EXPECT_EQ(kernel_for({100, 64}, tensor_at(address, 4, {100, 64}, {1, 100})), "map_tiled");
+
+  const Tensor planes = tensor_at(address, 4, {1000, 3}, {1, 1000});
+  MapPlan plan;
+  EXPECT_TRUE(plan_map({"copy", dense(2, {1000, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
+  EXPECT_STREQ(plan.summary.launches[0].kernel, "map_transposed");
 }
 
 TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
@@ -103,7 +125,8 @@ TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
     const Tensor input = at(0, input_offset);
     MapPlan plan;
     EXPECT_TRUE(plan_map({"copy", at(1, output_offset), {&input, 1}, 4}, {}, {}, plan).ok());
-    return plan.kernel == MapKernel::dense ? plan.dense.head : plan.cyclic.range.head;
+    const auto* const ragged = std::get_if<RaggedGeometry>(&plan.launch);
+    return (ragged != nullptr ? ragged->range : std::get<DenseGeometry>(plan.launch).range).head;
   };
   EXPECT_EQ(head_for(9999, 0, 0), 0);
   EXPECT_EQ(head_for(9999, 1, 1), 31);
@@ -113,39 +136,71 @@ TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
   EXPECT_EQ(head_for(99, 1, 0), 4);
 }
 
-ReducePlan plan_of_floats(const Dims& shape, Index axis, bool is_softmax) {
+Plan sum_plan(const Dims& shape, const Axes& axes) {
   const Tensor input = dense(0, shape);
   Dims output = shape;
-  if (!is_softmax) output[static_cast<int>(axis)] = 1;
-  ReduceRequest request{{"reduce", dense(1, output), {&input, 1}, 4}, Axes{axis}};
+  for (const Index axis : axes.list()) output[static_cast<int>(axis)] = 1;
+  ReduceRequest request{{"sum", dense(1, output), {&input, 1}, 4}, axes};
   request.column_width = 4;
-  request.is_softmax = is_softmax;
   ReducePlan plan;
   EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
-  return plan;
+  return plan.summary;
 }
 
-TEST(Planner, EachShapeGetsItsSoftmax) {
-  EXPECT_EQ(plan_of_floats({9999, 2}, 1, true).kernel, ReduceKernel::short_softmax);
-  EXPECT_EQ(plan_of_floats({9999, 127}, 1, true).kernel, ReduceKernel::staged_softmax);
-  const ReducePlan vocabulary = plan_of_floats({9999, 50257}, 1, true);
-  EXPECT_EQ(vocabulary.kernel, ReduceKernel::long_softmax);
-  EXPECT_LT(vocabulary.long_softmax.staged, 50257);
-  EXPECT_EQ(plan_of_floats({3, 50257}, 1, true).kernel, ReduceKernel::rows);
+Plan softmax_plan(const Dims& shape, Index axis, bool has_clusters = false,
+                  const DeviceLimits& limits = {.compute_capability = 90}) {
+  const Tensor input = dense(0, shape);
+  ReduceRequest request{{"softmax", dense(1, shape), {&input, 1}, 4}, Axes{axis}};
+  request.has_clusters = has_clusters;
+  RowwisePlan plan;
+  EXPECT_TRUE(plan_rowwise(request, limits, {}, plan).ok());
+  return plan.summary;
+}
 
-  const ReducePlan channels = plan_of_floats({64, 19, 4096}, 1, true);
-  EXPECT_EQ(channels.kernel, ReduceKernel::softmax_columns);
-  EXPECT_TRUE(channels.softmax_columns.packed);
-  EXPECT_EQ(channels.summary.launch_count, 1);
-  const ReducePlan tall = plan_of_floats({999999, 3}, 0, true);
-  EXPECT_FALSE(tall.softmax_columns.packed);
-  EXPECT_EQ(tall.summary.launch_count, 3);
+std::string kernels_of(const Plan& plan) {
+  std::string names;
+  for (const PlannedLaunch& launch : std::span(plan.launches).first(plan.launch_count))
+    names += (names.empty() ? "" : " ") + std::string(launch.kernel);
+  return names;
+}
+
+TEST(Planner, EachShapeGetsItsReduction) {
+  EXPECT_EQ(kernels_of(sum_plan({99999, 49}, {1})), "reduce_short_rows");
+  EXPECT_EQ(kernels_of(sum_plan({9999, 4096}, {1})), "reduce_rows");
+  EXPECT_EQ(kernels_of(sum_plan({99999, 3, 5}, {1})), "reduce_elements");
+  EXPECT_EQ(kernels_of(sum_plan({99999, 1023}, {0})), "reduce_columns finish_partials");
+  EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_columns finish_partials");
+}
+
+TEST(Planner, EachShapeGetsItsRowwiseKernel) {
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_short");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 127}, 1)), "rowwise_staged");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long");
+  EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided");
+  EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
+            "rowwise_columns finish_partials rowwise_columns");
+}
+
+TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {
+  const auto pieces_of = [](const Plan& plan) { return plan.launches[0].tilings[1].tiles; };
+  const Dims shape{9999, 200000};
+  EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true)), 15);
+  EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true, {.compute_capability = 100})), 8);
+  EXPECT_EQ(
+      pieces_of(softmax_plan(shape, 1, true, {.multiprocessors = 16, .compute_capability = 90})),
+      8);
+  EXPECT_EQ(softmax_plan(shape, 1, true, {.max_blocks = 100, .compute_capability = 90})
+                .launches[0]
+                .blocks,
+            90);
+  EXPECT_EQ(pieces_of(softmax_plan({9999, 20000}, 1, true)), 1);
 }
 
 TEST(Planner, ASmallSumTakesOneRoundOfLoadsInEachBlock) {
-  EXPECT_EQ(plan_of_floats({16384}, 0, false).summary.launch_count, 1);
+  EXPECT_EQ(sum_plan({16384}, {0}).launch_count, 1);
   for (Index count = 30000; count < 2000000; count += count / 7) {
-    EXPECT_LE(plan_of_floats({count}, 0, false).rows.elements.tile, 4096) << count;
+    EXPECT_LE(sum_plan({count}, {0}).launches[0].tilings[2].tile, 4096) << count;
   }
 }
 

@@ -5,20 +5,39 @@
 #include "fixtures/system/errors.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/report/output.hpp"
+#include "properties/tools/bench/real_shapes.hpp"
 #include "properties/tools/bench/standing.hpp"
+#include "properties/tools/bench/survey.hpp"
 #include "properties/tools/bench/torch_peer.hpp"
 
 namespace assay::properties {
 namespace {
 
-std::vector<Workload> chosen_workloads(const BenchOptions& options) {
+std::vector<Workload> workloads_of(const std::vector<std::string>& names_or_lines) {
   std::vector<Workload> workloads;
-  for (const std::string& name : options.workloads) workloads.push_back(find_workload(name));
-  if (options.widths) {
-    if (std::count(options.workloads.begin(), options.workloads.end(), "sum_f32") == 0)
-      workloads.push_back(find_workload("sum_f32"));  // the ceiling
-    for (Workload& workload : width_workloads()) workloads.push_back(std::move(workload));
-  }
+  std::ranges::transform(names_or_lines, std::back_inserter(workloads), find_workload);
+  return workloads;
+}
+
+std::vector<Workload> survey_workloads(const BenchOptions& options) {
+  Survey survey{options.survey_seed, options.survey};
+  if (options.survey_bytes > 0) survey.least_bytes = survey.most_bytes = options.survey_bytes;
+  return workloads_of(survey_lines(survey));
+}
+
+std::vector<Workload> chosen_workloads(const BenchOptions& options) {
+  std::vector<Workload> workloads = workloads_of(options.workloads);
+  const auto add_ceiling = [&](const char* name) {
+    if (std::count(options.workloads.begin(), options.workloads.end(), name) == 0)
+      workloads.push_back(find_workload(name));
+  };
+  const bool has_any_kind = options.real_shapes || options.survey > 0;
+  if (options.widths || has_any_kind) add_ceiling("sum_f32");
+  if (has_any_kind) add_ceiling("add_f32");
+  if (options.real_shapes)
+    std::ranges::move(workloads_of(real_shape_lines()), std::back_inserter(workloads));
+  if (options.widths) std::ranges::move(width_workloads(), std::back_inserter(workloads));
+  std::ranges::move(survey_workloads(options), std::back_inserter(workloads));
   for (const Workload& workload : workloads) {
     if (workload.test.plan_only || workload.test.misuse != Misuse::none ||
         bytes_moved(workload.test) == 0) {
@@ -103,6 +122,26 @@ Json report_standing(std::FILE* stream, const Standing& standing) {
   return row;
 }
 
+Json report_summary(std::FILE* stream, const Summary& summary) {
+  Json row{{"compared", summary.compared}, {"beyond_cache", summary.beyond_cache}};
+  if (summary.compared > 0) {
+    row.update({{"mean_over_peer", summary.mean_over_peer},
+                {"least_over_peer", summary.least_over_peer},
+                {"level_with_peer", summary.level_with_peer}});
+    fmt::print(
+        stream,
+        "{} beside a peer: geometric mean {:.2f} times the fastest, least {:.2f}; {} reach {}\n",
+        summary.compared, summary.mean_over_peer, summary.least_over_peer, summary.level_with_peer,
+        level_speed);
+  }
+  if (summary.beyond_cache > 0) {
+    row.update({{"mean_share", summary.mean_share}, {"least_share", summary.least_share}});
+    fmt::print(stream, "{} that move 200 MB or more: mean {:.0f}% of the ceiling, least {:.0f}%\n",
+               summary.beyond_cache, 100 * summary.mean_share, 100 * summary.least_share);
+  }
+  return row;
+}
+
 }  // namespace
 
 int bench_command(const BenchOptions& options) {
@@ -133,6 +172,19 @@ int bench_command(const BenchOptions& options) {
     fmt::print(text, "\nWhere {} stands\n", subjects[0].subject->name);
     for (const Standing& standing : standings_of(subjects[0].subject->name, workloads, timings)) {
       document["standings"].push_back(report_standing(text, standing));
+    }
+    const auto summarised = [&](const std::vector<Workload>& some) {
+      return report_summary(text,
+                            summary_of(standings_of(subjects[0].subject->name, some, timings)));
+    };
+    if (options.real_shapes) {
+      fmt::print(text, "\nThe real shapes\n");
+      document["real_shapes"] = summarised(workloads_of(real_shape_lines()));
+    }
+    if (options.survey > 0) {
+      fmt::print(text, "\nThe survey, with seed {}\n", options.survey_seed);
+      document["survey"] = summarised(survey_workloads(options));
+      document["survey"]["seed"] = options.survey_seed;
     }
   }
 

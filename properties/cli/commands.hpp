@@ -53,6 +53,10 @@ struct BenchOptions : CommonOptions {
   std::vector<std::string> workloads;
   std::vector<std::string> subjects;
   bool widths = false;
+  bool real_shapes = false;
+  int survey = 0;
+  std::uint64_t survey_seed = 0;
+  std::int64_t survey_bytes = 0;
 };
 
 struct SweepOptions : CommonOptions {

@@ -140,6 +140,17 @@ int run(int count, char** arguments) {
                    "Workload names or case lines [every workload]");
   bench.add_flag("--widths", bench_options.widths,
                  "Time row and column sums over widths from 1 to 65,537");
+  bench.add_flag("--real-shapes", bench_options.real_shapes,
+                 "Time shapes from common networks, and random ones that were slow");
+  CLI::Option* const survey =
+      bench.add_option("--survey", bench_options.survey, "Time this many random workloads")
+          ->check(CLI::Range(1, 100000));
+  bench.add_option("--seed", bench_options.survey_seed, "Of the survey [0]")->needs(survey);
+  bench
+      .add_option("--bytes", bench_options.survey_bytes,
+                  "The size of each input of the survey [from 100 KB to 512 MiB]")
+      ->check(CLI::Range(std::int64_t{1024}, std::int64_t{1} << 40))
+      ->needs(survey);
 
   RunOptions run_options;
   const CLI::App& run_program = add_run(app, run_options);

@@ -76,6 +76,17 @@ Recipe draw_demanding(Draw& draw, DType dtype) {
                               {iota}});
 }
 
+// Data whose sum, or sum of squares, leaves the range though its mean, norm or variance may not.
+Recipe draw_near_the_ends(Draw& draw, DType dtype) {
+  const Real end = draw.one_of<Real>({largest(dtype), std::sqrt(largest(dtype)),
+                                      std::sqrt(smallest_normal(dtype)), smallest_normal(dtype)});
+  const Real size = std::ldexp(end, -draw.one_of<int>({0, 1, 2, 5, 9}));
+  return draw.one_of<Recipe>({{constant, {size}},
+                              {pick, {size, -size}},
+                              {uniform, {size / 2, size}},
+                              {normal, {0, size / 4}}});
+}
+
 void draw_product(Draw& draw, const Shape& shape, DType dtype, TensorSpec& spec) {
   spec.values = format_of(dtype).is_signed ? Recipe{pick, {1, -1}} : Recipe{constant, {1}};
   if (is_float(dtype) && draw.percent(35)) spec.values = {uniform, {0.9375, 1.0625}};
@@ -86,6 +97,11 @@ void draw_product(Draw& draw, const Shape& shape, DType dtype, TensorSpec& spec)
 void draw_reduced(Draw& draw, const Case& test, const Shape& shape, DType dtype, TensorSpec& spec) {
   const Fold fold = test.op->fold;
   if (fold == Fold::prod && draw.percent(70)) return draw_product(draw, shape, dtype, spec);
+  if ((fold == Fold::mean || fold == Fold::norm2 || fold == Fold::var) && is_float(dtype) &&
+      draw.percent(15)) {
+    spec.values = draw_near_the_ends(draw, dtype);
+    return;
+  }
   const bool picks_one =
       test.op->needs_an_element() || fold == Fold::any || fold == Fold::all || fold >= Fold::range;
   switch (draw.weighted({picks_one ? 8 : 30, picks_one ? 30 : 12, 14, 12, picks_one ? 4 : 14, 10,
@@ -170,7 +186,8 @@ void draw_huge_values(Draw& draw, Case& test) {
     if (input > 0) continue;
     const Real mark = fold == Fold::prod ? 3 : needs_ones ? 0 : 9;
     spec.set.push_back({count - 1, mark});
-    if (fold == Fold::sum || fold == Fold::prod || test.op->is_elementwise()) {
+    if (fold == Fold::sum || fold == Fold::prod || test.op->is_scan() ||
+        test.op->is_elementwise()) {
       for (const Index boundary : {Index{1} << 31, Index{1} << 32}) {
         if (boundary < count - 1) spec.set.push_back({boundary, 5});
       }

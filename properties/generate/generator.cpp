@@ -22,6 +22,7 @@ constexpr Index least_age = 400;
 // In proportion to the paths that there are to go wrong on.
 int weight_of(const Target& target) {
   const int kernels = target.op->gives == reference::Gives::any_dtype ? 6
+                      : target.op->is_scan()                          ? 1
                       : target.op->has_atomic_form() || target.op->fold == reference::Fold::softmax
                           ? 4
                       : target.op->is_elementwise() ? 1
@@ -34,6 +35,7 @@ std::vector<Target> cheapest(const std::vector<Target>& targets, bool prefer_map
     return (target.op->is_elementwise() == prefer_maps ? 0 : 100) +
            size_of(target.dtype) * std::max(target.op->inputs, 1) +
            (target.op->gives == reference::Gives::any_dtype ? 8 : 0) +
+           (target.op->is_scan() ? size_of(target.op->default_output(target.dtype)) : 0) +
            (target.op->fold == reference::Fold::prod ? 1 : 0);
   };
   int lowest = INT32_MAX;

@@ -115,7 +115,6 @@ void draw_wide_span(Draw& draw, Case& test) {
 void draw_small_limits(Draw& draw, Case& test) {
   test.limits.block = draw.one_of<Index>({32, 32, 32, 64, 64, 128, 0});
   if (draw.percent(30)) test.limits.grid = draw.between(1, 3);
-  if (test.op->is_elementwise()) return;
   test.limits.sms = draw.one_of<Index>({1, 1, 2, 3, 5});
   test.limits.waves = draw.one_of<Index>({1, 2, 3, 4, 8});
   test.limits.grain = draw.one_of<Index>({1, 1, 8, 64, 256});

@@ -91,6 +91,30 @@ void draw_three_axes(Draw& draw, Case& test) {
   set_axes(draw, test, draw.one_of<Shape>({{1}, {0, 2}, {0, 2}, {0}, {1, 2}}));
 }
 
+// Rows of whole 16-byte packs, and a second input that is a bias, a scale or a mask for them.
+void draw_whole_packs(Draw& draw, Case& test) {
+  test.shape = {draw.between(1, 4), draw.between(2, 20),
+                16 / size_of(test.dtype) * draw.between(1, 6)};
+  set_axes(draw, test, {1});
+  if (test.op->inputs < 2 || draw.percent(40)) return;
+  Shape& smaller = test.inputs[1].shape.emplace(test.shape);
+  smaller[draw.below(3)] = 1;
+  test.inputs[1].strides = fixtures::row_major_strides(smaller);
+}
+
+// Images with a few channels, between planes and pixels; or many small ones, by channel.
+void draw_images(Draw& draw, Case& test) {
+  if (!test.op->is_elementwise()) {
+    test.shape = {draw.between(128, 140), draw.between(2, 3), draw.between(2, 9)};
+    return set_axes(draw, test, {0, 2});
+  }
+  const Index channels = draw.between(2, 5);
+  const Index pixels = draw.between(130, 300);
+  test.shape = draw.percent(50) ? Shape{channels, pixels} : Shape{pixels, channels};
+  if (test.op->inputs > 0)
+    test.inputs[draw.below(test.op->inputs)].strides = Shape{1, test.shape[0]};
+}
+
 void draw_transposed(Draw& draw, Case& test) {
   test.shape = {draw.between(16, 24), draw.percent(size_of(test.dtype) < 4 ? 25 : 70)
                                           ? draw.between(16, 24)
@@ -111,8 +135,8 @@ void draw_transposed(Draw& draw, Case& test) {
 
 void draw_small_shape(Draw& draw, Case& test) {
   const bool maps = test.op->is_elementwise();
-  switch (draw.weighted(
-      {8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0, maps ? 0 : 8})) {
+  switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0,
+                         maps ? 0 : 8, 10, maps ? 4 : 2})) {
     case 0:
       return draw_degenerate(draw, test);
     case 1:
@@ -131,8 +155,12 @@ void draw_small_shape(Draw& draw, Case& test) {
       return draw_three_axes(draw, test);
     case 7:
       return draw_transposed(draw, test);
-    default:
+    case 8:
       return draw_wide_matrix(draw, test);
+    case 9:
+      return draw_whole_packs(draw, test);
+    default:
+      return draw_images(draw, test);
   }
 }
 

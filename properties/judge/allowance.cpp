@@ -33,7 +33,8 @@ reference::ReductionSetting setting_under(const AssayContract& contract, const C
           .is_atomic = test.atomic || allows(contract, ASSAY_VARYING_BITS),
           .is_narrow = allows(contract, ASSAY_NARROW_ACCUMULATOR),
           .flushes = allows(contract, ASSAY_FLUSHED_SUBNORMALS),
-          .errs_by_mean = allows(contract, ASSAY_ERROR_BY_MEAN)};
+          .errs_by_mean = allows(contract, ASSAY_ERROR_BY_MEAN),
+          .has_whole_range = (contract.takes & ASSAY_WHOLE_RANGE) != 0};
 }
 
 Interval mapped_under(const AssayContract& contract, const Case& test, DType output,

@@ -98,19 +98,19 @@ reference::Arguments AllowedOutputs::arguments_at(const Indices& indices) const 
   return arguments;
 }
 
-void AllowedOutputs::fold_run(Indices start, Index first_index, Pass& pass) const {
+void AllowedOutputs::fold_run(Indices start, Index first_index, Index count, Pass& pass) const {
   const Axis& run = reduced_axes_[0];
   Index period = 1;
   for (std::size_t input = 0; input < patterns_.size(); ++input) {
     period = common_period(period, period_of(patterns_[input], run.steps[input]));
   }
-  if (period == 0) period = run.extent;
+  if (period == 0) period = count;
   const bool skips_nan = passes_over_nan(contract_, test_);
   const auto advance = [&](Indices& indices, Index steps) {
     for (int input = 0; input < max_inputs; ++input) indices[input] += steps * run.steps[input];
   };
-  for (Index done = 0; done < run.extent;) {
-    Index length = run.extent - done;
+  for (Index done = 0; done < count;) {
+    Index length = count - done;
     for (std::size_t input = 0; input < patterns_.size(); ++input) {
       length = steps_before_break(patterns_[input], start[input], run.steps[input], length);
     }
@@ -131,7 +131,7 @@ void AllowedOutputs::fold_run(Indices start, Index first_index, Pass& pass) cons
 void AllowedOutputs::fold(Indices start, Pass& pass) const {
   const Index length = reduced_axes_[0].extent;
   for (Index run = 0; run * length < problem_.reduced_count; ++run) {
-    fold_run(locate(reduced_axes_, 1, run, start), run * length, pass);
+    fold_run(locate(reduced_axes_, 1, run, start), run * length, length, pass);
   }
 }
 
@@ -186,6 +186,18 @@ std::pair<Index, AllowedOutputs::Indices> AllowedOutputs::row_of(Index output) c
   return {place, locate(output_axes_, 0, output - place * inner, {})};
 }
 
+// Outputs are mostly asked for in order, so the row's sum goes on from where it was.
+Interval AllowedOutputs::sum_of_first(Index count, Indices start, Row& row) const {
+  if (!row.sum || count < row.summed) {
+    row.sum = make_oracle(Fold::sum, setting_);
+    row.summed = 0;
+  }
+  Pass pass{*row.sum};
+  fold_run(locate(reduced_axes_, 0, row.summed, start), row.summed, count - row.summed, pass);
+  row.summed = count;
+  return row.sum->result();
+}
+
 Interval AllowedOutputs::in_row(Index output) {
   constexpr std::size_t most_rows_kept = 1 << 20;
   const auto [place, start] = row_of(output);
@@ -196,12 +208,19 @@ Interval AllowedOutputs::in_row(Index output) {
     if (row.by_host.empty()) row.by_host = by_host_from(start);
     return row.by_host[place];
   }
+  if (test_.op->is_scan()) {
+    const bool is_inclusive = test_.op->row_result == reference::RowResult::sum_through;
+    return sum_of_first(is_inclusive ? place + 1 : place, start, row);
+  }
   if (!row.softmax) {
     row.softmax = make_softmax_oracle(setting_);
     Pass pass{*row.softmax};
     fold(start, pass);
   }
-  return row.softmax->share_of(arguments_at(locate(output_axes_, 0, output, {}))[0]);
+  const Real element = arguments_at(locate(output_axes_, 0, output, {}))[0];
+  return test_.op->row_result == reference::RowResult::log_share
+             ? row.softmax->log_share_of(element)
+             : row.softmax->share_of(element);
 }
 
 Interval AllowedOutputs::at(Index output) {
@@ -221,6 +240,10 @@ void AllowedOutputs::find_repetition() {
   if (outputs <= recipe_period || test_.op->rows) return;
   const bool is_softmax = test_.op->fold == Fold::softmax;
   if (is_softmax && !problem_.reduced[problem_.shape.size() - 1]) return;
+  // A running sum stands still only over zeros.
+  if (test_.op->is_scan() &&
+      std::ranges::any_of(patterns_[0].table, [](auto bits) { return bits != 0; }))
+    return;
   const Axis& outermost = output_axes_.back();
   const bool all_constant =
       std::all_of(patterns_.begin(), patterns_.end(), [](const fixtures::Pattern& pattern) {

@@ -46,7 +46,7 @@ class AllowedOutputs {
   };
   [[nodiscard]] reference::Interval mapped_from(const Indices& indices) const;
   void fold(Indices start, Pass& pass) const;
-  void fold_run(Indices start, Index first_index, Pass& pass) const;
+  void fold_run(Indices start, Index first_index, Index count, Pass& pass) const;
   [[nodiscard]] reference::Interval reduced_from(Indices start) const;
   [[nodiscard]] std::vector<reference::Interval> by_host_from(Indices start) const;
   // The output's place in its row, and the row's first elements.
@@ -65,7 +65,10 @@ class AllowedOutputs {
   struct Row {
     std::unique_ptr<reference::SoftmaxOracle> softmax;
     std::vector<reference::Interval> by_host;
+    std::unique_ptr<reference::Oracle> sum;  // of its first `summed` elements
+    Index summed = 0;
   };
+  reference::Interval sum_of_first(Index count, Indices start, Row& row) const;
   std::map<Indices, Row> rows_;
   Index period_ = 0;  // 0 when outputs do not repeat
   Index break_every_ = 0;

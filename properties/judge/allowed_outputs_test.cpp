@@ -19,7 +19,10 @@ TEST(AllowedOutputs, RepetitionChangesNoResult) {
         "op=sum dtype=i32 shape=70001x3 axes=0 values=bits set=100:50",
         "op=argmax dtype=i8 shape=200x3x400 axes=0,2 values=list:1,5,2,5,3,0,1 set=1:0,239999:5",
         "op=last_positive dtype=i32 shape=70001 values=list:-1,1,-1 set=70000:-1",
-        "op=softmax dtype=f16 shape=2x70001 values=list:1,2,3 set=70005:9"}) {
+        "op=softmax dtype=f16 shape=2x70001 values=list:1,2,3 set=70005:9",
+        "op=cumsum dtype=i32 shape=2x70001 values=const:0 set=5:9,70000:8,70005:7",
+        "op=exclusive_cumsum dtype=i32 shape=140001 values=const:0 set=5:9,140000:8",
+        "op=cumsum dtype=i32 shape=140001 values=const:1"}) {
     const Case test = parse_line(line);
     const Problem problem = resolve(test);
     std::vector<fixtures::Pattern> compact;
@@ -40,6 +43,22 @@ TEST(AllowedOutputs, RepetitionChangesNoResult) {
             << line << " at " << index;
       }
       first = end;
+    }
+  }
+}
+
+TEST(AllowedOutputs, ARunningSumIsTheSameInWhateverOrderItIsAskedFor) {
+  for (const auto& [op, want] :
+       {std::pair{"cumsum", std::array<Real, 6>{1, 2, 4, 6, 9, 12}},
+        std::pair{"exclusive_cumsum", std::array<Real, 6>{0, 0, 1, 2, 4, 6}}}) {
+    const Case test =
+        parse_line(std::string("op=") + op + " dtype=f32 shape=3x2 axes=0 values=list:1,2,3,4,5,6");
+    const Problem problem = resolve(test);
+    const std::vector patterns{pattern_of(test, problem.inputs[0], 0)};
+    AllowedOutputs allowed(test, problem, patterns, 0);
+    for (const int output : {4, 0, 5, 2, 2, 1, 3}) {
+      EXPECT_TRUE(allowed.at(output).is_exact()) << op << " at " << output;
+      EXPECT_EQ(allowed.at(output).ideal, want[output]) << op << " at " << output;
     }
   }
 }

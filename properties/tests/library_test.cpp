@@ -1,5 +1,8 @@
 // What the library must pass besides the laws on generated cases.
+#include <set>
+
 #include "properties/case/case_file.hpp"
+#include "properties/judge/call.hpp"
 #include "properties/tests/backends.hpp"
 #include "properties/tools/sweep/sweep.hpp"
 
@@ -48,6 +51,19 @@ TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
 
 ASSAY_ON_BOTH_BACKENDS(Library);
 
+// What decides which compiled kernels a case launches, besides its operation and dtype.
+std::string kind_of_plan(const fixtures::LoadedSubject& loaded, const Case& test,
+                         const Problem& problem) {
+  const AssayCall call = unplaced_call(test, problem, loaded.multiprocessors());
+  AssayPlan plan{};
+  AssayMessage message{};
+  if (loaded.subject->plan(&call, &plan, &message) != ASSAY_OK) return "refused";
+  std::string kind(name_of(problem.output_dtype));
+  for (const AssayLaunch& launch : std::span(plan.launches).first(plan.launch_count))
+    kind += std::string(launch.kernel) + (launch.elements_per_item > 1 ? " in packs " : " ");
+  return kind;
+}
+
 TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   const fixtures::LoadedSubject loaded = load_subject("assay", Backend::emulator);
   const auto never_launched = [&] {
@@ -62,32 +78,35 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   const Declaration library = read_declaration(*loaded.subject);
   const std::size_t compiled = never_launched().size();
   ASSERT_GT(compiled, reference::built_in_operations().size());
-  // Each operation in turn, for as long as its cases go on reaching new kernels.
+  // Some kernels take only one case in a hundred. Planning is cheap, so many cases are planned, and
+  // those with a new kind of plan are run.
   constexpr Index patience = 250;
   for (const reference::SharedOperation& op : reference::built_in_operations()) {
+    const Index cases =
+        (op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2 : 12) * patience;
     for (const DType dtype : reference::all_dtypes) {
       if (!op->dtypes.has(dtype)) continue;
       const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
-      const Index batch = op->gives == reference::Gives::any_dtype ? 4 * patience : patience;
-      for (Index index = 0, left = 0;
-           std::exchange(left, std::ssize(never_launched())) != std::ssize(never_launched());) {
-        for (const Index end = index + batch; index < end; ++index) {
-          const Case test = generator.at(index);
-          ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
-              << to_line(test);
-        }
+      std::set<std::string> kinds;
+      for (Index index = 0; index < cases; ++index) {
+        const Case test = generator.at(index);
+        const Problem problem = resolve(test);
+        if (!kinds.insert(kind_of_plan(loaded, test, problem)).second) continue;
+        ASSERT_EQ(name_of(judge(loaded, library, test, problem).verdict), "pass") << to_line(test);
       }
     }
   }
   // No small row outgrows shared memory.
-  for (const DType dtype : reference::all_dtypes) {
-    if (!is_float(dtype)) continue;
-    const Generator generator(library, {{"softmax"}, {dtype}, {Family::large}}, 0);
-    const std::size_t left = never_launched().size();
-    for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
-      const Case test = generator.at(index);
-      ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
-          << to_line(test);
+  for (const char* const op : {"softmax", "log_softmax"}) {
+    for (const DType dtype : reference::all_dtypes) {
+      if (!is_float(dtype)) continue;
+      const Generator generator(library, {{op}, {dtype}, {Family::large}}, 0);
+      const std::size_t left = never_launched().size();
+      for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
+        const Case test = generator.at(index);
+        ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
+            << to_line(test);
+      }
     }
   }
   EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;

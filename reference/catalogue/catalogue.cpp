@@ -12,8 +12,13 @@ constexpr std::tuple<const char*, DTypeSet, Fold> folds[] = {
     {"argmin", every_dtype, Fold::argmin}, {"argmax", every_dtype, Fold::argmax},
     {"any", every_dtype, Fold::any},       {"all", every_dtype, Fold::all},
     {"mean", floats, Fold::mean},          {"var", floats, Fold::var},
-    {"norm2", floats, Fold::norm2},        {"logsumexp", floats, Fold::logsumexp},
-    {"softmax", floats, Fold::softmax}};
+    {"norm2", floats, Fold::norm2},        {"logsumexp", floats, Fold::logsumexp}};
+
+constexpr std::tuple<const char*, DTypeSet, RowResult> row_operations[] = {
+    {"softmax", floats, RowResult::share},
+    {"log_softmax", floats, RowResult::log_share},
+    {"cumsum", every_dtype, RowResult::sum_through},
+    {"exclusive_cumsum", every_dtype, RowResult::sum_before}};
 
 std::vector<SharedOperation> all_built_in() {
   std::vector<SharedOperation> all;
@@ -23,6 +28,11 @@ std::vector<SharedOperation> all_built_in() {
       add({std::string(each.name), each.inputs, each.dtypes, each.at, Fold::none, each.gives});
   }
   for (const auto& [name, dtypes, fold] : folds) add({name, 1, dtypes, first_argument, fold});
+  for (const auto& [name, dtypes, result] : row_operations) {
+    Operation op{name, 1, dtypes, first_argument, Fold::softmax};
+    op.row_result = result;
+    add(std::move(op));
+  }
   for (Operation& example : fused_examples()) add(std::move(example));
   return all;
 }

@@ -11,7 +11,7 @@ DType Operation::input_dtype(DType dtype, int input) const {
 DType Operation::default_output(DType dtype) const {
   if (gives == Gives::boolean || fold == Fold::any || fold == Fold::all) return boolean;
   if (fold == Fold::argmin || fold == Fold::argmax || fold == Fold::last_positive) return i64;
-  return (fold == Fold::sum || fold == Fold::prod) && !is_float(dtype) ? i64 : dtype;
+  return (fold == Fold::sum || fold == Fold::prod || is_scan()) && !is_float(dtype) ? i64 : dtype;
 }
 
 bool Operation::usually_writes(DType dtype, DType output) const {

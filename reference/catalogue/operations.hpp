@@ -32,10 +32,12 @@ struct Operation {
   bool is_users = false;
   // Takes the place of `element` where a user's function needs a whole row.
   RowReference rows{};
+  RowResult row_result = RowResult::share;
 
   [[nodiscard]] bool is_built_in(std::string_view as) const { return !is_users && name == as; }
   [[nodiscard]] bool is_elementwise() const { return fold == Fold::none; }
   [[nodiscard]] bool removes_axes() const { return fold != Fold::none && fold != Fold::softmax; }
+  [[nodiscard]] bool is_scan() const { return row_result >= RowResult::sum_through; }
   [[nodiscard]] bool is_fused() const { return !formula.empty(); }
   [[nodiscard]] bool has_atomic_form() const { return fold >= Fold::sum && fold <= Fold::max; }
   [[nodiscard]] bool needs_an_element() const { return fold >= Fold::min && fold <= Fold::argmax; }

@@ -19,10 +19,13 @@ enum class Fold : std::uint8_t {
   var,
   norm2,
   logsumexp,
-  softmax,  // and a user's operations from a row to a row
+  softmax,  // and every other operation from a row to a row
   by_host,  // by a user's function of the whole row
   range,
   last_positive,
 };
+
+// What a built-in operation from a row to a row puts in an element's place.
+enum class RowResult : std::uint8_t { share, log_share, sum_through, sum_before };
 
 }  // namespace assay::reference

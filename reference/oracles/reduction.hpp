@@ -29,6 +29,8 @@ struct ReductionSetting {
   bool is_narrow = false;  // it accumulates in the dtype itself
   bool flushes = false;    // every f32 subnormal
   bool errs_by_mean = false;
+  // A mean, a norm or a variance may leave the accumulator's range only if its result does.
+  bool has_whole_range = false;
 
   [[nodiscard]] DType accumulator() const { return is_narrow ? dtype : working_type(dtype); }
   // What a step can lose at the bottom of the accumulator's range.
@@ -48,8 +50,9 @@ class Oracle {
 
 class SoftmaxOracle : public Oracle {
  public:
-  // The output for an element of the row that was added.
+  // The outputs of softmax and log_softmax for an element of the row that was added.
   [[nodiscard]] virtual Interval share_of(Real element) const = 0;
+  [[nodiscard]] virtual Interval log_share_of(Real element) const = 0;
 };
 
 std::unique_ptr<Oracle> make_oracle(Fold fold, const ReductionSetting& setting);

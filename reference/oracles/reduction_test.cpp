@@ -108,5 +108,61 @@ TEST(Reduction, ANormWhoseSquaresOverflowMayStillBeRight) {
   EXPECT_FALSE(oracle->result().contains(0x1.fp99L));
 }
 
+TEST(Reduction, LogSoftmaxKeepsItsLogarithmUnderALargePeakAndFarBelowIt) {
+  const auto oracle = make_softmax_oracle({DType::f32, DType::f32, 4, 4});
+  const Real peak = 1e7L;
+  oracle->add({peak, 2, 0, 1});
+  oracle->add({peak - 200, 1, 2, 2});
+  oracle->add({-infinity, 1, 3, 3});
+  EXPECT_TRUE(oracle->log_share_of(peak).contains(-std::log(2.0F)));
+  EXPECT_FALSE(oracle->log_share_of(peak).contains(1e7F - (1e7F + std::log(2.0F))));
+  EXPECT_TRUE(oracle->log_share_of(peak - 200).contains(-200 - std::log(2.0F)));
+  EXPECT_FALSE(oracle->log_share_of(peak - 200).contains(-infinity));
+  EXPECT_TRUE(oracle->log_share_of(-infinity).contains(-infinity));
+  oracle->add({infinity, 1, 4, 4});
+  EXPECT_FALSE(oracle->log_share_of(peak).has_numbers());
+}
+
+Interval over_whole_range(Fold fold, const std::vector<Real>& values) {
+  const auto count = std::ssize(values);
+  const auto oracle = make_oracle(fold, {.dtype = DType::f32,
+                                         .output = DType::f32,
+                                         .count = count,
+                                         .depth = count,
+                                         .has_whole_range = true});
+  for (const Real value : values) oracle->add({value, 1, 0, 0});
+  return oracle->result();
+}
+
+TEST(Reduction, OnlyTheWholeRangeForbidsLeavingItOnTheWay) {
+  struct Example {
+    Fold fold;
+    std::vector<Real> values;
+    Real right;
+    Real plain;
+  };
+  const Real top = largest(DType::f32);
+  for (const auto& [fold, values, right, plain] :
+       {Example{Fold::mean, {top, top, top}, top, infinity},
+        Example{Fold::mean, {top, top, -top, -top}, 0, not_a_number},
+        Example{Fold::norm2, {0x1p66L, 1, 1}, 0x1p66L, infinity},
+        Example{Fold::norm2, {0x3p-100L, 0x4p-100L}, 0x5p-100L, 0},
+        Example{Fold::var, {0x1p63L, -0x1p63L, 0x1p63L, -0x1p63L}, 0x1p126L, infinity}}) {
+    const Interval strict = over_whole_range(fold, values);
+    EXPECT_TRUE(strict.contains(right)) << right;
+    EXPECT_FALSE(strict.contains(plain)) << right;
+    EXPECT_TRUE(right == 0 || !strict.contains(right * 0.999L)) << right;
+    EXPECT_TRUE(reduce(fold, DType::f32, values).contains(plain)) << right;
+  }
+}
+
+TEST(Reduction, AResultBeyondTheWholeRangeIsNeverFinite) {
+  const Real top = largest(DType::f32);
+  for (const Fold fold : {Fold::norm2, Fold::var}) {
+    EXPECT_TRUE(over_whole_range(fold, {top, -top}).contains(infinity));
+    EXPECT_FALSE(over_whole_range(fold, {top, -top}).contains(top));
+  }
+}
+
 }  // namespace
 }  // namespace assay::reference

@@ -1,4 +1,4 @@
-// Variance, logsumexp and softmax.
+// Variance, logsumexp, softmax and its logarithm.
 #include <algorithm>
 
 #include "reference/oracles/rounded_reductions.hpp"
@@ -46,15 +46,19 @@ class Variance : public Oracle {
                  gap_error * gap_error * join_weights + 4 * own_error * shifted_squares_.value();
     if (range > 0) error += (2 * count + freedom) * setting_.finest();
     const Real variance = deviations / freedom;
+    Interval allowed = Interval::between(variance, std::max<Real>(deviations - error, 0) / freedom,
+                                         (deviations + error) / freedom);
+    if (setting_.has_whole_range) {
+      if (std::isinf(round_to(accumulator_, allowed.high))) allowed.allows_nan = true;
+      return allowed.rounded_to(setting_.output);
+    }
     // Welford's method squares the gap between two parts before it weights it.
     const Real largest_square =
         std::max(std::min(squares_, deviations + error), setting_.errs_by_mean ? range * range : 0);
     if (largest_square * (1 + relative) > largest(accumulator_)) {
       return Interval::anything(round_to(setting_.output, variance));
     }
-    return Interval::between(variance, std::max<Real>(deviations - error, 0) / freedom,
-                             (deviations + error) / freedom)
-        .rounded_to(setting_.output);
+    return allowed.rounded_to(setting_.output);
   }
 
  private:
@@ -96,11 +100,8 @@ class Exponentials : public SoftmaxOracle {
   [[nodiscard]] Interval result() const override {
     if (non_finite_ != 0) return Interval::exactly(non_finite_);
     if (peak_ == -infinity) return Interval::exactly(-infinity);
-    const Real logarithm = std::log(sum_.value());
-    // log is within 1 ulp of the rounded result: 3 units of roundoff.
-    const Real error =
-        sum_error() + error_of_roundings(accumulator_, 3) * (logarithm + sum_error());
-    Interval total = Interval::around(peak_ + logarithm, error + own_error * std::fabs(peak_));
+    Interval total = Interval::around(peak_ + std::log(sum_.value()),
+                                      logarithm_error() + own_error * std::fabs(peak_));
     total.include(total.rounded_to(accumulator_));
     return total.rounded_to(setting_.output);
   }
@@ -116,6 +117,18 @@ class Exponentials : public SoftmaxOracle {
     const Real error = share * (relative + sum_error() * (1 + relative)) + 3 * setting_.finest();
     return Interval{share, std::max<Real>(share - error, 0), share + error, false}.rounded_to(
         setting_.output);
+  }
+
+  // The error grows with the distance below the peak, and not with the peak.
+  [[nodiscard]] Interval log_share_of(Real element) const override {
+    if (non_finite_ != 0 || peak_ == -infinity) return Interval::exactly(not_a_number);
+    if (element == -infinity) return Interval::exactly(-infinity);
+    const Real distance = peak_ - element;
+    Interval share =
+        Interval::around(-distance - std::log(sum_.value()),
+                         logarithm_error() + error_of_roundings(accumulator_, 1) * distance);
+    share.include(share.rounded_to(accumulator_));
+    return share.rounded_to(setting_.output);
   }
 
  private:
@@ -136,6 +149,12 @@ class Exponentials : public SoftmaxOracle {
     const Real roundoffs = (exp_roundoffs + 2) * static_cast<Real>(setting_.depth) + exp_roundoffs +
                            slope() * weighted_distance_ / sum_.value();
     return error_of_roundings(accumulator_, roundoffs);
+  }
+
+  // log is within 1 ulp of the rounded result: 3 units of roundoff.
+  [[nodiscard]] Real logarithm_error() const {
+    const Real of_sum = sum_error();
+    return of_sum + error_of_roundings(accumulator_, 3) * (std::log(sum_.value()) + of_sum);
   }
 
   ReductionSetting setting_;

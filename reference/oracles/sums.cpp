@@ -36,8 +36,11 @@ class Sum : public Oracle {
 
   [[nodiscard]] Interval result() const override {
     Interval total = accumulated();
-    if (fold_ == Fold::mean) total = divided(total);
-    if (fold_ == Fold::norm2) {
+    if (fold_ == Fold::mean) total = has_whole_range() ? scaled_mean(total) : divided(total);
+    if (fold_ == Fold::norm2 && has_whole_range()) {
+      total = {std::sqrt(total.ideal), scaled_root(total.low), scaled_root(total.high),
+               total.allows_nan};
+    } else if (fold_ == Fold::norm2) {
       const Arithmetic arithmetic(accumulator_);
       const auto root = [&](Real x) {
         return arithmetic.sqrt(round_to(accumulator_, maximum(x, 0))).ideal;
@@ -52,11 +55,16 @@ class Sum : public Oracle {
   }
 
  private:
+  [[nodiscard]] bool has_whole_range() const {
+    return setting_.has_whole_range && fold_ != Fold::sum;
+  }
+
   [[nodiscard]] Interval accumulated() const {
     const Real relative = error_of_roundings(
         accumulator_, static_cast<Real>(setting_.depth) + (fold_ == Fold::norm2 ? 1 : 0));
-    const bool may_overflow_up = positive_ * (1 + relative) > largest(accumulator_);
-    const bool may_overflow_down = negative_ * (1 + relative) > largest(accumulator_);
+    const Real most = has_whole_range() ? infinity : largest(accumulator_);
+    const bool may_overflow_up = positive_ * (1 + relative) > most;
+    const bool may_overflow_down = negative_ * (1 + relative) > most;
     if (non_finite_ != 0) {
       Interval result = Interval::exactly(non_finite_);
       if (non_finite_ > 0 ? may_overflow_down : may_overflow_up) result.allows_nan = true;
@@ -71,7 +79,8 @@ class Sum : public Oracle {
     if (!is_exact) {
       error = relative * (positive_ + negative_);
       if (flushes) error += 2 * static_cast<Real>(setting_.depth) * finest;
-      if (fold_ == Fold::norm2) error += static_cast<Real>(setting_.count) * finest;
+      if (fold_ == Fold::norm2 && !has_whole_range())
+        error += static_cast<Real>(setting_.count) * finest;
     }
     Interval result = Interval::around(sum_.value(), error);
     if (may_overflow_up) result.high = infinity;
@@ -89,6 +98,24 @@ class Sum : public Oracle {
     mean.include(arithmetic.div(total.rounded_to(accumulator_),
                                 Interval::exactly(round_to(accumulator_, count))));
     return mean;
+  }
+
+  // The same roundings with an exponent of any size. No mean of finite values is infinite.
+  [[nodiscard]] Interval scaled_mean(const Interval& total) const {
+    if (non_finite_ != 0 || setting_.count == 0) return divided(total);
+    const Real scale = std::max(-total.low, total.high) > largest(accumulator_) ? 0x1p-64L : 1;
+    const Interval mean =
+        divided({total.ideal * scale, total.low * scale, total.high * scale, false});
+    const Real most = largest(setting_.dtype);
+    return {mean.ideal / scale, std::max(mean.low / scale, -most),
+            std::min(mean.high / scale, most), false};
+  }
+
+  [[nodiscard]] Real scaled_root(Real squares) const {
+    if (!std::isfinite(squares) || squares <= 0) return maximum(squares, 0);
+    const int power = std::ilogb(squares) / 2;
+    const Real near_one = round_to(accumulator_, std::ldexp(squares, -2 * power));
+    return round_to(accumulator_, std::ldexp(Arithmetic(accumulator_).sqrt(near_one).ideal, power));
   }
 
   Fold fold_;

@@ -7,6 +7,7 @@
 #include "assay/context.hpp"
 #include "assay/detail/operation_list.hpp"
 #include "assay/options.hpp"
+#include "assay/scan.hpp"
 #include "assay/view.hpp"
 
 namespace assay {
@@ -44,5 +45,7 @@ ASSAY_REDUCTIONS(ASSAY_DECLARE)
 
 Status softmax(Context& context, const AnyView& out, const AnyConstView& in,
                std::int64_t axis = -1);
+Status log_softmax(Context& context, const AnyView& out, const AnyConstView& in,
+                   std::int64_t axis = -1);
 
 }  // namespace assay

@@ -77,7 +77,8 @@ template <class Function, detail::Tensorial... X>
   // nvcc 12.0 refuses to name a __device__ call in a host function, even in decltype.
   using Result = std::decay_t<
       typename detail::Source<Function, detail::Computed<detail::ElementOf<X>>...>::Value>;
-  return detail::call<Result>(function, detail::as_expression(x)...);
+  return detail::call<Result>(detail::UserFunction<Function>{function},
+                              detail::as_expression(x)...);
 }
 
 }  // namespace assay

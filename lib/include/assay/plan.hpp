@@ -7,11 +7,13 @@
 
 namespace assay {
 
-// The defaults describe an H100.
+// The default sizes are those of an H100.
 struct DeviceLimits {
   int multiprocessors = 132;
   std::int64_t max_blocks = 2147483647;
   int max_shared_bytes = 227 * 1024;  // for one block
+  // 10 times the major number, plus the minor. With 0, plans use nothing that only some GPUs have.
+  int compute_capability = 0;
 };
 
 // Any values give right results. Smaller ones let small inputs take the paths of large ones.

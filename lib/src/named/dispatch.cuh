@@ -2,9 +2,11 @@
 // point takes the set of dtypes to instantiate.
 #pragma once
 
-#include "assay/assay.hpp"
+// Not <assay/assay.hpp>, so that declaring a new operation does not recompile all the others.
 #include "assay/detail/compose.cuh"
-#include "assay/detail/run_softmax.cuh"
+#include "assay/detail/operation_list.hpp"
+#include "assay/detail/run_rowwise.cuh"
+#include "assay/view.hpp"
 
 namespace assay::detail {
 
@@ -138,14 +140,14 @@ Status reduce_named(Context& context, const char* operation, const AnyView& out,
   });
 }
 
-template <DTypeSet Allowed>
-Status softmax_named(Context& context, const AnyView& out, const AnyConstView& in,
-                     std::int64_t axis) {
-  return with_type<Allowed>("softmax", "input 0", in.dtype, [&]<class T>(std::type_identity<T>) {
+template <template <class> class FunctionOf, DTypeSet Allowed>
+Status rowwise_named(Context& context, const char* operation, const AnyView& out,
+                     const AnyConstView& in, std::int64_t axis) {
+  return with_type<Allowed>(operation, "input 0", in.dtype, [&]<class T>(std::type_identity<T>) {
     if (out.dtype != in.dtype)
-      return wrong_dtype("softmax", "the output", out.dtype, only(in.dtype));
+      return wrong_dtype(operation, "the output", out.dtype, only(in.dtype));
     const Tensor input = erased(in);
-    return run_softmax<T>(context, {{"softmax", erased(out), {&input, 1}}, Axes{axis}});
+    return run_rowwise<FunctionOf<T>>(context, {{operation, erased(out), {&input, 1}}, Axes{axis}});
   });
 }
 

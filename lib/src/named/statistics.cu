@@ -1,3 +1,4 @@
+#include "assay/kernels/functors/softmax.cuh"
 #include "dispatch.cuh"
 
 namespace assay {
@@ -5,7 +6,7 @@ namespace assay {
 ASSAY_STATISTIC_REDUCTIONS(ASSAY_DEFINE_REDUCTION)
 
 Status softmax(Context& context, const AnyView& out, const AnyConstView& in, std::int64_t axis) {
-  return detail::softmax_named<detail::floats>(context, out, in, axis);
+  return detail::rowwise_named<detail::Softmax, detail::floats>(context, "softmax", out, in, axis);
 }
 
 }  // namespace assay

@@ -18,15 +18,19 @@ bool continues(const LoopAxis& inner, const LoopAxis& outer) {
 
 }  // namespace
 
+void LoopNest::reverse(int place, const Request& request, Operands& operands) {
+  LoopAxis& axis = axes_[place];
+  for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
+    const Index reach =
+        (axis.extent - 1) * axis.stride[each] * tensor_at(request, each).element_size;
+    operands[each].origin = static_cast<char*>(operands[each].origin) + reach;
+    axis.stride[each] = -axis.stride[each];
+  }
+}
+
 void LoopNest::follow_memory_order(int operand, const Request& request, Operands& operands) {
-  for (LoopAxis& axis : std::span(axes_.data(), rank_)) {
-    if (axis.stride[operand] >= 0) continue;
-    for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
-      const Index reach =
-          (axis.extent - 1) * axis.stride[each] * tensor_at(request, each).element_size;
-      operands[each].origin = static_cast<char*>(operands[each].origin) + reach;
-      axis.stride[each] = -axis.stride[each];
-    }
+  for (int axis = 0; axis < rank_; ++axis) {
+    if (axes_[axis].stride[operand] < 0) reverse(axis, request, operands);
   }
   // As unsigned and less one, a stride of 0 sorts outermost.
   const auto order = [&](int axis) {
@@ -52,12 +56,22 @@ void LoopNest::merge() {
 }
 
 void LoopNest::append_to(Extents& extents, Operands& operands) const {
+  if (extents.rank == 0) extents.narrow = true;
   for (const LoopAxis& axis : std::span(axes_.data(), rank_)) {
+    extents.narrow = extents.narrow && axis.extent <= INT32_MAX;
     for (std::size_t each = 0; each < operands.size(); ++each) {
+      extents.narrow = extents.narrow && std::abs(axis.stride[each]) <= INT32_MAX;
       operands[each].stride[extents.rank] = axis.stride[each];
     }
     extents.axis[extents.rank++] = divider_for(axis.extent);
   }
+}
+
+Index LoopNest::span_of(std::size_t operand) const {
+  Index span = 0;
+  for (const LoopAxis& axis : std::span(axes_.data(), rank_))
+    span += std::abs(axis.stride[operand]) * (axis.extent - 1);
+  return span;
 }
 
 Operands place_operands(const Request& request) {

@@ -18,8 +18,9 @@ class LoopNest {
     if (axis.extent != 1) axes_[rank_++] = axis;
   }
 
-  // Makes `operand` step upwards through memory, smallest step innermost. Reversing an axis moves
-  // the origin of every operand to its other end.
+  // Moves the origin of every operand to the axis's other end.
+  void reverse(int place, const Request& request, Operands& operands);
+  // Makes `operand` step upwards through memory, smallest step innermost.
   void follow_memory_order(int operand, const Request& request, Operands& operands);
   // Joins neighbours that every operand walks as one.
   void merge();
@@ -33,8 +34,11 @@ class LoopNest {
   // Appends the axes to the kernels' form of them.
   void append_to(Extents& extents, Operands& operands) const;
 
+  // How many elements apart an operand's lowest and highest lie.
+  [[nodiscard]] Index span_of(std::size_t operand) const;
   [[nodiscard]] int rank() const { return rank_; }
   const LoopAxis& operator[](int axis) const { return axes_[axis]; }
+  LoopAxis& operator[](int axis) { return axes_[axis]; }
 
  private:
   std::array<LoopAxis, max_rank> axes_;

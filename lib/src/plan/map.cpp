@@ -1,28 +1,20 @@
-// Chooses among the maps:
-//   dense    every operand is contiguous, and all reach a pack boundary together
-//   cyclic   the output is contiguous, and each input is too or repeats along the inner axis
-//   tiled    an input's fastest axis is not the output's
-//   strided  everything else
+// Chooses among the maps, in this order:
+//   transposed  an input's fastest axis is not the output's
+//   tiled       the same for several inputs of wide elements
+//   dense       every pack of every operand is aligned and contiguous, or one element repeated
+//   ragged      the output is contiguous, and each input is too, or its rows are, or they repeat
+//   strided     everything else
 #include <algorithm>
 #include <optional>
 
 #include "checks.hpp"
 #include "iteration.hpp"
-#include "overlap.hpp"
 #include "tiling.hpp"
+#include "transposed.hpp"
+#include "tuning.hpp"
 
 namespace assay::detail {
 namespace {
-
-// Below this most of a tile's threads would idle, and the cache serves the strided map well.
-constexpr Index min_tiled_extent = 16;
-// Copy gains 3% over blocks of 256 on an H200, and nothing loses.
-constexpr int most_flat_threads = 128;
-
-// A tile stores single elements where the strided map stores packs, so narrow ones need more.
-Index min_tiled_width(int element_size) {
-  return std::clamp<Index>(64 / element_size, min_tiled_extent, 48);
-}
 
 bool is_flat(const LoopNest& nest, std::size_t operand) {
   Index dense_stride = 1;
@@ -31,72 +23,6 @@ bool is_flat(const LoopNest& nest, std::size_t operand) {
     dense_stride *= nest[axis].extent;
   }
   return true;
-}
-
-bool is_faster_along(const LoopNest& nest, std::size_t input, int axis) {
-  const Index step = std::abs(nest[axis].stride[input]);
-  return step != 0 && step < std::abs(nest[0].stride[input]);
-}
-
-// The axis along which some input is contiguous though the output is not, or 0 for none.
-int transposed_axis(const Request& request, const LoopNest& nest) {
-  if (request.pack_width == 1 || nest.rank() < 2 ||
-      nest[0].extent < min_tiled_width(request.output.element_size))
-    return 0;
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    for (int axis = 1; axis < nest.rank(); ++axis) {
-      if (nest[axis].extent >= min_tiled_extent && std::abs(nest[axis].stride[input]) == 1 &&
-          is_faster_along(nest, input, axis)) {
-        return axis;
-      }
-    }
-  }
-  return 0;
-}
-
-void plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNest& nest,
-                MapPlan& plan) {
-  int words = 0;
-  for (const Tensor& input : request.inputs) words += words_for(input.element_size);
-  const int edge = transpose_tile_edge(words);
-  int shared_bytes = 0;
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    const int bytes = edge * (edge + 1) * request.inputs[input].element_size;
-    if (is_faster_along(nest, input, 1) && !plan.operands[input].in_place &&
-        shared_bytes + bytes <= default_shared_bytes - static_shared_reserve) {
-      plan.operands[input].tile_offset = shared_bytes;
-      shared_bytes += bytes;
-    }
-  }
-  const Cut across = cut_by_size(nest[0].extent, edge);
-  const Cut down = cut_by_size(nest[1].extent, edge);
-  const Cut planes = cut_by_size(count_of(request.output.shape) / across.extent / down.extent, 1);
-  plan.kernel = MapKernel::tiled;
-  nest.append_to(plan.tiled.extents, plan.operands);
-  plan.tiled.tiles_across = divider_for(across.tiles);
-  plan.tiled.tiles_down = divider_for(down.tiles);
-  plan.tiled.tiles = across.tiles * down.tiles * planes.tiles;
-  PlannedLaunch& launch =
-      add_launch(plan.summary, "map_tiled", limits, max_block_threads, {across, down, planes});
-  launch.shared_bytes = shared_bytes;
-  launch.elements_per_item = 1;
-}
-
-// The period of the inputs that are not flat, if they have one that suits the cyclic map.
-std::optional<Index> common_period(const Request& request, const LoopNest& nest,
-                                   const Operands& operands) {
-  const std::size_t output = request.inputs.size();
-  if (output == 0 || request.pack_width == 1 || !operands[output].flat || nest.rank() > 2)
-    return std::nullopt;
-  Index period = 1;
-  for (std::size_t input = 0; input < output; ++input) {
-    if (operands[input].flat) continue;
-    const Index step = std::abs(nest[0].stride[input]);
-    if (nest.rank() == 2 ? nest[1].stride[input] != 0 : step != 0) return std::nullopt;
-    if (step * nest[0].extent > INT32_MAX / 2) return std::nullopt;
-    if (step != 0) period = nest[0].extent;
-  }
-  return period;
 }
 
 // Elements before the first pack, at least `margin`. A long output's packs start on a cache line,
@@ -112,14 +38,14 @@ Index head_of(const Request& request, const Operand& output, int margin) {
   return std::min(round_up(skipped + margin, unit) - skipped, count);
 }
 
-// `margin` elements at each end are kept out of the packs.
+// `margin` elements or more at the end are kept out of the packs.
 PackedRange add_packed_launch(const char* kernel, const Request& request,
                               const DeviceLimits& limits, int threads, int packs_per_thread,
-                              int margin, MapPlan& plan) {
+                              Index head, int margin, MapPlan& plan) {
   const int width = request.pack_width;
   PackedRange range;
   range.count = count_of(request.output.shape);
-  range.head = static_cast<int>(head_of(request, plan.operands[request.inputs.size()], margin));
+  range.head = static_cast<int>(head);
   const Index packs = std::max<Index>(range.count - range.head - margin, 0) / width;
   range.packs = cut_by_size(packs, Index{threads} * packs_per_thread);
   threads = static_cast<int>(round_up(std::clamp<Index>(packs, 1, threads), warp_lanes));
@@ -129,43 +55,144 @@ PackedRange add_packed_launch(const char* kernel, const Request& request,
   return range;
 }
 
-void plan_packed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
-                 LoopNest nest, MapPlan& plan) {
+// Whether every row is whole packs, each aligned or one element repeated.
+bool has_whole_pack_rows(const Request& request, const LoopNest& nest, const Operands& operands) {
+  const int width = request.pack_width;
+  const std::size_t output = request.inputs.size();
+  if (nest.rank() == 0 || nest[0].extent % width != 0 ||
+      count_of(request.output.shape) / width > most_counted)
+    return false;
+  for (std::size_t each = 0; each <= output; ++each) {
+    const Index step = nest[0].stride[each];
+    const int element_size = (each < output ? request.inputs[each] : request.output).element_size;
+    if (step != 0 && (step != 1 || misalignment_of(operands[each], element_size, width) != 0))
+      return false;
+    for (int axis = 1; axis < nest.rank(); ++axis) {
+      const Index stride = nest[axis].stride[each];
+      if (stride % (step == 0 ? 1 : width) != 0 || std::abs(stride) > INT32_MAX) return false;
+    }
+  }
+  return true;
+}
+
+// The rows that the ragged map would see, if it suits.
+std::optional<LoopNest> ragged_rows(const Request& request, LoopNest nest, const Operands& operands,
+                                    bool are_packs_worth_it) {
+  const std::size_t output = request.inputs.size();
+  const int width = request.pack_width;
+  if (output == 0 || width == 1 || !operands[output].flat) return std::nullopt;
+  // Flat operands go by position, so their strides do not count. If nothing else moves, any rows
+  // do.
+  bool is_constant = true;
+  bool rows_repeat = nest.rank() <= 2;
+  bool rows_are_packed = nest[0].extent >= width;
+  for (std::size_t each = 0; each <= output; ++each) {
+    for (int axis = 0; axis < nest.rank(); ++axis) {
+      if (operands[each].flat) nest[axis].stride[each] = 0;
+      is_constant = is_constant && nest[axis].stride[each] == 0;
+      rows_repeat = rows_repeat && (axis == 0 || nest[axis].stride[each] == 0);
+    }
+    rows_are_packed = rows_are_packed && (nest[0].stride[each] == 0 || nest[0].stride[each] == 1);
+  }
+  if (is_constant) {
+    nest = {};
+    nest.add_outer({width});
+  }
+  nest.pad_to(2);
+  if (is_constant) return nest;
+
+  const Index count = count_of(request.output.shape);
+  if (nest[0].extent > most_counted || !(rows_repeat || (rows_are_packed && are_packs_worth_it &&
+                                                         count / nest[0].extent <= most_counted)))
+    return std::nullopt;
+  for (std::size_t input = 0; input < output; ++input) {
+    // A repeating row's offsets are ints, and so are the strides of other rows.
+    if (std::abs(nest[0].stride[input]) > most_counted / nest[0].extent) return std::nullopt;
+    for (int axis = 1; axis < nest.rank(); ++axis) {
+      if (std::abs(nest[axis].stride[input]) > most_counted) return std::nullopt;
+    }
+  }
+  return nest;
+}
+
+void plan_ragged(const Request& request, const DeviceLimits& limits, int threads,
+                 const LoopNest& rows, MapPlan& plan) {
+  const int width = request.pack_width;
+  const std::size_t output = request.inputs.size();
+  RaggedGeometry& ragged = plan.launch.emplace<RaggedGeometry>();
+  rows.append_to(ragged.extents, plan.operands);
+  ragged.rows_repeat = rows.rank() == 2 && rows[1].stride == LoopAxis{}.stride;
+  ragged.range = add_packed_launch(
+      "map_ragged", request, limits, threads,
+      ragged.rows_repeat ? dense_packs_per_thread : tuning_for(limits).map.ragged_packs_per_thread,
+      head_of(request, plan.operands[output], width), width, plan);
+  const Index thread_step = Index{plan.summary.launches[0].threads} * width;
+  ragged.row_step = static_cast<int>(thread_step / rows[0].extent);
+  ragged.column_step = static_cast<int>(thread_step % rows[0].extent);
+  const auto inputs = std::span(plan.operands).first(output);
+  // The loads of two flat inputs keep memory busy, and prefetches then cost 3% on an H100.
+  if (ragged.rows_repeat && std::ranges::count_if(inputs, &Operand::flat) >= 2) return;
+  for (Operand& input : inputs) {
+    // A prefetch can guess where later rows lie only if they follow each other.
+    input.is_prefetched =
+        input.flat || (input.stride[0] == 1 && input.stride[1] >= rows[0].extent &&
+                       rows[1].extent > Index{2} * ragged.row_step);
+  }
+}
+
+void plan_strided(const Request& request, const DeviceLimits& limits, int most_threads,
+                  LoopNest nest, MapPlan& plan) {
+  const Index count = count_of(request.output.shape);
+  const int per_thread = strided_elements_per_thread(request.pack_width);
+  const auto threads = static_cast<int>(
+      std::min<Index>(most_threads, round_up(divide_up(count, per_thread), warp_lanes)));
+  StridedGeometry& strided = plan.launch.emplace<StridedGeometry>();
+  strided.elements = cut_by_size(count, Index{threads} * per_thread);
+  nest.pad_to(1);
+  nest.append_to(strided.extents, plan.operands);
+  strided.narrow = count <= INT32_MAX;
+  for (std::size_t each = 0; each <= request.inputs.size(); ++each)
+    strided.narrow = strided.narrow && nest.span_of(each) <= INT32_MAX;
+  add_launch(plan.summary, "map_strided", limits, threads, {strided.elements}).elements_per_item =
+      1;
+}
+
+void plan_untransposed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
+                       LoopNest nest, MapPlan& plan) {
   const std::size_t output = request.inputs.size();
   const int width = request.pack_width;
   const int skipped = misalignment_of(plan.operands[output], request.output.element_size, width);
-  bool dense = is_flat(nest, output);
-  plan.operands[output].flat = dense;
+  bool all_flat = is_flat(nest, output);
+  plan.operands[output].flat = all_flat;
   for (std::size_t input = 0; input < output; ++input) {
     Operand& operand = plan.operands[input];
     operand.flat = is_flat(nest, input);
-    dense = dense && operand.flat &&
-            misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
+    all_flat = all_flat && operand.flat &&
+               misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
   }
-  const std::optional<Index> period = common_period(request, nest, plan.operands);
-  nest.pad_to(2);
-  nest.append_to(plan.strided.extents, plan.operands);  // gives every kernel its strides
+  const MapTuning& tuned = tuning_for(limits).map;
+  const int threads = std::min(tuning.block_threads, tuned.packed_threads);
+  const Index grains = count_of(request.output.shape) /
+                       divide_up(tuning.min_split_bytes, request.output.element_size);
+  const bool are_packs_worth_it = width >= tuned.least_ragged_width &&
+                                  grains >= tuned.ragged_grains_to_fill * limits.multiprocessors;
+  const auto add_dense = [&](Index head) -> DenseGeometry& {
+    return plan.launch.emplace<DenseGeometry>(
+        DenseGeometry{add_packed_launch("map_dense", request, limits, threads,
+                                        dense_packs_per_thread, head, 0, plan),
+                      {}});
+  };
 
-  const int flat_threads = std::min(tuning.block_threads, most_flat_threads);
-  if (dense) {
-    plan.kernel = MapKernel::dense;
-    plan.dense = add_packed_launch("map_dense", request, limits, flat_threads,
-                                   dense_packs_per_thread, 0, plan);
-  } else if (period) {
-    plan.kernel = MapKernel::cyclic;
-    plan.cyclic = {add_packed_launch("map_cyclic", request, limits, flat_threads,
-                                     dense_packs_per_thread, width, plan),
-                   divider_for(*period)};
-    plan.cyclic.phase_step =
-        static_cast<int>(Index{plan.summary.launches[0].threads} * width % *period);
-    // The loads of two flat inputs keep memory busy, and prefetches then cost 3% on an H100.
-    plan.cyclic.prefetches =
-        std::ranges::count_if(std::span(plan.operands).first(output), &Operand::flat) < 2;
+  if (all_flat) {
+    add_dense(head_of(request, plan.operands[output], 0));
+  } else if (has_whole_pack_rows(request, nest, plan.operands)) {
+    nest[0].extent /= width;
+    for (Index& step : nest[0].stride) step *= width;
+    nest.append_to(add_dense(0).extents, plan.operands);
+  } else if (const auto rows = ragged_rows(request, nest, plan.operands, are_packs_worth_it)) {
+    plan_ragged(request, limits, threads, *rows, plan);
   } else {
-    plan.kernel = MapKernel::strided;
-    plan.strided.plane_size = nest[0].extent * nest[1].extent;
-    plan.strided.range = add_packed_launch("map_strided", request, limits, tuning.block_threads,
-                                           strided_packs_per_thread, 0, plan);
+    plan_strided(request, limits, tuning.block_threads, nest, plan);
   }
 }
 
@@ -182,9 +209,6 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
 
   const auto output = static_cast<int>(request.inputs.size());
   plan.operands = place_operands(request);
-  for (int input = 0; input < output; ++input) {
-    plan.operands[input].in_place = are_same_elements(request.inputs[input], request.output);
-  }
   LoopNest nest;
   for (int axis = shape.size() - 1; axis >= 0; --axis) {
     LoopAxis loop = input_axis(request, shape, axis);
@@ -194,12 +218,8 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
   nest.follow_memory_order(output, request, plan.operands);
   nest.merge();
 
-  if (const int axis = transposed_axis(request, nest); axis != 0) {
-    nest.move_inwards(axis, 1);
-    plan_tiled(request, limits, nest, plan);
-  } else {
-    plan_packed(request, limits, tuning, nest, plan);
-  }
+  if (!plan_transposition(request, limits, tuning, nest, plan))
+    plan_untransposed(request, limits, tuning, nest, plan);
   return {};
 }
 

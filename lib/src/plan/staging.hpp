@@ -1,15 +1,25 @@
 // What the plans that stage rows in shared memory have in common.
 #pragma once
 
-#include "reduce_strategies.hpp"
-#include "tiling.hpp"
+#include "reduction.hpp"
 
 namespace assay::detail {
 
+inline bool has_contiguous_rows(const Reduction& reduction, int operand) {
+  return reduction.reduced.rank() == 1 &&
+         (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1);
+}
+
 inline bool is_dense_matrix(const Reduction& reduction, int operand) {
-  return reduction.reduced.rank() == 1 && reduction.kept.rank() == 1 &&
-         (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1) &&
+  return has_contiguous_rows(reduction, operand) && reduction.kept.rank() == 1 &&
          (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
+}
+
+// At most `fitting`, and fewer where a small input would leave multiprocessors idle.
+inline Index rows_for_a_block(const Reduction& reduction, Index fitting) {
+  const Index shared_out = divide_up(reduction.outputs, reduction.tuned.short_rows.tiles_to_fill *
+                                                            reduction.limits.multiprocessors);
+  return std::min(fitting, round_up(shared_out, warp_lanes));
 }
 
 // Room for `elements` that start anywhere in a line.

@@ -10,6 +10,9 @@
 
 namespace assay::detail {
 
+// What the kernels that count in an int can take, with room to step past the end.
+inline constexpr Index most_counted = Index{1} << 30;
+
 // Without adding to `count` first, which could overflow.
 constexpr Index divide_up(Index count, Index size) {
   return count / size + (count % size != 0 ? 1 : 0);
@@ -34,9 +37,9 @@ constexpr int log2_at_most(Index value) {
 constexpr Divider divider_for(Index divisor) {
   const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor - 1)));
   const __uint128_t excess = (__uint128_t{1} << shift) - static_cast<std::uint64_t>(divisor);
-  return {divisor,
-          static_cast<std::uint64_t>((excess << 64) / static_cast<std::uint64_t>(divisor)) + 1,
-          shift};
+  const auto fraction =
+      static_cast<std::uint64_t>((excess << 64) / static_cast<std::uint64_t>(divisor));
+  return {divisor, fraction + 1, shift, static_cast<std::uint32_t>(fraction >> 32) + 1};
 }
 
 // Adds a launch with a block for each tile, up to the device's cap; blocks stride over the rest.

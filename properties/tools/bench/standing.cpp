@@ -1,5 +1,7 @@
 #include "properties/tools/bench/standing.hpp"
 
+#include <cmath>
+
 namespace assay::properties {
 namespace {
 
@@ -26,6 +28,7 @@ std::vector<Standing> standings_of(const std::string& subject,
         fastest(timings, workload.name, [&](const std::string& name) { return name == subject; });
     if (own == nullptr) continue;
     Standing& standing = standings.emplace_back(Standing{workload.name});
+    standing.bytes = own->bytes;
     const char* const limit = workload.test.op->removes_axes() ? "sum_f32" : "add_f32";
     if (const Timing* const ceiling =
             fastest(timings, limit, [](const std::string& /*name*/) { return true; })) {
@@ -38,6 +41,28 @@ std::vector<Standing> standings_of(const std::string& subject,
     }
   }
   return standings;
+}
+
+Summary summary_of(const std::vector<Standing>& standings) {
+  Summary summary;
+  double logarithms = 0;
+  double shares = 0;
+  for (const Standing& standing : standings) {
+    if (const std::optional<double> speed = standing.speed_over_peer) {
+      logarithms += std::log(*speed);
+      if (++summary.compared == 1 || *speed < summary.least_over_peer)
+        summary.least_over_peer = *speed;
+      if (*speed >= level_speed) ++summary.level_with_peer;
+    }
+    if (const std::optional<double> share = standing.share_of_ceiling;
+        share && standing.bytes >= beyond_cache_bytes) {
+      shares += *share;
+      if (++summary.beyond_cache == 1 || *share < summary.least_share) summary.least_share = *share;
+    }
+  }
+  if (summary.compared > 0) summary.mean_over_peer = std::exp(logarithms / summary.compared);
+  if (summary.beyond_cache > 0) summary.mean_share = shares / summary.beyond_cache;
+  return summary;
 }
 
 }  // namespace assay::properties

@@ -2,6 +2,11 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
+#include "properties/tools/bench/real_shapes.hpp"
+#include "properties/tools/bench/survey.hpp"
+
 namespace assay::properties {
 namespace {
 
@@ -26,6 +31,39 @@ TEST(Bench, ComparesWithTheFastestRightPeerAndTheCeilingOfItsKind) {
   EXPECT_EQ(standings[0].fastest_peer, "b");
   EXPECT_EQ(standings[0].speed_over_peer, 3);
   EXPECT_FALSE(standings[1].share_of_ceiling || standings[1].speed_over_peer);
+}
+
+TEST(Bench, ASummaryLeavesOutWhatHasNoPeerOrFitsTheCache) {
+  const Summary summary = summary_of({{"a", 0.5, "peer", 8, beyond_cache_bytes},
+                                      {"b", 0.01, "peer", 0.5, 1000},
+                                      {"c", 1, "", {}, beyond_cache_bytes}});
+  EXPECT_EQ(summary.compared, 2);
+  EXPECT_DOUBLE_EQ(summary.mean_over_peer, 2);
+  EXPECT_EQ(summary.least_over_peer, 0.5);
+  EXPECT_EQ(summary.level_with_peer, 1);
+  EXPECT_EQ(summary.beyond_cache, 2);
+  EXPECT_EQ(summary.mean_share, 0.75);
+  EXPECT_EQ(summary.least_share, 0.5);
+}
+
+TEST(Bench, EveryRealShapeIsAWorkloadOfItsOwn) {
+  const std::vector<std::string> lines = real_shape_lines();
+  EXPECT_EQ(std::set(lines.begin(), lines.end()).size(), 41);
+  for (const std::string& line : lines) EXPECT_GT(bytes_moved(find_workload(line).test), 0) << line;
+}
+
+TEST(Bench, ASurveyIsTheSameEverywhereAndHasTheSizeAskedFor) {
+  EXPECT_EQ(survey_lines({1, 5}).back(),
+            "op=mean dtype=f16 shape=9x8x725x3648 strides=725,23803200,1,6525 axes=0,1,3");
+  constexpr Index bytes = Index{1} << 29;
+  std::set<std::string> operations;
+  for (const std::string& line : survey_lines({7, 300, bytes, bytes})) {
+    const Case test = find_workload(line).test;
+    operations.emplace(test.op->name);
+    EXPECT_NEAR(fixtures::count_of(test.shape) * size_of(test.dtype), bytes, bytes / 8.0) << line;
+    EXPECT_GT(bytes_moved(test), bytes / 2) << line;
+  }
+  EXPECT_EQ(operations.size(), 12);
 }
 
 }  // namespace

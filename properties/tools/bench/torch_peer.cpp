@@ -1,6 +1,7 @@
 #include "properties/tools/bench/torch_peer.hpp"
 
 #include <nlohmann/json.hpp>
+#include <span>
 #include <sstream>
 
 #include "fixtures/system/errors.hpp"
@@ -33,9 +34,7 @@ json describe(const Workload& workload) {
   return description;
 }
 
-}  // namespace
-
-std::vector<Timing> time_torch(const std::vector<Workload>& workloads) {
+std::vector<Timing> time_batch(std::span<const Workload> workloads) {
   json request = json::array();
   std::map<std::string, Index> bytes;
   for (const Workload& workload : workloads) {
@@ -59,6 +58,20 @@ std::vector<Timing> time_torch(const std::vector<Workload>& workloads) {
   }
   if (script.exit_status != 0)
     timings.push_back({"the rest", "torch", Verdict::skipped, "its script stopped early"});
+  return timings;
+}
+
+}  // namespace
+
+std::vector<Timing> time_torch(const std::vector<Workload>& workloads) {
+  // The request is one argument, which Linux limits to 128 KiB.
+  constexpr std::size_t batch = 100;
+  std::vector<Timing> timings;
+  for (std::size_t first = 0; first < workloads.size(); first += batch) {
+    std::ranges::move(
+        time_batch(std::span(workloads).subspan(first, std::min(batch, workloads.size() - first))),
+        std::back_inserter(timings));
+  }
   return timings;
 }
 

@@ -23,6 +23,7 @@ template <class T>
 struct ViewNode {
   using Element = T;
   static constexpr int views = 1;
+  static constexpr bool holds_user_code = false;
 
   template <int FirstView, class... In>
   [[nodiscard]] ASSAY_DEVICE Computed<T> evaluate(const In&... elements) const {
@@ -34,6 +35,7 @@ template <class T>
 struct NumberNode {
   using Element = T;
   static constexpr int views = 0;
+  static constexpr bool holds_user_code = false;
 
   Computed<T> value;
 
@@ -43,6 +45,22 @@ struct NumberNode {
   }
 };
 
+template <class Function>
+struct UserFunction {
+  Function function;
+
+  template <class... Argument>
+  ASSAY_DEVICE auto operator()(Argument... arguments) const
+      -> decltype(function(static_cast<Argument&&>(arguments)...)) {
+    return function(static_cast<Argument&&>(arguments)...);
+  }
+};
+
+template <class Function>
+inline constexpr bool is_user_function = false;
+template <class Function>
+inline constexpr bool is_user_function<UserFunction<Function>> = true;
+
 template <class Result, class Function, class Positions, class... Child>
 struct BasicCallNode;
 
@@ -50,6 +68,8 @@ template <class Result, class Function, std::size_t... Position, class... Child>
 struct BasicCallNode<Result, Function, std::index_sequence<Position...>, Child...> {
   using Element = Result;
   static constexpr int views = (Child::views + ... + 0);
+  static constexpr bool holds_user_code =
+      (Child::holds_user_code || ... || is_user_function<Function>);
   struct Children : Slot<Position, Child>... {};
   template <std::size_t Limit>
   static constexpr int views_before = ((Position < Limit ? Child::views : 0) + ... + 0);
@@ -70,6 +90,8 @@ using CallNode = BasicCallNode<Result, Function, std::index_sequence_for<Child..
 
 template <class Node>
 struct Evaluator {
+  static constexpr bool holds_user_code = Node::holds_user_code;
+
   Node root;
 
   template <class... In>
@@ -99,6 +121,7 @@ template <class Reducer, class Value, class Out>
 struct UserReducer {
   using Accumulator = typename Reducer::Accumulator;
   using Result = Out;
+  static constexpr bool holds_user_code = true;
   static constexpr bool uses_indices = requires(Reducer reducer, Value value) {
     reducer.lift(value, Index{});
   };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <variant>
 
 #include "assay/dims.hpp"
 #include "assay/kernels/map/arguments.hpp"
@@ -34,65 +35,66 @@ struct ReduceRequest : Request {
   Axes axes = Axes::all();
   Combine combine = Combine::ordered;
   int column_width = 1;
-  int aligned_rows_per_step = reduce_packs_per_step;
+  int column_rows_per_step = reduce_packs_per_step;
+  int outputs_per_thread = 1;
+  bool has_packed_elements = false;
+  bool has_staged_columns = false;
   int resident_column_threads = 512;
   int accumulator_size = 4;
   bool has_atomic_form = false;
   bool needs_an_element = false;
   // The reducer sees logical indices, so the reduced axes keep their order and direction.
   bool uses_indices = false;
-  // The output has the input's shape.
-  bool is_softmax = false;
+  // Combining two accumulators takes many instructions.
+  bool combines_at_a_cost = false;
+  // The code that this device runs can work in clusters of blocks.
+  bool has_clusters = false;
   // Where partials will go; no operand may lie there.
   const void* workspace = nullptr;
-};
-
-enum class MapKernel : std::uint8_t { dense, cyclic, strided, tiled };
-enum class ReduceKernel : std::uint8_t {
-  empty,
-  rows,
-  short_rows,
-  columns,
-  staged_columns,
-  short_softmax,
-  staged_softmax,
-  long_softmax,
-  softmax_columns
 };
 
 // The inputs, then the output.
 using Operands = std::array<Operand, max_inputs + 1>;
 
+// A launch is the arguments of one kernel, which their type names.
+using MapLaunch =
+    std::variant<DenseGeometry, RaggedGeometry, StridedGeometry, TiledGeometry, TransposedGeometry>;
+using ReduceLaunch = std::variant<SeedGeometry, RowsGeometry, ShortRowsGeometry, ColumnsGeometry,
+                                  StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
+using RowwiseLaunch =
+    std::variant<RowsGeometry, FinishGeometry, ShortRowwiseGeometry, StagedRowwiseGeometry,
+                 LongRowwiseGeometry, RowwiseColumnsGeometry, StridedRowwiseGeometry>;
+
 struct MapPlan {
   Plan summary;
   Operands operands;
-  MapKernel kernel = MapKernel::dense;
-  PackedRange dense;
-  CyclicGeometry cyclic;
-  StridedGeometry strided;
-  TiledGeometry tiled;
+  MapLaunch launch;
 };
 
-// Its launches are: seeding atomics if it uses them, the kernel, and finishing if there is more.
-struct ReducePlan {
+// `launches` go with those of the summary.
+template <class Launch>
+struct PlanOverAxes {
   Plan summary;
   Operands operands;
-  ReduceKernel kernel = ReduceKernel::empty;
   ReduceGeometry geometry;
-  RowsGeometry rows;
-  ShortRowsGeometry short_rows;
-  ColumnsGeometry columns;
-  StagedColumnsGeometry staged_columns;
-  StagedSoftmaxGeometry staged_softmax;
-  LongSoftmaxGeometry long_softmax;
-  SoftmaxColumnsGeometry softmax_columns;
-  Cut seeds;
-  FinishGeometry finish;
+
+  std::array<Launch, std::tuple_size_v<decltype(Plan::launches)>> launches;
 };
+
+struct ReducePlan : PlanOverAxes<ReduceLaunch> {
+  // As for the other launches, unless they keep an axis that the finish then reduces.
+  ReduceGeometry finish_geometry;
+  Operand finish_output;
+};
+
+using RowwisePlan = PlanOverAxes<RowwiseLaunch>;
 
 Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
                 MapPlan& plan);
 Status plan_reduce(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
                    ReducePlan& plan);
+// The output has the input's shape.
+Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
+                    RowwisePlan& plan);
 
 }  // namespace assay::detail

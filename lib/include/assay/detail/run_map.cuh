@@ -3,9 +3,10 @@
 
 #include "assay/detail/launch.cuh"
 #include "assay/detail/planner.hpp"
-#include "assay/kernels/map/cyclic.cuh"
+#include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
+#include "assay/kernels/map/transposed.cuh"
 
 namespace assay::detail {
 
@@ -29,16 +30,19 @@ Status run_map(Context& context, const char* operation, const Function& function
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
   const auto source = bind_source<Bound>(function, plan.operands);
-  Launcher launcher(context, operation);
-  if (plan.kernel == MapKernel::dense) {
-    launcher.launch<map_dense<Out, Bound>>(source, plan.dense);
-  } else if (plan.kernel == MapKernel::strided) {
-    launcher.launch<map_strided<Out, Bound>>(source, plan.strided);
-  } else if constexpr (sizeof...(In) > 0 && (Number<In> && ...) && Number<Out>) {
-    if (plan.kernel == MapKernel::cyclic) {
-      launcher.launch<map_cyclic<Out, Bound>>(source, plan.cyclic);
-    } else {
-      launcher.launch<map_tiled<Out, Bound>>(source, plan.tiled);
+  Launcher launcher(context, operation, !holds_user_code<Function>);
+  if (const auto* dense = std::get_if<DenseGeometry>(&plan.launch))
+    launcher.launch<map_dense<Out, Bound>>(source, *dense);
+  if (const auto* strided = std::get_if<StridedGeometry>(&plan.launch))
+    launcher.launch<map_strided<Out, Bound>>(source, *strided);
+  if constexpr (sizeof...(In) > 0 && (Number<In> && ...) && Number<Out>) {
+    if (const auto* ragged = std::get_if<RaggedGeometry>(&plan.launch))
+      launcher.launch<map_ragged<Out, Bound>>(source, *ragged);
+    if constexpr (takes_tiled_map(Bound::input_count, Bound::template width<Out>)) {
+      if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
+        launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
+    } else if (const auto* transposed = std::get_if<TransposedGeometry>(&plan.launch)) {
+      launcher.launch<map_transposed<Out, Bound>>(source, *transposed);
     }
   }
   return launcher.status();

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "assay/detail/run_map.cuh"
-#include "assay/kernels/functors/statistics.cuh"
+#include "assay/kernels/functors/exponentials.cuh"
+#include "assay/kernels/reduce/elements.cuh"
 #include "assay/kernels/reduce/rows.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 
 namespace assay::detail {
 
-template <class Reducer, class Source>
-Status prepare_reduce(Context& context, ReduceRequest& request, ReducePlan& plan) {
+// Completes the request with what is known when compiling, and gives it to `planner`.
+template <class Reducer, class Source, class Planner, class AnyPlan>
+Status prepare_over_axes(Context& context, ReduceRequest& request, Planner planner, AnyPlan& plan) {
   using Accumulator = typename Reducer::Accumulator;
   static_assert(std::is_trivially_copyable_v<Accumulator> && sizeof(Accumulator) <= 128 &&
                     alignof(Accumulator) <= widest_load_bytes,
@@ -19,17 +21,20 @@ Status prepare_reduce(Context& context, ReduceRequest& request, ReducePlan& plan
   if (!context.status().ok()) return context.status();
   request.pack_width = Source::template width<>;
   request.column_width = column_width<Reducer, Source>;
-  request.aligned_rows_per_step =
-      aligned_rows_per_step<Reducer, Source, column_width<Reducer, Source>>;
+  request.column_rows_per_step = column_rows_per_step<Source>;
+  request.outputs_per_thread = outputs_per_thread<Reducer, Source>;
+  request.has_packed_elements = has_packed_elements<Reducer, Source>;
+  request.has_staged_columns = has_staged_columns<Reducer, Source>;
+  request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
   request.resident_column_threads = resident_column_threads<Reducer, Source>;
   request.accumulator_size = sizeof(Accumulator);
   request.has_atomic_form = HasAtomicForm<Reducer>;
   request.needs_an_element = requires { Reducer::needs_an_element; };
   request.uses_indices = requires { requires Reducer::uses_indices; };
   request.workspace = context.workspace().data;
-  Status status = plan_reduce(request, context.limits(), context.tuning(), plan);
   plan.geometry.workspace = context.workspace().data;
   plan.geometry.wide_output = request.output.element_size > int{sizeof(typename Reducer::Result)};
+  Status status = planner(request, context.limits(), context.tuning(), plan);
   return status.ok() ? adopt_plan(context, request.operation, plan.summary) : status;
 }
 
@@ -38,36 +43,45 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
                   ReduceRequest request) {
   using Bound = Source<Function, In...>;
   ReducePlan plan;
-  Status status = prepare_reduce<Reducer, Bound>(context, request, plan);
+  Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_reduce, plan);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
   const auto source = bind_source<Bound>(function, plan.operands);
-  const OutputOperand output{{plan.operands[Bound::output]}};
+  const OutputOperand output{{plan.finish_output}};
   const ReduceGeometry& geometry = plan.geometry;
-  Launcher launcher(context, request.operation);
-  if constexpr (HasAtomicForm<Reducer>) {
-    if (geometry.destination == Destination::atomic_output ||
-        geometry.destination == Destination::atomic_workspace) {
-      launcher.launch<seed_atomics<Reducer>>(reducer, output, geometry, plan.seeds);
+  constexpr Compiled where =
+      std::is_same_v<Function, Widen> ? Compiled::in_library : Compiled::by_user;
+  Launcher launcher(context, request.operation,
+                    !holds_user_code<Function> && !holds_user_code<Reducer>);
+  for (const ReduceLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
+    if constexpr (HasAtomicForm<Reducer>) {
+      if (const auto* seeds = std::get_if<SeedGeometry>(&launch))
+        launcher.launch<seed_atomics<Reducer, where>>(reducer, output, geometry, *seeds);
     }
-  }
-  if (plan.kernel == ReduceKernel::rows) {
-    launcher.launch<reduce_rows<Reducer, Bound>>(reducer, source, geometry, plan.rows);
-  } else if (plan.kernel == ReduceKernel::columns) {
-    launcher.launch<reduce_columns<Reducer, Bound>>(reducer, source, geometry, plan.columns);
-  } else if constexpr (sizeof...(In) == 1 && Bound::template width<> > 1) {
-    if (plan.kernel == ReduceKernel::short_rows) {
-      launcher.launch<reduce_short_rows<Reducer, Bound>>(reducer, source, geometry,
-                                                         plan.short_rows);
-    } else if constexpr (column_width<Reducer, Bound> > 1) {  // a lone column is always aligned
-      if (plan.kernel == ReduceKernel::staged_columns) {
-        launcher.launch<reduce_staged_columns<Reducer, Bound>>(reducer, source, geometry,
-                                                               plan.staged_columns);
+    if (const auto* rows = std::get_if<RowsGeometry>(&launch))
+      launcher.launch<reduce_rows<Reducer, Bound>>(reducer, source, geometry, *rows);
+    if (const auto* columns = std::get_if<ColumnsGeometry>(&launch))
+      launcher.launch<reduce_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
+    if (const auto* elements = std::get_if<ElementsGeometry>(&launch)) {
+      if (!elements->packed) {
+        launcher.launch<reduce_elements<Reducer, Bound, false>>(reducer, source, geometry,
+                                                                *elements);
+      } else if constexpr (has_packed_elements<Reducer, Bound>) {
+        launcher.launch<reduce_elements<Reducer, Bound, true>>(reducer, source, geometry,
+                                                               *elements);
       }
     }
-  }
-  if (launcher.has_more()) {
-    launcher.launch<finish_partials<Reducer>>(reducer, output, geometry, plan.finish);
+    if constexpr (sizeof...(In) == 1 && pack_width<In...> != 1) {
+      if (const auto* rows = std::get_if<ShortRowsGeometry>(&launch))
+        launcher.launch<reduce_short_rows<Reducer, Bound>>(reducer, source, geometry, *rows);
+    }
+    if constexpr (has_staged_columns<Reducer, Bound>) {
+      if (const auto* columns = std::get_if<StagedColumnsGeometry>(&launch))
+        launcher.launch<reduce_staged_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
+    }
+    if (const auto* finish = std::get_if<FinishGeometry>(&launch))
+      launcher.launch<finish_partials<Reducer, where>>(reducer, output, plan.finish_geometry,
+                                                       *finish);
   }
   return launcher.status();
 }

@@ -8,6 +8,8 @@ namespace assay::detail {
 
 using Index = std::int64_t;
 
+// docs/architecture.md defines pack, run, segment, split and tile.
+
 inline constexpr int warp_lanes = 32;
 inline constexpr int max_block_threads = 256;
 // For the few plans that leave room for only two or three blocks on a multiprocessor.
@@ -19,12 +21,12 @@ inline constexpr int line_bytes = 128;
 inline constexpr int default_shared_bytes = 48 * 1024;
 // Covers the __shared__ variables of any kernel that also has dynamic shared memory.
 inline constexpr int static_shared_reserve = 1024;
+// What every GPU with clusters can run together.
+inline constexpr int portable_cluster_blocks = 8;
 inline constexpr int max_inputs = 8;
 // Eight axes, and one of extent 1 for each group (kept, reduced) that would otherwise be empty.
 inline constexpr int max_axes = 10;
 
-// A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
-constexpr int transpose_tile_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
 constexpr int words_for(int bytes) { return (bytes + 3) / 4; }
 
 // Division by a multiply and a shift (Granlund and Montgomery, 1994). Exact for dividends in
@@ -33,9 +35,10 @@ struct Divider {
   Index divisor = 1;
   std::uint64_t multiplier = 1;
   int shift = 0;
+  std::uint32_t narrow_multiplier = 1;  // for a dividend and a divisor below 2^31
 };
 
-// `extent` items in `tiles` runs of `tile`; the last run may be short.
+// `extent` items in `tiles` parts of `tile` each; the last part may be short.
 struct Cut {
   Index extent = 1;
   Index tile = 1;
@@ -45,6 +48,8 @@ struct Cut {
 // Merged axes, innermost first.
 struct Extents {
   int rank = 0;
+  // Every extent and stride fits an int.
+  bool narrow = false;
   Divider axis[max_axes];
 };
 
@@ -54,12 +59,9 @@ struct Operand {
   std::uintptr_t span_begin = 0;
   std::uintptr_t span_end = 0;
   Index stride[max_axes] = {};
-  // Where a transposed input's tile lies in shared memory, or -1.
-  int tile_offset = -1;
   // An element's offset equals its position in the iteration.
   bool flat = false;
-  // The input is also the output, which rules out the read-only cache.
-  bool in_place = false;
+  bool is_prefetched = false;
 };
 
 }  // namespace assay::detail

@@ -18,14 +18,24 @@ ASSAY_DEVICE T exchange_with_lane(T value, int lane_distance) {
   return value;
 }
 
+// The reducer has a cheaper way than a tree of `combine`.
+template <class Reducer>
+concept CombinesInWarp = requires {
+  &Reducer::combine_in_warp;
+};
+
 template <class Reducer, class Accumulator>
 ASSAY_DEVICE Accumulator combine_in_warp(const Reducer& reducer, Accumulator total, int lanes) {
-  // Rolled: unrolling it cost rows of 255 halves 12% on an H200.
-  ASSAY_NO_UNROLL
-  for (int distance = lanes / 2; distance > 0; distance /= 2) {
-    total = reducer.combine(total, exchange_with_lane(total, distance));
+  if constexpr (CombinesInWarp<Reducer>) {
+    return lanes == 1 ? total : reducer.combine_in_warp(total, lanes);
+  } else {
+    // Rolled: unrolling it cost rows of 255 halves 12% on an H200.
+    ASSAY_NO_UNROLL
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+      total = reducer.combine(total, exchange_with_lane(total, distance));
+    }
+    return total;
   }
-  return total;
 }
 
 // Gives each thread the total of its aligned group of `lanes` threads, a power of two. Every thread
@@ -33,10 +43,14 @@ ASSAY_DEVICE Accumulator combine_in_warp(const Reducer& reducer, Accumulator tot
 template <class Reducer, class Accumulator>
 ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total, int lanes) {
   if (lanes <= warp_lanes) return combine_in_warp(reducer, total, lanes);
-  // Unrolled, which saves a sum of a million floats 5%: its time is nearly all latency.
-  ASSAY_UNROLL
-  for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
-    total = reducer.combine(total, exchange_with_lane(total, distance));
+  if constexpr (CombinesInWarp<Reducer>) {
+    total = reducer.combine_in_warp(total, warp_lanes);
+  } else {
+    // Unrolled, which saves a sum of a million floats 5%: its time is nearly all latency.
+    ASSAY_UNROLL
+    for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+      total = reducer.combine(total, exchange_with_lane(total, distance));
+    }
   }
 
   // Bytes, because a __shared__ variable may not have a constructor and a user's struct may.

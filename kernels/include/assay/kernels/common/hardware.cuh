@@ -41,6 +41,16 @@ ASSAY_DEVICE void await_previous_launch() {
   if constexpr (AdmitsNext) admit_next_launch();
 }
 
+// One instruction. From C++, nvcc makes four of it when a factor was cut from 64 bits.
+ASSAY_DEVICE Index wide_multiply_add(int a, int b, Index sum) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
+  return sum;
+#else
+  return sum + Index{a} * b;
+#endif
+}
+
 // Starts a line on its way from memory without tying up a register.
 ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
@@ -66,7 +76,7 @@ ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
   const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(to));
   asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from) : "memory");
 #else
-  *static_cast<uint4*>(to) = __ldg(static_cast<const uint4*>(from));
+  *static_cast<uint4*>(to) = *static_cast<const uint4*>(from);
 #endif
 }
 
@@ -88,6 +98,44 @@ ASSAY_DEVICE void await_older_copies() {
   close_copies();
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_group 1;" ::: "memory");
+#endif
+}
+
+// The blocks of a cluster read each other's shared memory between the first two of these calls,
+// and make the third before they end or write it again. There is no twin: without the hardware, no
+// plan has clusters.
+ASSAY_DEVICE void meet_cluster() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __cluster_barrier_arrive();
+  __cluster_barrier_wait();
+#elif defined(__CUDA_ARCH__)
+  __trap();
+#endif
+}
+
+// Only a later write needs the fence that orders this thread's reads before it.
+ASSAY_DEVICE void finish_reading_cluster([[maybe_unused]] bool is_written_again) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  if (is_written_again) {
+    __cluster_barrier_arrive();
+  } else {
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+  }
+#endif
+}
+
+ASSAY_DEVICE void await_cluster_readers() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __cluster_barrier_wait();
+#endif
+}
+
+template <class T>
+ASSAY_DEVICE const T* in_cluster_block(const T* shared, [[maybe_unused]] int block) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  return static_cast<const T*>(__cluster_map_shared_rank(shared, block));
+#else
+  return shared;
 #endif
 }
 

@@ -6,29 +6,21 @@
 
 namespace assay::detail {
 
-// __ldg has an overload for each of CUDA's own types, and none for bool or a user's struct.
+// Never __ldg: a read-only load is outside the memory model, so nvcc may move it above
+// await_previous_launch().
 template <class T>
-concept HasReadOnlyLoad = (Number<T> && !std::is_same_v<T, bool>) || OneOf<T, uint2, uint4>;
-
-template <class T>
-ASSAY_DEVICE T load(const T* address, bool read_only = true) {
-  if constexpr (HalfFloat<T>) {  // before CUDA 12.2, bf16 has no __ldg below sm_80
-    return reinterpret_bits<T>(load(reinterpret_cast<const std::uint16_t*>(address), read_only));
-  } else {
-    if constexpr (HasReadOnlyLoad<T>) {
-      if (read_only) return __ldg(address);
-    }
-    return *address;
-  }
+ASSAY_DEVICE T load(const T* address) {
+  return *address;
 }
 
 template <int Width, class T>
-ASSAY_DEVICE Pack<T, Width> load_aligned(const T* address, bool read_only = true) {
+ASSAY_DEVICE Pack<T, Width> load_aligned(const T* address) {
   if constexpr (Width == 1) {
-    return {load(address, read_only)};
+    return {load(address)};
   } else {
     using Vector = typename Pack<T, Width>::Vector;
-    return Pack<T, Width>::from_vector(load(reinterpret_cast<const Vector*>(address), read_only));
+    const Vector vector = load(reinterpret_cast<const Vector*>(address));
+    return Pack<T, Width>::from_vector(vector);
   }
 }
 
@@ -116,30 +108,31 @@ ASSAY_DEVICE bool can_fetch_wide(const T* address, const Operand& operand, int c
 
 // Free of branches, so that the loads of several windows are all in flight together.
 template <int Width, class T>
-ASSAY_DEVICE Window<T, Width> fetch_wide(const T* address, bool read_only = true) {
+ASSAY_DEVICE Window<T, Width> fetch_wide(const T* address) {
   Window<T, Width> window{};
   const int skipped = misalignment<Width>(address);
-  window.low = load_aligned<Width>(address - skipped, read_only);
-  if (skipped != 0) window.high = load_aligned<Width>(address - skipped + Width, read_only);
+  window.low = load_aligned<Width>(address - skipped);
+  if (skipped != 0) window.high = load_aligned<Width>(address - skipped + Width);
   window.skipped_bytes = skipped * static_cast<int>(sizeof(T));
   return window;
 }
 
+// Element by element, for a pack at the end of a span.
+template <int Width, class T, class Valid>
+ASSAY_DEVICE Pack<T, Width> load_some(const T* address, Valid valid) {
+  Pack<T, Width> pack{};
+  ASSAY_NO_UNROLL
+  for (int index = Width - 1; index >= 0; --index) {
+    pack.push_front(valid(index) ? load(address + index) : T{});
+  }
+  return pack;
+}
+
 // Requests the pack at `address`. Elements that are not `valid` come back with any value.
 template <int Width, class T, class Valid>
-ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid,
-                                    bool read_only = true) {
-  if constexpr (Width > 1) {
-    if (!can_fetch_wide<Width>(address, operand)) {
-      Window<T, Width> window{};
-      ASSAY_NO_UNROLL
-      for (int index = Width - 1; index >= 0; --index) {
-        window.low.push_front(valid(index) ? load(address + index, read_only) : T{});
-      }
-      return window;
-    }
-  }
-  return fetch_wide<Width>(address, read_only);
+ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid) {
+  if (!can_fetch_wide<Width>(address, operand)) return {load_some<Width>(address, valid), {}, 0};
+  return fetch_wide<Width>(address);
 }
 
 }  // namespace assay::detail

@@ -78,6 +78,17 @@ struct Pack {
     }
   }
 
+  ASSAY_DEVICE void replace(int index, T value) {
+    if constexpr (sizeof(T) < 4) {
+      constexpr int per_word = 4 / sizeof(T);
+      constexpr std::uint32_t mask = (1U << 8 * sizeof(T)) - 1;
+      words[index / per_word] &= ~(mask << (index % per_word * 8 * sizeof(T)));
+    } else if constexpr (sizeof(T) == 4) {
+      words[index] = 0;
+    }
+    set(index, value);
+  }
+
   // Drops the last element and puts `value` first. A loop of these needs no run-time index, which
   // would move the pack from registers to local memory.
   ASSAY_DEVICE void push_front(T value) {
@@ -102,7 +113,17 @@ struct Pack<T, 1> {
 
   ASSAY_DEVICE T operator[](int /*index*/) const { return element; }
   ASSAY_DEVICE void set(int /*index*/, const T& value) { element = value; }
+  ASSAY_DEVICE void replace(int /*index*/, const T& value) { element = value; }
+  ASSAY_DEVICE void push_front(const T& value) { element = value; }
 };
+
+template <int Width, class T>
+ASSAY_DEVICE Pack<T, Width> repeated(const T& element) {
+  Pack<T, Width> pack{};
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) pack.set(index, element);
+  return pack;
+}
 
 template <class T, class Value, int Width>
 ASSAY_DEVICE Pack<T, Width> to_pack(const Array<Value, Width>& values) {
@@ -136,6 +157,13 @@ ASSAY_DEVICE Array<Computed<T>, Width> widened(const Pack<T, Width>& pack) {
 // Which elements of a pack exist: all of them, known at compile time, or a run [first, end).
 struct AllValid {
   ASSAY_DEVICE bool operator()(int /*index*/) const { return true; }
+};
+
+// At least one.
+struct FirstValid {
+  int count;
+
+  ASSAY_DEVICE bool operator()(int index) const { return index == 0 || index < count; }
 };
 
 struct SomeValid {

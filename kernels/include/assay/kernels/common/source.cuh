@@ -30,12 +30,16 @@ template <class Function, std::size_t... Position, class... In>
 struct BasicSource<Function, std::index_sequence<Position...>, In...> {
   static constexpr int input_count = sizeof...(In);
   static constexpr int output = input_count;  // its place in `operands`
-  static constexpr int tile_edge = transpose_tile_edge((0 + ... + words_for(sizeof(In))));
+
+  // The function may be given stray bits, if its result is dropped.
+  static constexpr bool takes_any_element = requires { Function::takes_any_element; };
+  static constexpr int input_words = (0 + ... + words_for(sizeof(In)));
   template <class... Also>
   static constexpr int width = pack_width<In..., Also...>;
 
   using Value = decltype(std::declval<const Function&>()(std::declval<In>()...));
   using Place = Offsets<input_count + 1>;
+  using NarrowPlace = Array<int, input_count + 1>;
 
   template <int Width>
   struct Windows : Slot<Position, Window<In, Width>>... {};
@@ -64,13 +68,22 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
 
   // Calls `visit(position, address, elements)` for each input.
   template <int Count, class Visit>
-  ASSAY_DEVICE void for_each_slot(Elements<Count>& elements, Visit visit) const {
+  ASSAY_DEVICE void for_each_slot([[maybe_unused]] Elements<Count>& elements,
+                                  [[maybe_unused]] Visit visit) const {
     (visit(int{Position}, address<const In>(Position, 0), slot<Position>(elements)), ...);
   }
 
   template <int Count>
-  [[nodiscard]] ASSAY_DEVICE Value value_of(const Elements<Count>& elements, int index) const {
+  [[nodiscard]] ASSAY_DEVICE Value value_of([[maybe_unused]] const Elements<Count>& elements,
+                                            [[maybe_unused]] int index) const {
     return function(slot<Position>(elements)[index]...);
+  }
+
+  // Calls `visit(position, window)` for each input.
+  template <int Width, class Visit>
+  ASSAY_DEVICE static void for_each_window([[maybe_unused]] Windows<Width>& windows,
+                                           [[maybe_unused]] Visit visit) {
+    (visit(int{Position}, slot<Position>(windows)), ...);
   }
 
   // The windows that `request(position, origin)` returns.
@@ -79,13 +92,11 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
     return {{request(int{Position}, address<const In>(Position, 0))}...};
   }
 
-  template <bool MayBeInPlace = false>
   [[nodiscard]] ASSAY_DEVICE Value value_at([[maybe_unused]] const Place& place) const {
-    return function(load(address<const In>(Position, place[Position]),
-                         !MayBeInPlace || !operands[Position].in_place)...);
+    return function(load(address<const In>(Position, place[Position]))...);
   }
 
-  // The function never sees an element that is not valid: a user's might use it as an index.
+  // A user's function never sees an element that is not valid: it might use it as an index.
   template <int Width, class Valid = AllValid>
   [[nodiscard]] ASSAY_DEVICE Array<Value, Width> values(
       [[maybe_unused]] const Windows<Width>& windows, Valid valid = {}) const {
@@ -99,7 +110,7 @@ struct BasicSource<Function, std::index_sequence<Position...>, In...> {
     Array<Value, Width> results;
     ASSAY_UNROLL
     for (int index = 0; index < Width; ++index) {
-      results[index] = valid(index) ? function(packs[index]...) : Value{};
+      results[index] = takes_any_element || valid(index) ? function(packs[index]...) : Value{};
     }
     return results;
   }

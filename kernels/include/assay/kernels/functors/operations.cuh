@@ -198,6 +198,8 @@ namespace assay::detail {
 // An operation as a function of stored elements.
 template <class Operation>
 struct OnElements {
+  static constexpr bool takes_any_element = true;
+
   template <class... T>
   ASSAY_DEVICE auto operator()(const T&... elements) const {
     return Operation{}(widen(elements)...);
@@ -205,6 +207,8 @@ struct OnElements {
 };
 
 struct Widen {
+  static constexpr bool takes_any_element = true;
+
   template <class T>
   ASSAY_DEVICE Computed<T> operator()(const T& element) const {
     return widen(element);

@@ -1,4 +1,6 @@
-// The reducers that only floats have. Each makes one pass.
+// The mean and the norm. Each keeps scaled copies of its sum beside the plain one, so that nothing
+// overflows or underflows on the way to a result that can be represented. The scales are powers of
+// two, and the plain sum is used wherever it is good.
 #pragma once
 
 #include "assay/kernels/functors/reducers.cuh"
@@ -10,153 +12,100 @@ ASSAY_DEVICE Real times(Real a, Real b) {
   return operations::Mul{}(a, b);
 }
 
+// No sum of f16 values, or of their squares, leaves the range of float.
 template <class T>
-struct PlainSum {
+inline constexpr bool needs_scaling = !std::is_same_v<T, __half>;
+
+// Several sums that are added side by side. `Terms` says what an element adds to each.
+template <class T, class Terms, int Count>
+struct SideBySideSums {
   using Real = Computed<T>;
-  using Accumulator = Real;
+  using Accumulator = Array<Real, needs_scaling<T> ? Count : 1>;
   using Result = T;
+  static constexpr int sums = needs_scaling<T> ? Count : 1;
 
-  [[nodiscard]] ASSAY_DEVICE Real identity() const { return 0; }
-  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const { return operations::Add{}(a, b); }
-};
-
-template <class T>
-struct Mean : PlainSum<T> {
-  using Real = Computed<T>;
-
-  [[nodiscard]] ASSAY_DEVICE Real lift(Real value, Index /*index*/) const { return value; }
-  [[nodiscard]] ASSAY_DEVICE Real finish(Real total, Index count) const {
-    return operations::Div{}(total, static_cast<Real>(count));
-  }
-};
-
-template <class T>
-struct Norm2 : PlainSum<T> {
-  using Real = Computed<T>;
-
-  [[nodiscard]] ASSAY_DEVICE Real lift(Real value, Index /*index*/) const {
-    return times(value, value);
-  }
-  [[nodiscard]] ASSAY_DEVICE Real finish(Real total, Index /*count*/) const {
-    return operations::Sqrt{}(total);
-  }
-};
-
-// The pairwise update of Chan, Golub and LeVeque. Each part keeps its mean relative to one of its
-// own elements, so errors scale with the spread of the data and not with its mean.
-template <class T>
-struct Var {
-  using Real = Computed<T>;
-  struct Accumulator {
-    Real count;
-    Real pivot;
-    Real mean;  // less the pivot
-    Real squared_deviations;
-  };
-  using Result = T;
-  static constexpr bool joins_at_a_cost = true;
-
-  double correction = 0;
-
-  [[nodiscard]] ASSAY_DEVICE Accumulator identity() const { return {0, 0, 0, 0}; }
+  [[nodiscard]] ASSAY_DEVICE Accumulator identity() const { return {}; }
   [[nodiscard]] ASSAY_DEVICE Accumulator lift(Real value, Index /*index*/) const {
-    return {1, value, 0, isfinite(value) ? Real{0} : not_a_number<Real>};
+    Accumulator terms;
+    ASSAY_UNROLL
+    for (int sum = 0; sum < sums; ++sum) terms[sum] = Terms::added(-Real{0}, value, sum);
+    return terms;
+  }
+  [[nodiscard]] ASSAY_DEVICE Accumulator combine(Accumulator a, const Accumulator& b) const {
+    ASSAY_UNROLL
+    for (int sum = 0; sum < sums; ++sum) a[sum] = operations::Add{}(a[sum], b[sum]);
+    return a;
   }
 
-  [[nodiscard]] ASSAY_DEVICE Accumulator combine(const Accumulator& a, const Accumulator& b) const {
-    if (a.count == 0) return b;
-    if (b.count == 0) return a;
-    const Real count = a.count + b.count;
-    const Real gap = (b.pivot - a.pivot) + (b.mean - a.mean);
-    const Real shift = times(gap, operations::Div{}(b.count, count));
-    return {count, a.pivot, a.mean + shift,
-            a.squared_deviations + b.squared_deviations + times(gap, times(shift, a.count))};
-  }
-
-  [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
-    const double freedom = static_cast<double>(count) - correction;
-    if (count == 0 || freedom <= 0) return not_a_number<Real>;
-    return operations::Div{}(total.squared_deviations, static_cast<Real>(freedom));
-  }
-
-  // Two passes over a pack in registers need one division instead of one an element.
   template <int Width, class Valid>
   [[nodiscard]] ASSAY_DEVICE Accumulator fold(const Accumulator& total,
                                               const Array<Real, Width>& values, Valid valid,
                                               Indices /*indices*/) const {
-    Accumulator pack = identity();
+    Accumulator pack = valid(0) ? lift(values[0], 0) : identity();
     ASSAY_UNROLL
-    for (int element = Width - 1; element >= 0; --element) {
-      if (valid(element)) pack = {pack.count + 1, values[element], 0, 0};
-    }
-    ASSAY_UNROLL
-    for (int element = 0; element < Width; ++element) {
-      if (valid(element)) pack.mean += values[element] - pack.pivot;
-    }
-    pack.mean = times(pack.mean, Real{1} / pack.count);
-    ASSAY_UNROLL
-    for (int element = 0; element < Width; ++element) {
+    for (int element = 1; element < Width; ++element) {
       if (!valid(element)) continue;
-      const Real deviation = (values[element] - pack.pivot) - pack.mean;
-      pack.squared_deviations = operations::Fma{}(deviation, deviation, pack.squared_deviations);
+      ASSAY_UNROLL
+      for (int sum = 0; sum < sums; ++sum)
+        pack[sum] = Terms::added(pack[sum], values[element], sum);
     }
-    return pack.count == 0 ? total : combine(total, pack);
+    return combine(total, pack);
   }
 };
 
-// The sum of exp(x - peak), rescaled whenever the peak rises.
 template <class T>
-struct LogSumExp {
+struct Mean : SideBySideSums<T, Mean<T>, 2> {
   using Real = Computed<T>;
-  struct Accumulator {
-    Real peak;  // ignores NaN, which travels in the sum
-    Real sum;
-  };
-  using Result = T;
-  static constexpr bool joins_at_a_cost = true;
+  // Room for 2^62 of the largest value.
+  static constexpr Real shrink = 0x1p-64;
+  static constexpr Real largest = std::numeric_limits<Real>::max();
 
-  [[nodiscard]] ASSAY_DEVICE Accumulator identity() const { return {lowest<Real>, 0}; }
-  [[nodiscard]] ASSAY_DEVICE Accumulator lift(Real value, Index index) const {
-    return fold(identity(), Array<Real, 1>{{value}}, AllValid{}, {index, 1});
-  }
-  [[nodiscard]] ASSAY_DEVICE Accumulator combine(const Accumulator& a, const Accumulator& b) const {
-    const Real peak = fmax(a.peak, b.peak);
-    return {peak, rescaled(a, peak) + rescaled(b, peak)};
-  }
-  [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index /*count*/) const {
-    return total.peak + operations::Log{}(total.sum);
+  ASSAY_DEVICE static Real added(Real total, Real value, int sum) {
+    return sum == 0 ? operations::Add{}(total, value)
+                    : operations::Fma{}(value, Real{shrink}, total);
   }
 
-  template <int Width, class Valid>
-  [[nodiscard]] ASSAY_DEVICE Accumulator fold(const Accumulator& total,
-                                              const Array<Real, Width>& values, Valid valid,
-                                              Indices /*indices*/) const {
-    Real peak = total.peak;
-    ASSAY_UNROLL
-    for (int element = 0; element < Width; ++element) {
-      if (valid(element)) peak = fmax(peak, values[element]);
+  [[nodiscard]] ASSAY_DEVICE Real finish(const typename Mean::Accumulator& total,
+                                         Index count) const {
+    const Real shrunk = total[Mean::sums - 1];
+    const bool overflowed = needs_scaling<T> && !isfinite(total[0]);
+    const Real mean = operations::Div{}(overflowed ? shrunk : total[0], static_cast<Real>(count));
+    if (!overflowed || !isfinite(shrunk)) return mean;
+    // Rounding can take the mean of the largest values just past them.
+    return fmax(fmin(times(mean, 1 / shrink), Real{largest}), -largest);
+  }
+};
+
+// The three sums of Blue (1978), without its branch for each element.
+template <class T>
+struct Norm2 : SideBySideSums<T, Norm2<T>, 3> {
+  using Real = Computed<T>;
+  static constexpr bool is_double = sizeof(Real) == 8;
+  // These bring the squares of the largest and of the smallest value into the normal range.
+  static constexpr Real shrink = is_double ? 0x1p-514 : 0x1p-66;
+  static constexpr Real grow = is_double ? 0x1p563 : 0x1p86;
+  // From here on, what 2^62 squares lose to underflow is less than a rounding.
+  static constexpr Real least_plain_sum = is_double ? 0x1p-900 : 0x1p-60;
+
+  ASSAY_DEVICE static Real added(Real total, Real value, int sum) {
+    const Real scaled = sum == 0 ? value : times(value, sum == 1 ? Real{shrink} : Real{grow});
+    return operations::Fma{}(scaled, scaled, total);
+  }
+
+  [[nodiscard]] ASSAY_DEVICE Real finish(const typename Norm2::Accumulator& total,
+                                         Index /*count*/) const {
+    Real sum = total[0];
+    Real scale = 1;
+    if constexpr (needs_scaling<T>) {
+      if (sum < least_plain_sum) {
+        sum = total[2];
+        scale = 1 / grow;
+      } else if (!isfinite(sum)) {
+        sum = total[1];
+        scale = 1 / shrink;
+      }
     }
-    const Real base = isfinite(peak) ? peak : Real{0};  // inf - inf would be NaN
-    Real sum = 0;
-    ASSAY_UNROLL
-    for (int element = 0; element < Width; ++element) {
-      if (valid(element)) sum += term(values[element] - base);
-    }
-    return {peak, rescaled(total, peak) + sum};
-  }
-
-  ASSAY_DEVICE static Real rescaled(const Accumulator& part, Real peak) {
-    return times(part.sum, term(part.peak == peak ? Real{0} : part.peak - peak));
-  }
-
- private:
-  // The sum is at least 1, so terms below the normal range cannot show in it.
-  ASSAY_DEVICE static Real term(Real exponent) {
-    if constexpr (HalfFloat<T>) {
-      return flushing_fast_exp(exponent);
-    } else {
-      return operations::Exp{}(exponent);
-    }
+    return times(operations::Sqrt{}(sum), scale);
   }
 };
 

@@ -5,9 +5,9 @@
 
 namespace assay::detail {
 
-// Packs that a thread requests before it uses the first, to cover the memory latency.
+// What a thread requests before it uses the first, to cover the memory latency.
 inline constexpr int dense_packs_per_thread = 2;
-inline constexpr int strided_packs_per_thread = 4;
+constexpr int strided_elements_per_thread(int pack_width) { return pack_width >= 8 ? 8 : 4; }
 
 // Elements [0, head) and those after the last whole pack are handled one by one.
 struct PackedRange {
@@ -16,19 +16,33 @@ struct PackedRange {
   Cut packs;
 };
 
-// Inputs that are not flat repeat every `period` elements.
-struct CyclicGeometry {
+// With no axes every operand is flat. Otherwise axis 0 counts packs, not elements, the extents are
+// narrow, and there is no head or tail.
+struct DenseGeometry {
   PackedRange range;
-  Divider period;
-  int phase_step = 0;  // from one of a thread's packs to its next
-  bool prefetches = false;
+  Extents extents;
+};
+
+// Rows are axis 0. Unless they repeat, they are a pack long or more and have a step of 0 or 1.
+struct RaggedGeometry {
+  PackedRange range;
+  Extents extents;
+  // From one of a thread's packs to its next.
+  int row_step = 0;
+  int column_step = 0;
+  bool rows_repeat = false;  // in every input that is not flat
 };
 
 struct StridedGeometry {
+  Cut elements;
   Extents extents;
-  PackedRange range;
-  Index plane_size = 1;  // elements in axes 0 and 1
+  bool narrow = false;  // every position and offset fits an int
 };
+
+// Which of the two maps turns tiles over.
+constexpr bool takes_tiled_map(int inputs, int pack_width) { return inputs > 1 && pack_width <= 4; }
+// A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
+constexpr int tiled_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
 
 // Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest.
 struct TiledGeometry {
@@ -36,6 +50,33 @@ struct TiledGeometry {
   Divider tiles_across;
   Divider tiles_down;
   Index tiles = 0;
+  int offsets[max_inputs] =
+      {};  // of each transposed input's tile in shared memory; -1 for the others
+};
+
+// Shared memory holds a line of the tile for each position on axis 0. `pitch` is as far from a
+// whole number of packs as the lines' stride is, so each line keeps its alignment there.
+struct StagedInput {
+  int offset = -1;  // in shared memory; -1 for an input that is read where it lies
+  int pitch = 0;
+  int skew = 0;  // more space after each pack's worth of lines, which spreads them over the banks
+  bool is_one_run = false;
+  Divider run_packs;
+};
+
+// Axis 0 is the output's fastest, and along axis 1 the staged inputs have a stride of 1.
+struct TransposedGeometry {
+  Extents extents;
+  Divider tiles_across;
+  Divider tiles_down;
+  Index tiles = 0;
+  Divider across;  // a tile's extent on axis 0
+  Divider down;
+  // Lines before the tile that it also stages, so that its output packs can be aligned.
+  int overlap = 0;
+  int lanes_across_log2 = 0;
+  bool is_one_output_run = false;
+  StagedInput inputs[max_inputs];
 };
 
 }  // namespace assay::detail

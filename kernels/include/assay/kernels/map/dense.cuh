@@ -1,4 +1,5 @@
-// The map for contiguous operands that reach a pack boundary at the same element.
+// The map for operands whose every pack is aligned and contiguous, or is one element repeated:
+// dense tensors, and broadcasts, slices and permutations whose rows are whole packs.
 #pragma once
 
 #include "assay/kernels/common/hardware.cuh"
@@ -10,7 +11,7 @@ namespace assay::detail {
 template <class Out, class Source>
 ASSAY_DEVICE void map_element(const Source& source, const typename Source::Place& place) {
   *source.template address<Out>(Source::output, place[Source::output]) =
-      convert<Out>(source.template value_at<true>(place));
+      convert<Out>(source.value_at(place));
 }
 
 // The first block visits the positions of the head and the tail.
@@ -25,14 +26,93 @@ ASSAY_DEVICE void for_each_edge(const PackedRange& range, Visit visit) {
   }
 }
 
+// Calls `map_packs(first)` with the first of each few packs that this thread takes.
+template <class MapPacks>
+ASSAY_DEVICE void for_each_tile(const PackedRange& range, MapPacks map_packs) {
+  ASSAY_NO_UNROLL
+  for (Index first = blockIdx.x * range.packs.tile + thread_index(); first < range.packs.extent;
+       first += gridDim.x * range.packs.tile) {
+    map_packs(first);
+  }
+}
+
+template <class Out, class Source>
+ASSAY_DEVICE void map_flat_packs(const Source& source, const PackedRange& range, Index first_pack) {
+  constexpr int width = Source::template width<Out>;
+  typename Source::template Windows<width> windows[dense_packs_per_thread];
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    const Index pack = first_pack + step * block_threads();
+    if (pack >= range.packs.extent) break;
+    windows[step] = source.template request_each<width>([&](int /*input*/, const auto* origin) {
+      return aligned_window(load_aligned<width>(origin + range.head + pack * width));
+    });
+  }
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    const Index pack = first_pack + step * block_threads();
+    if (pack >= range.packs.extent) break;
+    store_aligned(source.template address<Out>(Source::output, range.head + pack * width),
+                  to_pack<Out>(source.values(windows[step])));
+  }
+}
+
+template <class Out, class Source>
+ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geometry,
+                                int first_pack) {
+  constexpr int width = Source::template width<Out>;
+  const int left = static_cast<int>(geometry.range.packs.extent) - first_pack;
+  // A pack past the end repeats the first, which keeps branches from between the loads.
+  Array<int, dense_packs_per_thread> packs;
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step)
+    packs[step] = first_pack + (step * block_threads() < left ? step * block_threads() : 0);
+  typename Source::Place places[dense_packs_per_thread] = {};
+  locate_narrow(places, source.operands, geometry.extents, 0, geometry.extents.rank, packs);
+
+  typename Source::template Windows<width> windows[dense_packs_per_thread];
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    windows[step] = source.template request_each<width>([&]<class T>(int input, const T* origin) {
+      Pack<T, width> pack{};
+      if (source.operands[input].stride[0] == 0) {
+        pack.set(0, load(origin + places[step][input]));
+      } else {
+        pack = load_aligned<width>(origin + places[step][input]);
+      }
+      return aligned_window(pack);
+    });
+  }
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    // Only now, so that no load waits for the one before it.
+    Source::for_each_window(windows[step], [&](int input, auto& window) {
+      if (source.operands[input].stride[0] == 0) window.low = repeated<width>(window.low[0]);
+    });
+    const Pack<Out, width> results = to_pack<Out>(source.values(windows[step]));
+    if (step * block_threads() < left)
+      store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
+                    results);
+  }
+}
+
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
-    map_dense(const __grid_constant__ Source source, const __grid_constant__ PackedRange range) {
+    map_dense(const __grid_constant__ Source source,
+              const __grid_constant__ DenseGeometry geometry) {
   constexpr int width = Source::template width<Out>;
-  Index first_pack = blockIdx.x * range.packs.tile + thread_index();
+  const PackedRange& range = geometry.range;
+  if (geometry.extents.rank > 0) {
+    await_previous_launch<false>();
+    for_each_tile(
+        range, [&](Index first) { map_row_packs<Out>(source, geometry, static_cast<int>(first)); });
+    return;
+  }
+
   // The time of so few blocks is all latency. They start ahead of their turn and bring their
   // arguments into cache, where a larger grid would only crowd out the launch before it.
   constexpr unsigned few_blocks = 64;
+  const Index first_pack = blockIdx.x * range.packs.tile + thread_index();
   if (gridDim.x <= few_blocks) admit_next_launch();
   if (gridDim.x <= few_blocks && first_pack < range.packs.extent) {
     source.for_each_input(
@@ -40,28 +120,7 @@ __global__ void __launch_bounds__(max_block_threads)
     prefetch(source.template address<Out>(Source::output, first_pack * width));
   }
   await_previous_launch<false>();
-
-  ASSAY_NO_UNROLL
-  for (; first_pack < range.packs.extent; first_pack += gridDim.x * range.packs.tile) {
-    typename Source::template Windows<width> windows[dense_packs_per_thread];
-    ASSAY_UNROLL
-    for (int step = 0; step < dense_packs_per_thread; ++step) {
-      const Index pack = first_pack + step * block_threads();
-      if (pack >= range.packs.extent) break;
-      windows[step] = source.template request_each<width>([&](int input, const auto* origin) {
-        return aligned_window(load_aligned<width>(origin + range.head + pack * width,
-                                                  !source.operands[input].in_place));
-      });
-    }
-    ASSAY_UNROLL
-    for (int step = 0; step < dense_packs_per_thread; ++step) {
-      const Index pack = first_pack + step * block_threads();
-      if (pack >= range.packs.extent) break;
-      store_aligned(source.template address<Out>(Source::output, range.head + pack * width),
-                    to_pack<Out>(source.values(windows[step])));
-    }
-  }
-
+  for_each_tile(range, [&](Index first) { map_flat_packs<Out>(source, range, first); });
   for_each_edge<width>(
       range, [&](Index position) { map_element<Out>(source, Source::flat_place(position)); });
 }

@@ -7,6 +7,7 @@ namespace assay::detail {
 
 // Packs that a thread requests before it uses the first, to cover the memory latency.
 inline constexpr int reduce_packs_per_step = 4;
+inline constexpr int element_rows_per_step = 4;
 
 enum class Destination : std::uint8_t { output, partials, atomic_output, atomic_workspace };
 
@@ -32,23 +33,41 @@ struct RowsGeometry {
   bool packed = false;
 };
 
+// Rows lie `pitch` apart along the first kept axis. The other kept axes are planes.
 struct ShortRowsGeometry {
   Cut rows;
+  Divider planes;
+  Index tiles = 0;
   int length = 0;
-  bool whole_packs = false;  // every row is a whole number of aligned packs
+  int pitch = 0;
+  bool aligned = false;  // every row starts on a pack boundary
+  int rotation_mask = 0;
 };
 
-// `fold` adjacent rows of a narrow dense matrix are read as one wide row.
+// The first kept axis is the columns of a matrix, and the others count matrices. A strip is a run
+// of columns: one pack if every row starts on a pack boundary, and otherwise as many as a tile
+// holds. `fold` adjacent rows of a narrow dense matrix are read as one wide row.
 struct ColumnsGeometry {
-  Cut packs;  // across the columns of all matrices; a tile has one lane for each
+  Cut strips;  // of all matrices
   Cut rows;
-  Divider pack_tiles;
-  Divider packs_per_row;
+  Divider strip_tiles;
+  Divider strips_per_row;
+  Divider strip_width;
+  Divider strip_lanes;
+  Divider lanes;  // of a tile's strips together
+  Divider row_lanes;
   Divider width;  // before folding
   int fold = 1;
   int leftover_rows = 0;
-  int row_lanes = 1;
-  bool aligned = false;  // every pack of every input
+  bool aligned = false;
+};
+
+struct ElementsGeometry {
+  Cut outputs;  // or packs of them
+  Cut rows;
+  Divider output_tiles;
+  Index tiles = 0;
+  bool packed = false;
 };
 
 // Axis 0 is the only reduced one. `pitch` is as far from a multiple of a line as the rows' stride
@@ -63,11 +82,15 @@ struct StagedColumnsGeometry {
   int buffer_bytes = 0;
 };
 
-// Where the columns of one lane of a tile go.
-struct ColumnTarget {
+// Where the columns of a strip go.
+struct alignas(widest_load_bytes) ColumnTarget {
   Index output = 0;
   Index offset = 0;
-  int first_owned = 0;  // earlier columns of the pack belong to its neighbour
+  int columns = 0;
+};
+
+struct SeedGeometry {
+  Cut outputs;
 };
 
 struct FinishGeometry {

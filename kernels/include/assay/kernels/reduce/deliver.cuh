@@ -53,6 +53,11 @@ ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry
   }
 }
 
+// The linker keeps one copy of a kernel that two files instantiate. This tells the library's copy
+// from that in a user's file, whose flags, such as --use_fast_math, must not reach named
+// operations.
+enum class Compiled : std::uint8_t { in_library, by_user };
+
 struct OutputOperand {
   Operand operands[1];
 
@@ -85,13 +90,14 @@ ASSAY_DEVICE Accumulator fold_partials(const Reducer& reducer, const Accumulator
   return total;
 }
 
-template <class Reducer>
+template <class Reducer, Compiled Where>
 __global__ void __launch_bounds__(max_block_threads)
     seed_atomics(const __grid_constant__ Reducer reducer,
                  const __grid_constant__ OutputOperand output,
                  const __grid_constant__ ReduceGeometry geometry,
-                 const __grid_constant__ Cut outputs) {
+                 const __grid_constant__ SeedGeometry seeds) {
   await_previous_launch();
+  const Cut& outputs = seeds.outputs;
   using Accumulator = typename Reducer::Accumulator;
   for (Index tile = blockIdx.x; tile < outputs.tiles; tile += gridDim.x) {
     const Index position = tile * outputs.tile + thread_index();
@@ -102,7 +108,7 @@ __global__ void __launch_bounds__(max_block_threads)
 }
 
 // With no partials it writes the result of an empty reduction.
-template <class Reducer>
+template <class Reducer, Compiled Where>
 __global__ void __launch_bounds__(max_block_threads)
     finish_partials(const __grid_constant__ Reducer reducer,
                     const __grid_constant__ OutputOperand output,

@@ -1,23 +1,51 @@
-// The reduction for a dense matrix whose rows are a few packs or less. A block reads many rows as
+// The reduction for rows of a few packs or less that lie close together. A block reads many rows as
 // one contiguous range into shared memory, and each thread then folds whole rows.
 #pragma once
 
 #include "assay/kernels/common/source.cuh"
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/functors/reducers.cuh"
+#include "assay/kernels/functors/chains.cuh"
 #include "assay/kernels/reduce/deliver.cuh"
 
 namespace assay::detail {
 
-template <int Count, class Reducer, class Source, class T, class Accumulator>
-ASSAY_DEVICE Accumulator fold_elements(const Reducer& reducer, const Source& source, const T* row,
-                                       int first, const Accumulator& total) {
+template <int Count, class Source, class T>
+ASSAY_DEVICE Array<typename Source::Value, Count> values_from(const Source& source,
+                                                              const T* first) {
   Array<typename Source::Value, Count> values;
   ASSAY_UNROLL
   for (int element = 0; element < Count; ++element)
-    values[element] = source.function(row[first + element]);
-  return fold(reducer, total, values, AllValid{}, {first, 1});
+    values[element] = source.function(first[element]);
+  return values;
 }
+
+// A row's total so far, from runs of it in any order.
+template <class Reducer>
+struct RowTotal {
+  const Reducer& reducer;
+  typename Reducer::Accumulator total = reducer.identity();
+
+  template <class Values, class Valid = AllValid>
+  ASSAY_DEVICE void add(const Values& values, int first, Valid valid = {}, int /*count*/ = 0) {
+    total = fold(reducer, total, values, valid, {first, 1});
+  }
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const { return total; }
+};
+
+template <ChainsInAnyOrder Reducer>
+struct RowTotal<Reducer> {
+  const Reducer& reducer;
+  Chains<Reducer, 1> chain{reducer};
+
+  template <class Value, int Width, class Valid = AllValid>
+  ASSAY_DEVICE void add(const Array<Value, Width>& values, int /*first*/, Valid valid = {},
+                        int count = Width) {
+    chain.add_pack(reducer, values, valid, count);
+  }
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const {
+    return chain.total(reducer, 0, {});
+  }
+};
 
 // In rising order a tie needs no look at the indices.
 template <PicksOneElement Reducer, class Source, class T>
@@ -41,34 +69,42 @@ template <class Reducer, class Source, class T>
 ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reducer,
                                                            const Source& source, const T* row,
                                                            const ShortRowsGeometry& rows) {
-  auto total = reducer.identity();
-  if (rows.whole_packs) {
+  RowTotal<Reducer> total{reducer};
+  if (rows.aligned) {
     constexpr int width = pack_width<T>;
-    // Neighbouring threads start at different packs, which spreads them over the banks.
-    int first = thread_index() * width & ((rows.length & -rows.length) - 1);
-    ASSAY_NO_UNROLL
-    for (int left = rows.length; left > 0; left -= width) {
+    const auto add_pack = [&](int first, auto valid, int count) {
       const typename Source::template Windows<width> window{
-          {aligned_window(load_aligned<width>(row + first, false))}};
-      total = fold(reducer, total, source.values(window), AllValid{}, {first, 1});
-      first = first + width == rows.length ? 0 : first + width;
+          {aligned_window(load_aligned<width>(row + first))}};
+      total.add(source.values(window, valid), first, valid, count);
+    };
+    const int body = rows.length & -width;
+    // Neighbouring threads start at different packs, which spreads them over the banks.
+    int first = thread_index() * width & rows.rotation_mask;
+    ASSAY_NO_UNROLL
+    for (int left = body; left > 0; left -= width) {
+      add_pack(first, AllValid{}, width);
+      first = first + width == body ? 0 : first + width;
     }
-    return total;
+    if (body < rows.length) add_pack(body, FirstValid{rows.length - body}, rows.length - body);
+    return total.close();
   }
   if constexpr (PicksOneElement<Reducer>) {
     return pick_in_order<Reducer>(source, row, rows.length);
   } else {
     constexpr int batch = 4;
-    int first = rows.length % batch;
-    if (first == 1) total = fold_elements<1>(reducer, source, row, 0, total);
-    if (first == 2) total = fold_elements<2>(reducer, source, row, 0, total);
-    if (first == 3) total = fold_elements<3>(reducer, source, row, 0, total);
-    total = fold_elements<batch>(reducer, source, row, first, total);
+    total.add(values_from<batch>(source, row), 0);
+    int first = batch;
     ASSAY_NO_UNROLL
-    for (first += batch; first < rows.length; first += batch) {
-      total = fold_elements<batch>(reducer, source, row, first, total);
+    for (; first + 2 * batch <= rows.length; first += 2 * batch)
+      total.add(values_from<2 * batch>(source, row + first), first);
+    if (((rows.length - first) & batch) != 0) {
+      total.add(values_from<batch>(source, row + first), first);
+      first += batch;
     }
-    return total;
+    if (rows.length - first == 1) total.add(values_from<1>(source, row + first), first);
+    if (rows.length - first == 2) total.add(values_from<2>(source, row + first), first);
+    if (rows.length - first == 3) total.add(values_from<3>(source, row + first), first);
+    return total.close();
   }
 }
 
@@ -78,22 +114,28 @@ __global__ void __launch_bounds__(max_block_threads)
                       const __grid_constant__ Source source,
                       const __grid_constant__ ReduceGeometry geometry,
                       const __grid_constant__ ShortRowsGeometry rows) {
-  await_previous_launch();
   static_assert(Source::input_count == 1);
   const Operand& output = source.operands[Source::output];
   source.for_each_input([&](int input, const auto* origin) {
     ASSAY_NO_UNROLL
-    for (Index tile = blockIdx.x; tile < rows.rows.tiles; tile += gridDim.x) {
-      const Range range = tile_range(rows.rows, tile);
+    for (Index tile = blockIdx.x; tile < rows.tiles; tile += gridDim.x) {
+      // Planes vary fastest: where their results interleave, the cache then joins the writes.
+      const Division place =
+          rows.planes.divisor == 1 ? Division{tile, 0} : divide(tile, rows.planes);
+      const Range range = tile_range(rows.rows, place.quotient);
       const auto count = static_cast<int>(range.end - range.begin);
-      const auto* staged = stage_range(origin + range.begin * rows.length, count * rows.length,
-                                       source.operands[input]);
+      const auto corner = located(typename Source::Place{}, source.operands, geometry.extents, 2,
+                                  geometry.extents.rank, place.remainder);
+      await_previous_launch();
+      const auto* staged =
+          stage_range(origin + corner[input] + range.begin * rows.pitch,
+                      (count - 1) * rows.pitch + rows.length, source.operands[input]);
       __syncthreads();
       const auto for_each_row = [&](auto fold_row) {
-        Index offset = (range.begin + thread_index()) * output.stride[1];
+        Index offset = corner[Source::output] + (range.begin + thread_index()) * output.stride[1];
         ASSAY_NO_UNROLL
         for (int row = thread_index(); row < count; row += block_threads()) {
-          write_result(reducer, geometry, output, offset, fold_row(staged + row * rows.length));
+          write_result(reducer, geometry, output, offset, fold_row(staged + row * rows.pitch));
           offset += block_threads() * output.stride[1];
         }
       };
@@ -106,8 +148,10 @@ __global__ void __launch_bounds__(max_block_threads)
       } else if (rows.length <= 3) {
         for_each_row([&](const auto* row) {
           if constexpr (JoinsAtACost<Reducer>) {
-            return rows.length == 2 ? fold_elements<2>(reducer, source, row, 0, reducer.identity())
-                                    : fold_elements<3>(reducer, source, row, 0, reducer.identity());
+            return rows.length == 2 ? fold(reducer, reducer.identity(), values_from<2>(source, row),
+                                           AllValid{}, {0, 1})
+                                    : fold(reducer, reducer.identity(), values_from<3>(source, row),
+                                           AllValid{}, {0, 1});
           } else {
             const auto pair = reducer.combine(lifted(row, 0), lifted(row, 1));
             return rows.length == 2 ? pair : reducer.combine(pair, lifted(row, 2));

@@ -7,6 +7,13 @@
 
 namespace assay::detail {
 
+// Wide elements are loaded singly as fast, and a costly fold outweighs what staging saves.
+template <class Reducer, class Source>
+inline constexpr bool has_staged_columns = Source::input_count == 1 &&
+                                           column_width<Reducer, Source> >= 8 &&
+                                           sizeof(typename Reducer::Accumulator) <= 8 &&
+                                           !JoinsAtACost<Reducer>;
+
 // `cell` is this thread's first column in the first of `Rows` staged rows. Its other columns lie a
 // warp apart.
 template <int Rows, class Reducer, class Source, class T, int Width>

@@ -5,35 +5,52 @@
 
 namespace assay::detail {
 
-inline constexpr int single_rows_per_step = 8;
-
 // A thread holds a whole row in registers.
-inline constexpr int longest_short_softmax = 15;
+inline constexpr int longest_short_rowwise = 15;
+inline constexpr int most_cluster_blocks = 16;
 
-// Shared memory holds a tile's rows, and from `statistics_offset` on a normaliser for each.
-struct StagedSoftmaxGeometry {
+// Rows of a pack of columns that a thread holds in registers.
+constexpr int held_rows(int width, int element_size) {
+  return (element_size == 8 ? 4 : 8) * (width > 1 ? 1 : 2);
+}
+
+struct ShortRowwiseGeometry {
+  Cut rows;
+  int length = 0;
+};
+
+// Shared memory holds a tile's rows, and from `statistics_offset` on a functor for each.
+struct StagedRowwiseGeometry {
   Cut rows;
   int length = 0;
   int lanes_log2 = 0;
   int statistics_offset = 0;
 };
 
-// Only the first `staged` elements of a row stay in shared memory.
-struct LongSoftmaxGeometry {
-  Index rows = 0;
-  int length = 0;
+// Each piece of a row takes a block of one cluster. A row in one piece may be too long for shared
+// memory, and then only its first `staged` elements stay there.
+struct LongRowwiseGeometry {
+  Index tiles = 0;
+  Cut elements;
+  Divider pieces;
   int staged = 0;
 };
 
 // Columns that are split across blocks take a launch to find their totals and another to write.
-enum class SoftmaxPass : std::uint8_t { whole, totals, write };
+enum class RowwisePass : std::uint8_t { whole, totals, write };
 
-struct SoftmaxColumnsGeometry {
+struct RowwiseColumnsGeometry {
   Cut packs;  // across the columns of all matrices; a tile has one lane for each
   Cut rows;
   Divider pack_tiles;
+  Divider lanes;
   Divider row_lanes;
   bool packed = false;  // or a pack is one column
+  RowwisePass pass = RowwisePass::whole;
+};
+
+struct StridedRowwiseGeometry {
+  RowsGeometry rows;
 };
 
 }  // namespace assay::detail

@@ -1,69 +1,96 @@
-// Softmax for an input that is contiguous along a kept axis, such as over the channels of NCHW. A
-// thread walks down a pack of adjacent columns twice, the second time mostly in cache; the threads
-// that share columns meet in shared memory in between.
+// The row-wise kernel for an input that is contiguous along a kept axis, such as over the channels
+// of NCHW. A thread walks down a pack of adjacent columns and keeps its last few rows in registers,
+// so short columns are read once. The threads that share columns meet in shared memory.
 #pragma once
 
-#include "assay/kernels/rowwise/rows.cuh"
+#include "assay/kernels/rowwise/strided.cuh"
 
 namespace assay::detail {
 
-// One thread's rows of a pack of columns.
-template <class T, int Width>
-struct ColumnWalk {
-  static constexpr int in_flight = Width > 1 ? reduce_packs_per_step : single_rows_per_step;
-  using Packs = Array<Pack<T, Width>, in_flight>;
+// One thread's rows of a pack of columns, in steps. Only the last step may be short.
+template <class Function, int Width>
+struct HeldColumns {
+  using T = typename Function::Element;
+  using Totals = Array<typename Function::Total, Width>;
+  static constexpr int rows = held_rows(Width, sizeof(T));
+  // Rows are folded in parts, so that a short step skips most of what it lacks.
+  static constexpr int part = rows < 8 ? rows : Width > 1 ? 4 : 8;
 
   const T* in;
   Index in_step;
-  Index count;
+  Index earlier_steps;
+  int last_count;
+  Array<Pack<T, Width>, rows> packs;
 
-  // Calls `visit(packs, valid)` for each few rows.
-  template <class Visit>
-  ASSAY_DEVICE void for_each_step(Visit visit) const {
-    const T* next = in;
-    Index left = count;
-    const auto take = [&](auto valid) {
-      Packs packs{};
+  template <class Valid>
+  ASSAY_DEVICE void load_step(Index step, Valid valid) {
+    const T* next = in + step * rows * in_step;
+    ASSAY_UNROLL
+    for (int row = 0; row < rows; ++row, next += in_step) {
+      packs[row] = valid(row) ? load_aligned<Width>(next) : Pack<T, Width>{};
+    }
+  }
+
+  ASSAY_DEVICE void fold_step(Totals& totals, int count) const {
+    const auto fold_part = [&](int first, auto valid) {
       ASSAY_UNROLL
-      for (int step = 0; step < in_flight; ++step, next += in_step) {
-        if (valid(step)) packs[step] = load_aligned<Width>(next);
+      for (int column = 0; column < Width; ++column) {
+        Array<Computed<T>, part> down;
+        ASSAY_UNROLL
+        for (int row = 0; row < part; ++row) down[row] = widen(packs[first + row][column]);
+        totals[column] = typename Function::Statistic{}.fold(totals[column], down, valid, {});
       }
-      visit(packs, valid);
     };
+    ASSAY_UNROLL
+    for (int first = 0; first < rows; first += part) {
+      if (first < count) fold_part(first, FirstValid{count - first});
+    }
+  }
+
+  ASSAY_DEVICE void write_step(const Array<Function, Width>& functions, T* out, Index out_step,
+                               int count) const {
+    ASSAY_UNROLL
+    for (int row = 0; row < rows; ++row, out += out_step) {
+      if (row >= count) break;
+      Array<Computed<T>, Width> values = widened(packs[row]);
+      ASSAY_UNROLL
+      for (int column = 0; column < Width; ++column)
+        values[column] = functions[column](values[column]);
+      store_aligned(out, to_pack<T>(values));
+    }
+  }
+
+  ASSAY_DEVICE void fold(Totals& totals) {
     ASSAY_NO_UNROLL
-    for (; left >= in_flight; left -= in_flight) take(AllValid{});
-    if (left > 0) take(SomeValid{0, static_cast<int>(left)});
+    for (Index step = 0; step < earlier_steps; ++step) {
+      load_step(step, AllValid{});
+      fold_step(totals, rows);
+    }
+    load_last_step();
+    fold_step(totals, last_count);
+  }
+
+  ASSAY_DEVICE void load_last_step() { load_step(earlier_steps, SomeValid{0, last_count}); }
+
+  // From the step that is held back to the first, since the latest is the likeliest to be in cache.
+  ASSAY_DEVICE void write(const Totals& totals, T* out, Index out_step) {
+    Array<Function, Width> functions;
+    ASSAY_UNROLL
+    for (int column = 0; column < Width; ++column) functions[column] = Function(totals[column]);
+    write_step(functions, out + earlier_steps * rows * out_step, out_step, last_count);
+    ASSAY_NO_UNROLL
+    for (Index step = earlier_steps - 1; step >= 0; --step) {
+      load_step(step, AllValid{});
+      write_step(functions, out + step * rows * out_step, out_step, rows);
+    }
   }
 };
 
-template <class T, int Width>
-using ColumnTotals = Array<typename reducers::LogSumExp<T>::Accumulator, Width>;
-
-template <class T, int Width>
-ASSAY_DEVICE ColumnTotals<T, Width> fold_exponentials_down(const ColumnWalk<T, Width>& walk) {
-  constexpr int rows = ColumnWalk<T, Width>::in_flight;
-  const reducers::LogSumExp<T> reducer;
-  ColumnTotals<T, Width> totals;
-  ASSAY_UNROLL
-  for (int column = 0; column < Width; ++column) totals[column] = reducer.identity();
-  walk.for_each_step([&](const auto& packs, auto valid) {
-    ASSAY_UNROLL
-    for (int column = 0; column < Width; ++column) {
-      Array<Computed<T>, rows> down;
-      ASSAY_UNROLL
-      for (int step = 0; step < rows; ++step) down[step] = widen(packs[step][column]);
-      totals[column] = reducer.fold(totals[column], down, valid, {});
-    }
-  });
-  return totals;
-}
-
 // Gives every thread the totals of all the threads that share its `lane`.
-template <class T, int Width>
-ASSAY_DEVICE void share_totals(ColumnTotals<T, Width>& totals, int lane, int lanes, int row_lane,
+template <class Reducer, class Total, int Width>
+ASSAY_DEVICE void share_totals(Array<Total, Width>& totals, int lane, int lanes, int row_lane,
                                int row_lanes) {
-  using Reducer = reducers::LogSumExp<T>;
-  auto* const cells = reinterpret_cast<typename Reducer::Accumulator*>(dynamic_shared_memory());
+  auto* const cells = reinterpret_cast<Total*>(dynamic_shared_memory());
   ASSAY_UNROLL
   for (int column = 0; column < Width; ++column) {
     if (row_lane < row_lanes) cells[(row_lane * Width + column) * lanes + lane] = totals[column];
@@ -75,70 +102,66 @@ ASSAY_DEVICE void share_totals(ColumnTotals<T, Width>& totals, int lane, int lan
   __syncthreads();  // the next tile overwrites the cells
 }
 
-template <class T, int Width>
-ASSAY_DEVICE void write_softmax_down(const ColumnWalk<T, Width>& walk,
-                                     const ColumnTotals<T, Width>& totals, T* out, Index out_step) {
-  Array<Normaliser<T>, Width> normalisers;
-  ASSAY_UNROLL
-  for (int column = 0; column < Width; ++column)
-    normalisers[column] = Normaliser<T>(totals[column]);
-  walk.for_each_step([&](const auto& packs, auto valid) {
-    ASSAY_UNROLL
-    for (int step = 0; step < ColumnWalk<T, Width>::in_flight; ++step, out += out_step) {
-      if (!valid(step)) break;
-      Array<Computed<T>, Width> values;
-      ASSAY_UNROLL
-      for (int column = 0; column < Width; ++column)
-        values[column] = normalisers[column](packs[step][column]);
-      store_aligned(out, to_pack<T>(values));
-    }
-  });
-}
-
 // With a Width above 1, every pack of the input and the output is aligned.
-template <class T, int Width>
-__global__ void __launch_bounds__(max_block_threads, Width > 1 ? 3 : 4)
-    softmax_columns(const __grid_constant__ Source<Widen, T> source,
+template <class Function, int Width>
+__global__ void __launch_bounds__(max_block_threads,
+                                  Width > 1 || sizeof(typename Function::Element) == 8 ? 3 : 4)
+    rowwise_columns(const __grid_constant__ RowSource<Function> source,
                     const __grid_constant__ ReduceGeometry geometry,
-                    const __grid_constant__ SoftmaxColumnsGeometry columns, SoftmaxPass pass) {
-  await_previous_launch();
-  using Accumulator = typename reducers::LogSumExp<T>::Accumulator;
+                    const __grid_constant__ RowwiseColumnsGeometry columns) {
+  using T = typename Function::Element;
+  using Total = typename Function::Total;
+  using Held = HeldColumns<Function, Width>;
+  const RowwisePass pass = columns.pass;
   const auto lanes = static_cast<int>(columns.packs.tile);
-  const int lane = thread_index() % lanes;
-  const int row_lane = thread_index() / lanes;
+  const NarrowDivision in_block = divide_narrow(thread_index(), columns.lanes);
+  const int lane = in_block.remainder;
+  const int row_lane = in_block.quotient;
   const auto row_lanes = static_cast<int>(columns.row_lanes.divisor);
   const Index splits = columns.rows.tiles;
 
   ASSAY_NO_UNROLL
   for (Index turn = blockIdx.x; turn < columns.packs.tiles * splits; turn += gridDim.x) {
     // What the last launch read last is still in cache.
-    const Index tile = pass == SoftmaxPass::write ? columns.packs.tiles * splits - 1 - turn : turn;
-    const auto [split, pack_tile] = divide(tile, columns.pack_tiles);
+    const Index tile = pass == RowwisePass::write ? columns.packs.tiles * splits - 1 - turn : turn;
+    const auto [split, pack_tile] =
+        splits == 1 ? Division{0, tile} : divide(tile, columns.pack_tiles);
     const Index pack = pack_tile * lanes + lane;
     const bool exists = pack < columns.packs.extent && row_lane < row_lanes;
     const Index first_column = exists ? pack * Width : 0;
     const Range rows = tile_range(columns.rows, split);
     const Index left = exists ? rows.end - rows.begin - row_lane : 0;
-    const auto start = advanced(start_of_row(source, geometry, first_column), source.operands, 0,
-                                rows.begin + (left > 0 ? row_lane : 0));
-    const ColumnWalk<T, Width> walk{
-        source.template address<const T>(0, start[0]), row_lanes * source.operands[0].stride[0],
-        left > 0 ? divide(left - 1, columns.row_lanes).quotient + 1 : 0};
-    const auto partial = [&](int column) -> Accumulator* {
-      return static_cast<Accumulator*>(geometry.workspace) + (first_column + column) * splits;
+    const auto start =
+        advanced(located_quickly(source.operands, geometry.extents, geometry.first_kept,
+                                 geometry.extents.rank, first_column),
+                 source.operands, 0, rows.begin + (left > 0 ? row_lane : 0));
+    const Index later_rows = left > 0 ? divide(left - 1, columns.row_lanes).quotient : 0;
+    Held held{source.template address<const T>(0, start[0]),
+              row_lanes * source.operands[0].stride[0],
+              later_rows / Held::rows,
+              left > 0 ? static_cast<int>(later_rows % Held::rows) + 1 : 0,
+              {}};
+    const auto partial = [&](int column) -> Total* {
+      return static_cast<Total*>(geometry.workspace) + (first_column + column) * splits;
     };
 
-    ColumnTotals<T, Width> totals;
-    if (pass == SoftmaxPass::write) {
+    await_previous_launch();
+    typename Held::Totals totals;
+    if (pass == RowwisePass::write) {
+      held.load_last_step();
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column) totals[column] = *partial(column);
     } else {
-      totals = fold_exponentials_down(walk);
-      if (row_lanes > 1) share_totals<T>(totals, lane, lanes, row_lane, row_lanes);
+      ASSAY_UNROLL
+      for (int column = 0; column < Width; ++column)
+        totals[column] = typename Function::Statistic{}.identity();
+      held.fold(totals);
+      if (row_lanes > 1)
+        share_totals<typename Function::Statistic>(totals, lane, lanes, row_lane, row_lanes);
     }
-    if (pass != SoftmaxPass::totals) {
-      write_softmax_down(walk, totals, source.template address<T>(1, start[1]),
-                         row_lanes * source.operands[1].stride[0]);
+    if (pass != RowwisePass::totals) {
+      held.write(totals, source.template address<T>(1, start[1]),
+                 row_lanes * source.operands[1].stride[0]);
     } else if (exists && row_lane == 0) {
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column) partial(column)[split] = totals[column];

@@ -1,63 +1,112 @@
-// Softmax for a dense matrix whose rows each take a block. What of a row does not fit in shared
-// memory is read twice, the second time soon enough that much of it is still in cache.
+// The row-wise kernel for contiguous rows that each take a block, or a cluster of blocks. A block
+// reads its piece of the row once, into shared memory. What does not fit there is read twice, the
+// second time soon enough that much of it is still in cache.
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/rowwise/rows.cuh"
+#include "assay/kernels/rowwise/strided.cuh"
 
 namespace assay::detail {
 
-// The input and the output are equally far from a pack boundary. Rows that are all staged have
-// a form of their own, with fewer registers and so more resident blocks.
-template <class T, bool AllStaged>
+// Adds this thread's share of `row` to `total`.
+template <class Reducer, class T, class Total>
+ASSAY_DEVICE Total fold_staged_piece(const Reducer& reducer, const T* staged, StagedRow row,
+                                     Total total) {
+  constexpr int width = pack_width<T>;
+  const auto values_at = [&](int at) { return widened(load_aligned<width>(staged + at)); };
+  const int step = block_threads() * width;
+  int at = thread_index() * width + (thread_index() * width < row.begin ? step : 0);
+  ASSAY_NO_UNROLL
+  for (; at + step + width <= row.end; at += 2 * step) {
+    total = reducer.fold(total, joined(values_at(at), values_at(at + step)), AllValid{}, {});
+  }
+  if (at + width <= row.end) total = reducer.fold(total, values_at(at), AllValid{}, {});
+  row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
+    total = reducer.fold(total, values_at(edge), valid, {});
+  });
+  return total;
+}
+
+// Packs are aligned to the output, and each warp's start on one of its lines.
+template <class Function, class T>
+ASSAY_DEVICE void write_staged_piece(const Function& function, const T* first, int count, T* out) {
+  constexpr int width = pack_width<T>;
+  const int head = (width - misalignment<width>(out)) % width;
+  const int body_end = head + ((count - head) & -width);
+  const int step = block_threads() * width;
+  int at = thread_index() * width - place_in_line(out);
+  if (at < 0) at += step;
+  if (misalignment<width>(first + head) == 0) {
+    ASSAY_NO_UNROLL
+    for (; at < body_end; at += step)
+      store_aligned(out + at, applied(function, load_aligned<width>(first + at)));
+  } else {
+    ASSAY_NO_UNROLL
+    for (; at < body_end; at += step)
+      store_aligned(out + at, applied(function, fetch_wide<width>(first + at).realigned()));
+  }
+  const int edge = thread_index() < head ? thread_index() : body_end + thread_index() - head;
+  if (edge < count) out[edge] = convert<T>(function(widen(first[edge])));
+}
+
+// From the total of each block of a cluster to that of them all.
+template <class Function, class Total>
+ASSAY_DEVICE Total combine_cluster(const Total& own, int blocks, bool has_more_rows) {
+  __shared__ Total published;
+  if (thread_index() == 0) published = own;
+  meet_cluster();
+  const int block = lane_index() % most_cluster_blocks;
+  const Total other = block < blocks ? *in_cluster_block(&published, block)
+                                     : typename Function::Statistic{}.identity();
+  const Total all = Function::combine_lanes(other, most_cluster_blocks);
+  finish_reading_cluster(has_more_rows);  // the shuffles have used what was read
+  return all;
+}
+
+// Every piece is a pack long or more. Those that are all staged have a form of their own, with
+// fewer registers and so more resident blocks.
+template <class Function, bool AllStaged>
 __global__ void __launch_bounds__(doubled_block_threads,
-                                  AllStaged && sizeof(T) < 8
+                                  AllStaged && sizeof(typename Function::Element) < 8
                                       ? sure_resident_threads / doubled_block_threads
                                       : 2)
-    softmax_long_rows(const __grid_constant__ Source<Widen, T> source,
-                      const __grid_constant__ LongSoftmaxGeometry geometry) {
+    rowwise_long(const __grid_constant__ RowSource<Function> source,
+                 const __grid_constant__ ReduceGeometry geometry,
+                 const __grid_constant__ LongRowwiseGeometry rows) {
   await_previous_launch();
-  constexpr int width = pack_width<T>;
-  const reducers::LogSumExp<T> reducer;
-  const T* const staged = reinterpret_cast<const T*>(dynamic_shared_memory());
-  const auto pack_at = [&](int at) { return load_aligned<width>(staged + at, false); };
-  const int length = geometry.length;
-  const int step = block_threads() * width;
+  using T = typename Function::Element;
+  const typename Function::Statistic reducer;
+  const auto pieces = static_cast<int>(rows.pieces.divisor);
 
   ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < geometry.rows; tile += gridDim.x) {
-    const T* const first = source.template address<const T>(0, tile * length);
-    const StagedRow row{place_in_line(first), place_in_line(first) + geometry.staged};
-    const int first_whole =
-        thread_index() * width + (thread_index() * width < row.begin ? step : 0);
-    const Run<Source<Widen, T>> rest{source.flat_place(tile * length + geometry.staged), 0,
-                                     length - geometry.staged, thread_index(), block_threads()};
-    start_staging_range(first, geometry.staged, source.operands[0]);
+  for (Index tile = blockIdx.x; tile < rows.tiles; tile += gridDim.x) {
+    const auto [row, piece] = divide(tile, rows.pieces);
+    const Range elements = tile_range(rows.elements, piece);
+    const auto start =
+        advanced(start_of_row(source, geometry, row), source.operands, 0, elements.begin);
+    const int count = AllStaged ? static_cast<int>(elements.end - elements.begin) : rows.staged;
+    const Run<RowSource<Function>> rest{advanced(start, source.operands, 0, count), 0,
+                                        rows.elements.extent - count, thread_index(),
+                                        block_threads()};
+
+    const T* const first = start_staging_range(source.template address<const T>(0, start[0]), count,
+                                               source.operands[0]);
     auto total = reducer.identity();
     if constexpr (!AllStaged) total = fold_contiguous_run(reducer, source, rest, total);
     await_copies();
     __syncthreads();
 
-    int at = first_whole;
-    ASSAY_NO_UNROLL
-    for (; at + step + width <= row.end; at += 2 * step) {
-      total = reducer.fold(total, joined(widened(pack_at(at)), widened(pack_at(at + step))),
-                           AllValid{}, {});
-    }
-    if (at + width <= row.end) total = reducer.fold(total, widened(pack_at(at)), AllValid{}, {});
-    row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
-      total = reducer.fold(total, widened(pack_at(edge)), valid, {});
-    });
-    const Normaliser<T> normalise(combine_exponentials<T>(total, block_threads()));
+    const auto* const staged = reinterpret_cast<const T*>(dynamic_shared_memory());
+    const auto begin = static_cast<int>(first - staged);
+    total = Function::combine_lanes(
+        fold_staged_piece(reducer, staged, {begin, begin + count}, total), block_threads());
+    if (AllStaged && pieces > 1)
+      total = combine_cluster<Function>(total, pieces, tile + gridDim.x < rows.tiles);
 
-    if constexpr (!AllStaged) write_softmax_run(source, rest, true, normalise);
-    T* const out = source.template address<T>(1, tile * length - row.begin);
-    ASSAY_NO_UNROLL
-    for (at = first_whole; at + width <= row.end; at += step)
-      store_aligned(out + at, normalise(pack_at(at)));
-    row.for_each_edge<width>(thread_index(), block_threads(), [&](int edge, SomeValid valid) {
-      store_some(out + edge, normalise(pack_at(edge)), valid);
-    });
+    const Function function(total);
+    if constexpr (!AllStaged) write_run(source, rest, true, function);
+    write_staged_piece(function, first, count, source.template address<T>(1, start[1]));
+    if (AllStaged && pieces > 1) await_cluster_readers();
     __syncthreads();  // the next row overwrites this one
   }
 }

@@ -1,20 +1,20 @@
-// Softmax for a dense matrix with several rows to a block, which reads them once into shared
-// memory. Groups of lanes find each row's peak and sum; the block then writes the tile as one
+// The row-wise kernel for a dense matrix with several rows to a block, which reads them once into
+// shared memory. Groups of lanes find each row's total; the block then writes the tile as one
 // contiguous range.
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/rowwise/rows.cuh"
+#include "assay/kernels/rowwise/strided.cuh"
 
 namespace assay::detail {
 
 // The row is elements [begin, end) of `staged`, which starts on a pack boundary, and is at least a
 // pack long.
-template <class T>
-ASSAY_DEVICE typename reducers::LogSumExp<T>::Accumulator fold_staged_exponentials(
-    const T* staged, int begin, int end, int lane, int lanes) {
+template <class Function, class T>
+ASSAY_DEVICE typename Function::Total fold_staged_run(const T* staged, int begin, int end, int lane,
+                                                      int lanes) {
   constexpr int width = pack_width<T>;
-  const reducers::LogSumExp<T> reducer;
+  const typename Function::Statistic reducer;
   const int body_begin = (begin + width - 1) & -width;
   const int body_end = end & -width;
   const int body = body_end - body_begin;
@@ -23,7 +23,7 @@ ASSAY_DEVICE typename reducers::LogSumExp<T>::Accumulator fold_staged_exponentia
       body >= 8 * width ? ((thread_index() - lane) * width - body_begin) & (7 * width) : 0;
   const auto values_at = [&](int at) {
     at += rotation;
-    return widened(load_aligned<width>(staged + body_begin + (at >= body ? at - body : at), false));
+    return widened(load_aligned<width>(staged + body_begin + (at >= body ? at - body : at)));
   };
   auto total = reducer.identity();
   int at = lane * width;
@@ -34,16 +34,16 @@ ASSAY_DEVICE typename reducers::LogSumExp<T>::Accumulator fold_staged_exponentia
   }
   if (at < body) total = reducer.fold(total, values_at(at), AllValid{}, {});
   StagedRow{begin, end}.for_each_edge<width>(lane, lanes, [&](int edge, SomeValid valid) {
-    total = reducer.fold(total, widened(load_aligned<width>(staged + edge, false)), valid, {});
+    total = reducer.fold(total, widened(load_aligned<width>(staged + edge)), valid, {});
   });
   return total;
 }
 
 // Writes the whole packs of [begin, end) to the same places of `out`. Those across two rows must
 // already hold their results.
-template <class T>
+template <class Function, class T>
 ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int length,
-                                    const Normaliser<T>* normalisers, T* out) {
+                                    const Function* functions, T* out) {
   constexpr int width = pack_width<T>;
   const int pack_step = block_threads() * width;
   const int rows_per_step = pack_step / length;
@@ -52,8 +52,8 @@ ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int len
   int column = at - begin - row * length;
   ASSAY_NO_UNROLL
   for (; at + width <= end; at += pack_step) {
-    Pack<T, width> pack = load_aligned<width>(staged + at, false);
-    if (column + width <= length) pack = Normaliser<T>(normalisers[row])(pack);
+    Pack<T, width> pack = load_aligned<width>(staged + at);
+    if (column + width <= length) pack = applied(functions[row], pack);
     store_aligned(out + at, pack);
     row += rows_per_step;
     column += pack_step - rows_per_step * length;
@@ -66,22 +66,22 @@ ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int len
 
 // Replaces each pack across two rows with its results, and writes the tile's head and tail. Rows
 // are at least a pack long, so no pack has parts of three.
-template <class T>
-ASSAY_DEVICE void normalise_across_rows(T* staged, int begin, int rows, int length,
-                                        const Normaliser<T>* normalisers, T* out) {
+template <class Function, class T>
+ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
+                                    const Function* functions, T* out) {
   constexpr int width = pack_width<T>;
   ASSAY_NO_UNROLL
   for (int row = thread_index(); row <= rows; row += block_threads()) {
     const int at = (begin + row * length) & -width;
     const int boundary = begin + row * length - at;
     if (boundary == 0) continue;
-    const Pack<T, width> pack = load_aligned<width>(staged + at, false);
-    const Normaliser<T> earlier = normalisers[row > 0 ? row - 1 : 0];
-    const Normaliser<T> later = normalisers[smaller(row, rows - 1)];
+    const Pack<T, width> pack = load_aligned<width>(staged + at);
+    const Function earlier = functions[row > 0 ? row - 1 : 0];
+    const Function later = functions[smaller(row, rows - 1)];
     Array<Computed<T>, width> values;
     ASSAY_UNROLL
     for (int index = 0; index < width; ++index) {
-      values[index] = Normaliser<T>(index < boundary ? earlier : later)(pack[index]);
+      values[index] = Function(index < boundary ? earlier : later)(widen(pack[index]));
     }
     const Pack<T, width> results = to_pack<T>(values);
     if (row > 0 && row < rows) {
@@ -93,18 +93,19 @@ ASSAY_DEVICE void normalise_across_rows(T* staged, int begin, int rows, int leng
 }
 
 // The input and the output are equally far from a pack boundary.
-template <class T>
+template <class Function>
 __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max_block_threads)
-    softmax_staged(const __grid_constant__ Source<Widen, T> source,
-                   const __grid_constant__ StagedSoftmaxGeometry geometry) {
+    rowwise_staged(const __grid_constant__ RowSource<Function> source,
+                   const __grid_constant__ StagedRowwiseGeometry geometry) {
   await_previous_launch();
-  const reducers::LogSumExp<T> reducer;
+  using T = typename Function::Element;
+  const typename Function::Statistic reducer;
   const int length = geometry.length;
   const int lanes = 1 << geometry.lanes_log2;
   const int lane = thread_index() & (lanes - 1);
   T* const staged = reinterpret_cast<T*>(dynamic_shared_memory());
-  auto* const normalisers =
-      reinterpret_cast<Normaliser<T>*>(dynamic_shared_memory() + geometry.statistics_offset);
+  auto* const functions =
+      reinterpret_cast<Function*>(dynamic_shared_memory() + geometry.statistics_offset);
 
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < geometry.rows.tiles; tile += gridDim.x) {
@@ -121,17 +122,17 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
       const int row = first_row + (thread_index() >> geometry.lanes_log2);
       auto total = reducer.identity();
       if (row < count) {
-        total = fold_staged_exponentials(staged, begin + row * length, begin + (row + 1) * length,
-                                         lane, lanes);
+        total = fold_staged_run<Function>(staged, begin + row * length, begin + (row + 1) * length,
+                                          lane, lanes);
       }
-      total = combine_exponentials<T>(total, lanes);
-      if (row < count && lane == 0) normalisers[row] = Normaliser<T>(total);
+      total = Function::combine_lanes(total, lanes);
+      if (row < count && lane == 0) functions[row] = Function(total);
     }
     __syncthreads();
     T* const out = source.template address<T>(1, first - begin);
-    normalise_across_rows(staged, begin, count, length, normalisers, out);
+    apply_across_rows(staged, begin, count, length, functions, out);
     __syncthreads();
-    write_whole_packs(staged, begin, begin + count * length, length, normalisers, out);
+    write_whole_packs(staged, begin, begin + count * length, length, functions, out);
     __syncthreads();  // the next tile overwrites this one
   }
 }

@@ -1,0 +1,175 @@
+// A chain is one thread's total of one column, whose rows it takes a few at a time and in rising
+// order. Knowing that order, some reducers need far less than a whole accumulator. A chain has
+//   add(values, valid, turn, indices)  `turn` rows came before these; the valid ones come first
+//   settle(turns)                      called whenever the rows so far have doubled
+//   close(turns, indices)              the accumulator of all its rows, which are at least one
+// where `indices` are those of all the chain's rows.
+#pragma once
+
+#include "assay/kernels/functors/variance.cuh"
+
+namespace assay::detail {
+
+template <class Reducer>
+struct Chain {
+  typename Reducer::Accumulator total;
+
+  ASSAY_DEVICE void start(const Reducer& reducer) { total = reducer.identity(); }
+  template <class Value, int Rows, class Valid>
+  ASSAY_DEVICE void add(const Reducer& reducer, const Array<Value, Rows>& values, Valid valid,
+                        int turn, Indices indices) {
+    total = fold(reducer, total, values, valid, {indices[turn], indices.step});
+  }
+  ASSAY_DEVICE void settle(int /*turns*/) {}
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int /*turns*/,
+                                                                 Indices /*indices*/) const {
+    return total;
+  }
+};
+
+// A tie needs no look at the indices, and the turn can stand for them.
+template <class Best, bool Largest>
+struct Chain<reducers::ArgExtreme<Best, Largest>> {
+  using Reducer = reducers::ArgExtreme<Best, Largest>;
+
+  Best best;
+  int best_turn;
+
+  ASSAY_DEVICE void start(const Reducer& reducer) { *this = {reducer.identity().value, 0}; }
+  template <class Value, int Rows, class Valid>
+  ASSAY_DEVICE void add(const Reducer& /*reducer*/, const Array<Value, Rows>& values, Valid valid,
+                        int turn, Indices /*indices*/) {
+    ASSAY_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      if (valid(row) && Reducer::beats(values[row], best)) *this = {values[row], turn + row};
+    }
+  }
+  ASSAY_DEVICE void settle(int /*turns*/) {}
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int /*turns*/,
+                                                                 Indices indices) const {
+    return {best, indices[best_turn]};
+  }
+};
+
+// Sums about a pivot, with no division. The pivot is always the mean of about half the rows or
+// more, so the squares about it are at most about twice those about the mean, and little cancels.
+template <class T>
+struct Chain<reducers::Var<T>> {
+  using Reducer = reducers::Var<T>;
+  using Real = Computed<T>;
+
+  static constexpr bool in_any_order = true;
+
+  Real pivot;
+  Real sum;
+  reducers::Deviations<T> squares;
+
+  ASSAY_DEVICE void start(const Reducer& /*reducer*/) { *this = {}; }
+
+  template <int Rows, class Valid>
+  ASSAY_DEVICE void add(const Reducer& /*reducer*/, const Array<Real, Rows>& values, Valid valid,
+                        int turn, Indices /*indices*/) {
+    if (turn == 0) pivot = mean_of(values, valid);
+    // Summed apart from the totals, which shortens the chain of roundings.
+    Real own_sum = -Real{0};
+    reducers::Deviations<T> own_squares{};
+    ASSAY_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      if (!valid(row)) continue;
+      const Real deviation = values[row] - pivot;
+      own_sum += deviation;
+      own_squares.add_product(deviation, deviation);
+    }
+    sum += own_sum;
+    squares.add(own_squares);
+  }
+
+  ASSAY_DEVICE void settle(int turns) {
+    const auto count = static_cast<Real>(turns);
+    const Real moved = pivot + reducers::times(sum, operations::Div{}(Real{1}, count));
+    const Real shift = moved - pivot;
+    const Real rest = operations::Fma{}(-count, shift, sum);
+    squares.add_product(-shift, sum + rest);
+    sum = rest;
+    pivot = moved;
+  }
+
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int turns,
+                                                                 Indices /*indices*/) const {
+    const auto count = static_cast<Real>(turns);
+    const Real mean = reducers::times(sum, operations::Div{}(Real{1}, count));
+    typename Reducer::Accumulator total{count, pivot, mean, squares};
+    total.deviations.add_product(-mean, sum);
+    if (total.deviations.sums[0] < 0) total.deviations = {};  // squares that underflowed
+    return total;
+  }
+
+ private:
+  template <int Rows, class Valid>
+  ASSAY_DEVICE static Real mean_of(const Array<Real, Rows>& values, Valid valid) {
+    Real offsets = 0;
+    int count = 1;
+    ASSAY_UNROLL
+    for (int row = 1; row < Rows; ++row) {
+      if (!valid(row)) continue;
+      offsets += values[row] - values[0];
+      ++count;
+    }
+    return values[0] +
+           reducers::times(offsets, operations::Div{}(Real{1}, static_cast<Real>(count)));
+  }
+};
+
+// Its chain is cheaper than its accumulator even along a row, in any order.
+template <class Reducer>
+concept ChainsInAnyOrder = requires {
+  Chain<Reducer>::in_any_order;
+};
+
+// Chains that take the same rows of several columns.
+template <class Reducer, int Columns>
+struct Chains {
+  Array<Chain<Reducer>, Columns> chains;
+  int turns = 0;
+  int settled_turns = 0;
+
+  ASSAY_DEVICE explicit Chains(const Reducer& reducer) {
+    ASSAY_UNROLL
+    for (int column = 0; column < Columns; ++column) chains[column].start(reducer);
+  }
+
+  // Takes the first `count` of `Rows` rows of `value_at(row, column)`.
+  template <int Rows, class Valid, class ValueAt, class IndicesOf>
+  ASSAY_DEVICE void add(const Reducer& reducer, Valid valid, int count, ValueAt value_at,
+                        IndicesOf indices_of) {
+    if (turns - settled_turns >= settled_turns + Rows) {
+      ASSAY_UNROLL
+      for (int column = 0; column < Columns; ++column) chains[column].settle(turns);
+      settled_turns = turns;
+    }
+    ASSAY_UNROLL
+    for (int column = 0; column < Columns; ++column) {
+      Array<decltype(value_at(0, 0)), Rows> down;
+      ASSAY_UNROLL
+      for (int row = 0; row < Rows; ++row) down[row] = value_at(row, column);
+      chains[column].add(reducer, down, valid, turns, indices_of(column));
+    }
+    turns += count;
+  }
+
+  // For one column whose order and indices do not matter.
+  template <class Value, int Rows, class Valid = AllValid>
+  ASSAY_DEVICE void add_pack(const Reducer& reducer, const Array<Value, Rows>& values,
+                             Valid valid = {}, int count = Rows) {
+    add<Rows>(
+        reducer, valid, count, [&](int row, int /*column*/) { return values[row]; },
+        [](int /*column*/) { return Indices{}; });
+  }
+
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator total(const Reducer& reducer, int column,
+                                                                 Indices indices) const {
+    return turns == 0 ? reducer.identity() : chains[column].close(turns, indices);
+  }
+};
+
+}  // namespace assay::detail

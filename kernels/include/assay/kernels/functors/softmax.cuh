@@ -1,0 +1,93 @@
+// The functors of the row-wise family. A row is first reduced, and each element is then replaced by
+// a function of itself and of its row's total. A functor has
+//   Element, Statistic         the stored type, and the reducer
+//   combine_lanes(own, lanes)  as combine_group
+//   a constructor from the row's total, and a call operator for one value
+//   replace_row(values)        all of it at once, for a whole row in registers
+#pragma once
+
+#include "assay/kernels/common/group.cuh"
+#include "assay/kernels/functors/exponentials.cuh"
+
+namespace assay::detail {
+
+// For combine_group.
+template <class Operation>
+struct Combining {
+  template <class Real>
+  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const {
+    return Operation{}(a, b);
+  }
+};
+
+struct HigherPeak {
+  template <class Real>
+  ASSAY_DEVICE Real operator()(Real a, Real b) const {
+    return fmax(a, b);
+  }
+};
+
+// What the functors share whose statistic is the row's sum of exponentials.
+template <class T>
+struct OverExponentials {
+  using Element = T;
+  using Statistic = reducers::LogSumExp<T>;
+  using Total = typename Statistic::Accumulator;
+  using Real = Computed<T>;
+
+  // The lanes agree on their peak first, and so rescale once and not at every level.
+  ASSAY_DEVICE static Total combine_lanes(const Total& own, int lanes) {
+    const Real peak = combine_group(Combining<HigherPeak>{}, own.peak, lanes);
+    return {peak,
+            combine_group(Combining<operations::Add>{}, Statistic::rescaled(own, peak), lanes)};
+  }
+};
+
+template <class T>
+class Softmax : public OverExponentials<T> {
+ public:
+  using Real = Computed<T>;
+
+  Softmax() = default;
+  ASSAY_DEVICE explicit Softmax(const typename Softmax::Total& row)
+      : peak_(row.peak),
+        scale_(isfinite(row.peak) ? operations::Div{}(Real{1}, row.sum) : not_a_number<Real>) {}
+
+  ASSAY_DEVICE Real operator()(Real value) const {
+    return operations::Mul{}(exponential(value - peak_), scale_);
+  }
+
+  template <int Length>
+  ASSAY_DEVICE static void replace_row(Array<Real, Length>& values) {
+    Real peak = values[0];
+    ASSAY_UNROLL
+    for (int element = 1; element < Length; ++element) peak = fmax(peak, values[element]);
+    // An infinite peak gives a term of NaN, and with it the whole row.
+    Real sum = 0;
+    ASSAY_UNROLL
+    for (int element = 0; element < Length; ++element) {
+      values[element] = exponential(values[element] - peak);
+      sum += values[element];
+    }
+    const Real scale = operations::Div{}(Real{1}, sum);
+    ASSAY_UNROLL
+    for (int element = 0; element < Length; ++element)
+      values[element] = operations::Mul{}(values[element], scale);
+  }
+
+ private:
+  ASSAY_DEVICE static Real exponential(Real exponent) {
+    if constexpr (std::is_same_v<T, __half>) {
+      return flushing_fast_exp(exponent);
+    } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+      return __expf(exponent);  // bf16 has float's subnormal range
+    } else {
+      return reducers::decay(exponent);
+    }
+  }
+
+  Real peak_;
+  Real scale_;
+};
+
+}  // namespace assay::detail

@@ -1,0 +1,158 @@
+// The reduction for many outputs of few elements each. A thread has a few whole outputs: either a
+// block apart, which suits any strides and any alignment, or in one aligned pack.
+#pragma once
+
+#include "assay/kernels/reduce/columns.cuh"
+
+namespace assay::detail {
+
+// Narrow elements need more loads in flight, and large totals would leave the registers.
+template <class Reducer, class Source>
+inline constexpr int outputs_per_thread = [] {
+  constexpr std::size_t bytes = sizeof(Chain<Reducer>);
+  if (bytes > 32) return 1;
+  if (bytes > 16 || Source::input_count > 1) return 2;
+  return bytes <= 4 && Source::template width<> >= 8 ? 8 : 4;
+}();
+
+// Packs are worth a second kernel only for the named reductions of floats.
+template <class Reducer, class Source>
+inline constexpr bool has_packed_elements = Source::takes_any_element &&
+                                            (Floating<typename Reducer::Result>);
+
+template <class Reducer, class Source, bool Packed>
+inline constexpr int resident_element_blocks = [] {
+  constexpr std::size_t bytes =
+      sizeof(Chain<Reducer>) *
+      (Packed ? Source::template width<> : outputs_per_thread<Reducer, Source>);
+  return Source::input_count > 2 || bytes > 64 ? 2 : bytes > (Packed ? 32 : 16) ? 3 : 4;
+}();
+
+// Calls `take(rows)` with a compile-time count of rows, until `turns` are taken.
+template <int Most, class Take>
+ASSAY_DEVICE void take_rows(int turns, Take take) {
+  static_assert(Most == 4 || Most == 8);
+  ASSAY_NO_UNROLL
+  for (; turns >= Most; turns -= Most) take(std::integral_constant<int, Most>{});
+  if (Most == 8 && turns >= 4) {
+    take(std::integral_constant<int, 4>{});
+    turns -= 4;
+  }
+  if (turns == 3) take(std::integral_constant<int, 3>{});
+  if (turns == 2) take(std::integral_constant<int, 2>{});
+  if (turns == 1) take(std::integral_constant<int, 1>{});
+}
+
+// `left` outputs remain from `first` on.
+template <class Reducer, class Source>
+ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& source,
+                                         const ReduceGeometry& geometry, int first, int left,
+                                         Range rows, int split) {
+  constexpr int outputs = outputs_per_thread<Reducer, Source>;
+  // An output past the end repeats the first, which keeps branches from between the loads.
+  Array<int, outputs> positions;
+  ASSAY_UNROLL
+  for (int output = 0; output < outputs; ++output)
+    positions[output] = first + (output * block_threads() < left ? output * block_threads() : 0);
+  typename Source::NarrowPlace starts[outputs] = {};
+  locate_narrow(starts, source.operands, geometry.extents, geometry.first_kept,
+                geometry.extents.rank, positions);
+
+  const Indices indices{rows.begin, 1};
+  Chains<Reducer, outputs> chains(reducer);
+  await_previous_launch();
+  take_rows<element_rows_per_step>(
+      static_cast<int>(rows.end - rows.begin), [&]<int Rows>(std::integral_constant<int, Rows>) {
+        typename Source::template Elements<outputs> loaded[Rows];
+        ASSAY_UNROLL
+        for (int row = 0; row < Rows; ++row) {
+          source.for_each_slot(loaded[row], [&](int input, const auto* origin, auto& held) {
+            const auto* const in_row =
+                origin + (rows.begin + chains.turns + row) * source.operands[input].stride[0];
+            ASSAY_UNROLL
+            for (int output = 0; output < outputs; ++output)
+              held[output] = load(in_row + starts[output][input]);
+          });
+        }
+        chains.template add<Rows>(
+            reducer, AllValid{}, Rows,
+            [&](int row, int output) { return source.value_of(loaded[row], output); },
+            [&](int /*output*/) { return indices; });
+      });
+
+  const auto for_each_output = [&](auto hand_over) {
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      if (output * block_threads() < left)
+        hand_over(first + output * block_threads(), starts[output][Source::output],
+                  chains.chains[output].close(chains.turns, indices));
+    }
+  };
+  // With few rows, deliver's choices would cost as much as the folding does.
+  if (geometry.destination == Destination::output && !geometry.wide_output) {
+    using Result = typename Reducer::Result;
+    for_each_output([&](int /*position*/, int offset, const auto& total) {
+      *source.template address<Result>(Source::output, offset) =
+          convert<Result>(reducer.finish(total, geometry.reduced_count));
+    });
+  } else {
+    for_each_output([&](int position, int offset, const auto& total) {
+      deliver(reducer, geometry, source.operands[Source::output], position, offset, split, total);
+    });
+  }
+}
+
+// The input's and the output's packs are aligned, and no other block shares them.
+template <class Reducer, class Source>
+ASSAY_DEVICE void reduce_packed_elements(const Reducer& reducer, const Source& source,
+                                         const ReduceGeometry& geometry, int pack) {
+  constexpr int width = Source::template width<>;
+  using Result = typename Reducer::Result;
+  const auto start = located_narrow(source.operands, geometry.extents, geometry.first_kept,
+                                    geometry.extents.rank, pack * width);
+  const Result* next = source.template address<const Result>(0, start[0]);
+  Chains<Reducer, width> chains(reducer);
+  await_previous_launch();
+  take_rows<(JoinsAtACost<Reducer> || sizeof(Chain<Reducer>) > 8 ? 1 : 2) * element_rows_per_step>(
+      static_cast<int>(geometry.reduced_count), [&]<int Rows>(std::integral_constant<int, Rows>) {
+        Pack<Result, width> packs[Rows];
+        ASSAY_UNROLL
+        for (int row = 0; row < Rows; ++row, next += source.operands[0].stride[0])
+          packs[row] = load_aligned<width>(next);
+        chains.template add<Rows>(
+            reducer, AllValid{}, Rows,
+            [&](int row, int column) { return source.function(packs[row][column]); },
+            [](int /*column*/) { return Indices{}; });
+      });
+  Array<Computed<Result>, width> results;
+  ASSAY_UNROLL
+  for (int column = 0; column < width; ++column)
+    results[column] =
+        reducer.finish(chains.chains[column].close(chains.turns, {}), geometry.reduced_count);
+  store_aligned(source.template address<Result>(Source::output, start[Source::output]),
+                to_pack<Result>(results));
+}
+
+// The extents are narrow, and the offsets along the kept axes fit an int.
+template <class Reducer, class Source, bool Packed>
+__global__ void __launch_bounds__(max_block_threads,
+                                  resident_element_blocks<Reducer, Source, Packed>)
+    reduce_elements(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
+                    const __grid_constant__ ReduceGeometry geometry,
+                    const __grid_constant__ ElementsGeometry elements) {
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < elements.tiles; tile += gridDim.x) {
+    const auto [split, output_tile] = divide_narrow(static_cast<int>(tile), elements.output_tiles);
+    const int first = output_tile * static_cast<int>(elements.outputs.tile) + thread_index();
+    const int left = static_cast<int>(elements.outputs.extent) - first;
+    if (left <= 0) continue;
+    if constexpr (Packed) {
+      reduce_packed_elements(reducer, source, geometry, first);
+    } else {
+      reduce_single_elements(reducer, source, geometry, first, left,
+                             tile_range(elements.rows, split), split);
+    }
+  }
+}
+
+}  // namespace assay::detail

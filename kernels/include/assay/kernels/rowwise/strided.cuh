@@ -1,0 +1,97 @@
+// The row-wise kernel for any strides: the rows reduction finds each row's total, and the same
+// lanes then read the row again, mostly from cache, to write it.
+#pragma once
+
+#include "assay/kernels/reduce/rows.cuh"
+#include "assay/kernels/rowwise/arguments.hpp"
+
+namespace assay::detail {
+
+template <class Function>
+using RowSource = Source<Widen, typename Function::Element>;
+
+template <class Function, class T, int Width>
+ASSAY_DEVICE Pack<T, Width> applied(const Function function, const Pack<T, Width>& pack) {
+  Array<Computed<T>, Width> values = widened(pack);
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) values[index] = function(values[index]);
+  return to_pack<T>(values);
+}
+
+// Writes the run's elements in packs aligned to the output, and returns the range that they cover.
+template <class Function, class Source, class T = typename Function::Element>
+ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
+                               const Function& function) {
+  constexpr int width = pack_width<T>;
+  constexpr int in_flight = 2;
+  const T* const in = source.template address<const T>(0, run.start[0]);
+  T* const out = source.template address<T>(Source::output, run.start[Source::output]);
+  const Index head = smaller<Index>((width - misalignment<width>(out)) % width, run.length);
+  const Index body_end = head + ((run.length - head) & -Index{width});
+  const int pack_step = run.lanes * width;
+  ASSAY_NO_UNROLL
+  for (Index first = head + run.lane * width; first < body_end; first += in_flight * pack_step) {
+    Window<T, width> windows[in_flight];
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      windows[step] = fetch<width>(in + element, source.operands[0], AllValid{});
+    }
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const Index element = first + step * pack_step;
+      if (element >= body_end) break;
+      store_aligned(out + element, applied(function, windows[step].realigned()));
+    }
+  }
+  return {head, body_end};
+}
+
+template <class Function, class Source, class T = typename Function::Element>
+ASSAY_DEVICE void write_run(const Source& source, const Run<Source>& run, bool is_contiguous,
+                            const Function& function) {
+  const Range packed = is_contiguous ? write_packs(source, run, function) : Range{0, 0};
+  const Index packed_count = packed.end - packed.begin;
+  for (Index single = run.lane; single < run.length - packed_count; single += run.lanes) {
+    const Index element = single < packed.begin ? single : single + packed_count;
+    const auto place = advanced(run.start, source.operands, 0, element);
+    *source.template address<T>(1, place[1]) =
+        convert<T>(function(widen(load(source.template address<const T>(0, place[0])))));
+  }
+}
+
+// When rows are split, reduce_rows has already left each split's total in the workspace.
+template <class Function>
+__global__ void __launch_bounds__(max_block_threads)
+    rowwise_strided(const __grid_constant__ RowSource<Function> source,
+                    const __grid_constant__ ReduceGeometry geometry,
+                    const __grid_constant__ StridedRowwiseGeometry strided) {
+  await_previous_launch();
+  const RowsGeometry& rows = strided.rows;
+  using Reducer = typename Function::Statistic;
+  const Reducer reducer;
+  const Index splits = geometry.splits.divisor;
+  const int lanes = 1 << rows.row_lanes_log2;
+  ASSAY_NO_UNROLL
+  for (Index tile = blockIdx.x; tile < rows.rows.tiles * splits; tile += gridDim.x) {
+    const RowShare share = row_share(geometry, rows, tile);
+    const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
+    auto total = reducer.identity();
+    if (share.exists && splits > 1) {
+      const auto* partials = static_cast<const typename Reducer::Accumulator*>(geometry.workspace);
+      total = fold_partials(reducer, partials + share.row * splits, splits, share.lane, lanes);
+    } else if (share.exists) {
+      total = fold_share(reducer, source, geometry, rows, share, start);
+    }
+    const Function function(Function::combine_lanes(total, lanes));
+    if (!share.exists) continue;
+
+    const Run<RowSource<Function>> run{advanced(start, source.operands, 0, share.elements.begin), 0,
+                                       share.elements.end - share.elements.begin, share.lane,
+                                       lanes};
+    write_run(source, run, rows.packed && source.operands[1].stride[0] == 1, function);
+  }
+}
+
+}  // namespace assay::detail

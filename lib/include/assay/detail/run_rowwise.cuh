@@ -1,0 +1,59 @@
+// Plans a row-wise operation and launches the kernels that the plan chose.
+#pragma once
+
+#include "assay/detail/run_reduce.cuh"
+#include "assay/kernels/rowwise/columns.cuh"
+#include "assay/kernels/rowwise/long_rows.cuh"
+#include "assay/kernels/rowwise/short_rows.cuh"
+#include "assay/kernels/rowwise/staged.cuh"
+
+namespace assay::detail {
+
+template <class Function>
+Status run_rowwise(Context& context, ReduceRequest request) {
+  using Reducer = typename Function::Statistic;
+  using Bound = RowSource<Function>;
+  static_assert(sizeof(Function) <= sizeof(typename Reducer::Accumulator),
+                "the staged kernel keeps a functor in the room of an accumulator");
+  request.has_clusters = has_clusters<Function>(context.limits());
+  RowwisePlan plan;
+  Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_rowwise, plan);
+  if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
+
+  const auto source = bind_source<Bound>(Widen{}, plan.operands);
+  const OutputOperand output{{plan.operands[Bound::output]}};
+  const ReduceGeometry& geometry = plan.geometry;
+  Launcher launcher(context, request.operation);
+  for (const RowwiseLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
+    if (const auto* rows = std::get_if<RowsGeometry>(&launch))
+      launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, geometry, *rows);
+    if (const auto* finish = std::get_if<FinishGeometry>(&launch))
+      launcher.launch<finish_partials<Reducer, Compiled::in_library>>(Reducer{}, output, geometry,
+                                                                      *finish);
+    if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch))
+      launcher.launch<rowwise_short<Function>>(source, *rows);
+    if (const auto* rows = std::get_if<StagedRowwiseGeometry>(&launch))
+      launcher.launch<rowwise_staged<Function>>(source, *rows);
+    if (const auto* rows = std::get_if<StridedRowwiseGeometry>(&launch))
+      launcher.launch<rowwise_strided<Function>>(source, geometry, *rows);
+    if (const auto* rows = std::get_if<LongRowwiseGeometry>(&launch)) {
+      if (rows->staged < rows->elements.tile) {
+        launcher.launch<rowwise_long<Function, false>>(source, geometry, *rows);
+      } else {
+        launcher.launch_in_clusters<rowwise_long<Function, true>>(
+            static_cast<int>(rows->pieces.divisor), source, geometry, *rows);
+      }
+    }
+    if (const auto* columns = std::get_if<RowwiseColumnsGeometry>(&launch)) {
+      if (columns->packed) {
+        launcher.launch<rowwise_columns<Function, Bound::template width<>>>(source, geometry,
+                                                                            *columns);
+      } else {
+        launcher.launch<rowwise_columns<Function, 1>>(source, geometry, *columns);
+      }
+    }
+  }
+  return launcher.status();
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,185 @@
+// The plan for the columns kernel.
+#include <numeric>
+
+#include "reduction.hpp"
+
+namespace assay::detail {
+namespace {
+
+// Long enough that the start and the end of a launch count for little.
+bool is_large(const Reduction& reduction) {
+  return grains_in_tile(reduction, 1) >=
+         reduction.tuned.columns.large_grains_to_fill * reduction.limits.multiprocessors;
+}
+
+ColumnsTuning::BySize tuned_for_size(const Reduction& reduction) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  ColumnsTuning::BySize sized = is_large(reduction) ? tuned.large : tuned.small;
+  sized.threads = std::min<Index>(sized.threads, reduction.tuning.block_threads);
+  return sized;
+}
+
+// A block has a long start and ends with a tree, so it pays to have few: one wave.
+Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const Index resident =
+      is_large(reduction) ? reduction.request.resident_column_threads : tuned.small.threads_to_fill;
+  const Index wave =
+      reduction.limits.multiprocessors *
+      std::clamp<Index>(resident / threads, 1, reduction.tuning.blocks_per_multiprocessor);
+  if (wave >= 2 * tiles) return wave / tiles;
+  return is_large(reduction) && tiles < wave - wave / 8 ? tuned.evening_waves * wave / tiles : 1;
+}
+
+// Rows that are folded into one so that it is a whole number of packs, or 1.
+int choose_fold(const Reduction& reduction) {
+  const Index width = reduction.kept[0].extent;
+  const int pack = reduction.request.column_width;
+  const auto fold = static_cast<int>(pack / std::gcd<Index>(width, pack));
+  const Index threads = reduction.tuning.block_threads;
+  const Index lanes = width / (pack / fold);
+  const bool fits = lanes <= threads ||
+                    (lanes <= 2 * threads &&
+                     lanes * pack * reduction.request.accumulator_size <= default_shared_bytes / 2);
+  if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.reduced[0], width) ||
+      !fits)
+    return 1;
+  const Index steps = reduction.reduced_count / fold / std::max<Index>(threads / lanes, 1);
+  return steps >= (width < pack ? 1 : reduce_packs_per_step) ? fold : 1;
+}
+
+// The most threads that should share a column: with plenty of columns, more only add to the tree.
+Index wanted_row_lanes(const Reduction& reduction, Index rows, Index packs) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const auto lanes_for = [&](Index rows_per_lane, Index threads_to_fill) {
+    return std::min(rows / rows_per_lane,
+                    threads_to_fill * reduction.limits.multiprocessors / packs);
+  };
+  return Index{1} << log2_at_most(
+             std::max(lanes_for(tuned.rows_per_lane, tuned_for_size(reduction).threads_to_fill),
+                      lanes_for(tuned.least_rows_per_lane, tuned.least_threads_to_fill)));
+}
+
+// For rows that start on pack boundaries: a strip is a pack.
+void lay_aligned_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
+  const Index threads = tuned_for_size(reduction).threads;
+  const Index least_lanes = tuned_for_size(reduction).least_lanes;
+  const int pack = reduction.request.column_width;
+  const Index width = reduction.kept[0].extent;
+  const Index rows = reduction.reduced_count / columns.fold;
+  const Index packs_per_row = divide_up(width * columns.fold, pack);
+  const Index packs = reduction.outputs / width * packs_per_row;
+  Index lanes = std::max<Index>(threads / wanted_row_lanes(reduction, rows, packs), 1);
+  if (columns.fold > 1) {
+    lanes = packs_per_row;
+  } else if (packs_per_row <= std::min<Index>(2 * least_lanes, threads)) {
+    lanes = std::min(std::max<Index>(lanes / packs_per_row, 1) * packs_per_row, packs);
+  } else {
+    // Equal tiles, so that the last is not nearly empty.
+    lanes = divide_up(packs, divide_up(packs, std::max<Index>(lanes, least_lanes)));
+  }
+  columns.strips = cut_by_size(packs, lanes);
+  columns.strips_per_row = divider_for(packs_per_row);
+  columns.strip_width = divider_for(pack);
+  columns.row_lanes = divider_for(std::clamp<Index>(threads / lanes, 1, rows));
+}
+
+// For rows that start anywhere: the rows of a thread must be a whole number of packs apart, and a
+// strip has a spare lane for where they start.
+bool lay_shifted_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
+  const Index threads = tuned_for_size(reduction).threads;
+  const Index least_lanes = tuned_for_size(reduction).least_lanes;
+  const int pack = reduction.request.column_width;
+  const Index width = reduction.kept[0].extent;
+  const Index rows = reduction.reduced_count;
+  const Index period = pack / std::gcd<Index>(reduction.reduced[0].stride[0], pack);
+  if (rows < period * reduction.tuned.columns.least_rows_per_lane) return false;
+
+  const Index wanted =
+      round_up(wanted_row_lanes(reduction, rows, divide_up(reduction.outputs, pack)), period);
+  const Index most_lanes =
+      std::min(std::max<Index>(threads / wanted, least_lanes), threads / period);
+  const Cut row = cut_in_pieces(width, divide_up(width, (most_lanes - 1) * pack), pack);
+  const Index strip_lanes = row.tile / pack + 1;
+  const Index strips = reduction.outputs / width * row.tiles;
+  columns.strips =
+      cut_by_size(strips, std::clamp<Index>(threads / wanted / strip_lanes, 1, strips));
+  columns.strips_per_row = divider_for(row.tiles);
+  columns.strip_width = divider_for(row.tile);
+  columns.strip_lanes = divider_for(strip_lanes);
+  columns.row_lanes =
+      divider_for(std::min(threads / (columns.strips.tile * strip_lanes), rows) / period * period);
+  return true;
+}
+
+}  // namespace
+
+bool are_rows_aligned(const Reduction& reduction, int pack, int fold) {
+  const ReduceRequest& request = reduction.request;
+  const ReduceGeometry& geometry = reduction.geometry;
+  bool aligned = true;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    const Operand& operand = reduction.operands[input];
+    aligned = aligned && misalignment_of(operand, request.inputs[input].element_size, pack) == 0;
+    for (int axis = 0; axis < geometry.extents.rank; ++axis) {
+      const Index step = operand.stride[axis] * (axis == 0 ? fold : 1);
+      aligned = aligned && (axis == geometry.first_kept || step % pack == 0);
+    }
+  }
+  return aligned;
+}
+
+std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  if (!all_inputs_step(reduction, reduction.kept[0], 1) || !reduction.geometry.extents.narrow ||
+      reduction.outputs > most_counted ||
+      (reduction.reduced.rank() > 1 && reduction.reduced_count > most_counted))
+    return std::nullopt;
+  const Index width = reduction.kept[0].extent;
+  const int pack = request.column_width;
+  ColumnsGeometry columns;
+  columns.fold = choose_fold(reduction);
+  if (!are_rows_aligned(reduction, pack, columns.fold)) columns.fold = 1;
+  columns.aligned = are_rows_aligned(reduction, pack, columns.fold);
+  // Packs reach past the columns only for one input, down one axis, whose rows do not overlap.
+  const bool may_reach_past = request.inputs.size() == 1 && reduction.reduced.rank() == 1 &&
+                              std::abs(reduction.reduced[0].stride[0]) >= width;
+  if (columns.aligned && width * columns.fold >= pack &&
+      (width * columns.fold % pack == 0 || may_reach_past)) {
+    lay_aligned_lanes(reduction, columns);
+  } else if (columns.aligned || !may_reach_past || !lay_shifted_lanes(reduction, columns)) {
+    return std::nullopt;
+  }
+
+  const Index rows = reduction.reduced_count / columns.fold;
+  const Index row_lanes = columns.row_lanes.divisor;
+  const Index lanes = columns.strips.tile * columns.strip_lanes.divisor;
+  const auto threads = static_cast<int>(round_up(lanes * row_lanes, warp_lanes));
+  const Index round = row_lanes * request.column_rows_per_step;
+  const Index splits =
+      choose_splits(reduction, columns.strips.tiles, rows / row_lanes / reduce_packs_per_step,
+                    column_splits_to_fill(reduction, columns.strips.tiles, threads));
+  columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? round : 1);
+  if (columns.rows.tile > most_counted || columns.strips.tiles * columns.rows.tiles > most_counted)
+    return std::nullopt;
+  columns.strip_tiles = divider_for(columns.strips.tiles);
+  columns.lanes = divider_for(lanes);
+  columns.width = divider_for(width);
+  columns.leftover_rows = static_cast<int>(reduction.reduced_count % columns.fold);
+  const Index cells = row_lanes * columns.strips.tile * columns.strip_width.divisor;
+  return Reading<ColumnsGeometry>{
+      .arguments = columns,
+      .kernel = "reduce_columns",
+      .threads = threads,
+      .cuts = {columns.strips, columns.rows},
+      .splits = columns.rows.tiles,
+      // A first and a last row may each take a step alone.
+      .depth = divide_up(columns.rows.tile, round) + 2 + request.column_rows_per_step +
+               group_depth + Index{2} * (columns.fold - 1),
+      .shared_bytes = static_cast<int>(cells * request.accumulator_size +
+                                       columns.strips.tile * Index{sizeof(ColumnTarget)}),
+      .elements_per_item = std::min(columns.strip_width.divisor, width * columns.fold),
+      .loose_elements = columns.leftover_rows * reduction.outputs};
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,156 @@
+// Plans for the reductions that have many outputs and few rows.
+#include "staging.hpp"
+
+namespace assay::detail {
+namespace {
+
+// Each of the two buffers of the staged columns kernel, for a thread of a full block.
+constexpr int staged_column_bytes_per_thread = 96;
+
+bool fits_elements_kernel(const Reduction& reduction) {
+  bool fits = reduction.reduced.rank() == 1 && reduction.geometry.extents.narrow &&
+              reduction.outputs <= most_counted && reduction.reduced_count <= most_counted;
+  for (std::size_t each = 0; each <= reduction.request.inputs.size(); ++each)
+    fits = fits && reduction.kept.span_of(each) <= INT32_MAX;
+  return fits;
+}
+
+// `items` are outputs or packs of them.
+Reading<ElementsGeometry> read_elements(const Reduction& reduction, Index items, int per_thread,
+                                        bool packed) {
+  const Index rows = reduction.reduced_count;
+  const auto threads = static_cast<int>(std::min<Index>(
+      std::min<Index>(reduction.tuning.block_threads, reduction.tuned.few_rows.threads),
+      round_up(divide_up(items, Index{per_thread} * reduction.limits.multiprocessors),
+               warp_lanes)));
+  const Cut outputs = cut_by_size(items, Index{threads} * per_thread);
+  const Index to_fill_device =
+      std::min(reduction.tuned.few_rows.threads_to_fill * reduction.limits.multiprocessors /
+                   threads / outputs.tiles,
+               rows / reduction.tuned.few_rows.rows);
+  const Index splits = packed ? 1
+                              : choose_splits(reduction, outputs.tiles,
+                                              rows / element_rows_per_step, to_fill_device);
+  const Cut down =
+      cut_in_pieces(rows, std::min(splits, most_counted / outputs.tiles), element_rows_per_step);
+  return {
+      .arguments = {outputs, down, divider_for(outputs.tiles), outputs.tiles * down.tiles, packed},
+      .kernel = "reduce_elements",
+      .threads = threads,
+      .cuts = {outputs, down},
+      .splits = down.tiles,
+      .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
+      .elements_per_item = packed ? reduction.request.pack_width : 1};
+}
+
+}  // namespace
+
+bool has_tall_columns(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const Index rows = reduction.reduced_count;
+  if (reduction.reduced.rank() > 1) return true;
+  if (reduction.outputs < tuned.outputs_to_fill * reduction.limits.multiprocessors)
+    return rows > tuned.rows;
+  // In a matrix narrower than a pack, most of what a lane would load is not its own.
+  if (reduction.kept[0].extent < request.column_width) return false;
+  if (request.pack_width < 8) return rows > tuned.wide_rows(request.combines_at_a_cost);
+  if (request.combines_at_a_cost && are_rows_aligned(reduction, request.column_width))
+    return rows > tuned.rows;
+  return rows > tuned.narrow_rows(request.combines_at_a_cost);
+}
+
+std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  const int width = request.pack_width;
+  const Index packs = reduction.outputs / width;
+  const Index rows = reduction.reduced_count;
+  // Each row more makes a thread's walk longer, so it takes more threads to keep the device busy.
+  const bool fills_device =
+      rows <= reduction.tuned.few_rows.rows ||
+      (rows <= reduction.tuned.few_rows.packed_rows &&
+       packs >= reduction.tuned.few_rows.outputs_to_fill * reduction.limits.multiprocessors);
+  if (!request.has_packed_elements || reduction.geometry.wide_output || !fills_device ||
+      !fits_elements_kernel(reduction) || reduction.kept[0].extent % width != 0 ||
+      reduction.kept[0].stride[0] != 1 || reduction.kept[0].stride[1] != 1 ||
+      !are_rows_aligned(reduction, width) ||
+      misalignment_of(reduction.operands[1], request.output.element_size, width) != 0)
+    return std::nullopt;
+  for (int axis = 1; axis < reduction.kept.rank(); ++axis) {
+    if (reduction.kept[axis].stride[1] % width != 0) return std::nullopt;
+  }
+  return read_elements(reduction, packs, 1, true);
+}
+
+std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction) {
+  const Index rows = reduction.reduced_count;
+  const Index kept_step = reduction.kept[0].stride[0];
+  const bool neighbours_are_outputs =
+      kept_step != 0 && kept_step < std::abs(reduction.reduced[0].stride[0]);
+  const bool has_few_rows =
+      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes;
+  // The rows kernel spreads a small input over more threads.
+  const bool is_plenty =
+      reduction.outputs >= Index{reduction.limits.multiprocessors} * warp_lanes / 2;
+  if (!(neighbours_are_outputs || has_few_rows) || !is_plenty || !fits_elements_kernel(reduction))
+    return std::nullopt;
+  return read_elements(reduction, reduction.outputs, reduction.request.outputs_per_thread, false);
+}
+
+std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  const Tuning& tuning = reduction.tuning;
+  const int element_size = request.inputs[0].element_size;
+  const int line = line_bytes / element_size;
+  const Index width = reduction.kept[0].extent;
+  const Index rows = reduction.reduced_count;
+  const Index warp_columns = Index{warp_lanes} * request.column_width;
+
+  if (!request.has_staged_columns || reduction.reduced.rank() != 1 ||
+      reduction.kept[0].stride[0] != 1 || width < warp_columns ||
+      reduction.outputs <
+          Index{reduction.limits.multiprocessors} * tuning.block_threads * request.column_width ||
+      rows > reduction.tuned.few_rows.staged_rows || rows < reduce_packs_per_step ||
+      are_rows_aligned(reduction, request.column_width))
+    return std::nullopt;
+
+  StagedColumnsGeometry columns;
+  const Cut equal_tiles = cut_in_pieces(
+      width, divide_up(width, Index{tuning.block_threads} * request.column_width), warp_lanes);
+  columns.columns = cut_by_size(width, std::max(equal_tiles.tile, warp_columns));
+  columns.column_tiles = divider_for(columns.columns.tiles);
+  const Index tile_width = std::min(columns.columns.tile, width);
+  const Index least_pitch = tile_width + request.pack_width - 1;
+  columns.pitch =
+      static_cast<int>(least_pitch + ((reduction.reduced[0].stride[0] - least_pitch) & (line - 1)));
+
+  const Cut matrices = cut_by_size(reduction.outputs / width, 1);
+  const Index tiles = matrices.tiles * columns.columns.tiles;
+  const int wanted_bytes = std::min(tuning.block_threads * staged_column_bytes_per_thread,
+                                    reduction.limits.max_shared_bytes / 6);
+  const Index round = round_up(divide_up(std::max(wanted_bytes / element_size, 1), columns.pitch),
+                               reduce_packs_per_step);
+  const int both_buffers = 2 * staged_bytes(round * columns.pitch, element_size);
+  // One full wave: with room to spare, the device spreads blocks unevenly.
+  const Index resident =
+      Index{reduction.limits.multiprocessors} *
+      std::min(tuning.blocks_per_multiprocessor, resident_blocks(reduction, both_buffers));
+  const Index splits =
+      choose_splits(reduction, tiles, rows / reduce_packs_per_step, resident / tiles);
+  columns.rows = cut_in_pieces(rows, splits, rows / splits >= round ? reduce_packs_per_step : 1);
+  // Rows that both buffers could hold go into one.
+  const int buffers = columns.rows.tile > 2 * round ? 2 : 1;
+  columns.staged_rows = static_cast<int>(buffers == 2 ? round : columns.rows.tile);
+  columns.buffer_bytes = staged_bytes(Index{columns.staged_rows} * columns.pitch, element_size);
+  columns.tiles = tiles * columns.rows.tiles;
+  return Reading<StagedColumnsGeometry>{
+      .arguments = columns,
+      .kernel = "reduce_staged_columns",
+      .threads = static_cast<int>(divide_up(tile_width, warp_columns) * warp_lanes),
+      .cuts = {columns.columns, columns.rows, matrices},
+      .splits = columns.rows.tiles,
+      .depth = columns.rows.tile / reduce_packs_per_step + Index{2} * reduce_packs_per_step,
+      .shared_bytes = buffers * columns.buffer_bytes};
+}
+
+}  // namespace assay::detail

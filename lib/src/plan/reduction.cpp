@@ -1,0 +1,131 @@
+// Checks a request over axes, and turns it into loops.
+#include "reduction.hpp"
+
+#include <bitset>
+
+#include "checks.hpp"
+
+namespace assay::detail {
+namespace {
+
+using AxisSet = std::bitset<max_rank>;
+
+Status select_axes(const ReduceRequest& request, int rank, AxisSet& reduced) {
+  if (request.axes.is_all()) {
+    for (int axis = 0; axis < rank; ++axis) reduced.set(axis);
+    return {};
+  }
+  if (request.axes.list().size() > max_rank) {
+    return refuse(request, ErrorCode::axis, "more than 8 axes are listed");
+  }
+  for (const Index axis : request.axes.list()) {
+    if (axis < -rank || axis >= rank) {
+      return refuse(
+          request, ErrorCode::axis,
+          "axis " + std::to_string(axis) + " is outside an input of rank " + std::to_string(rank));
+    }
+    const auto place = static_cast<std::size_t>(axis < 0 ? axis + rank : axis);
+    if (reduced[place]) {
+      return refuse(request, ErrorCode::axis, "axis " + std::to_string(place) + " is listed twice");
+    }
+    reduced.set(place);
+  }
+  return {};
+}
+
+Status check_output_shape(const ReduceRequest& request, const Dims& shape, const AxisSet& reduced) {
+  Dims dropped;
+  Dims ones;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const bool is_reduced = reduced[axis];
+    if (!is_reduced) dropped.push_back(shape[axis]);
+    ones.push_back(is_reduced ? 1 : shape[axis]);
+  }
+  if (request.output.shape == dropped || request.output.shape == ones) return {};
+  return refuse(request, ErrorCode::shape,
+                "the output has shape " + to_text(request.output.shape) + ", not " +
+                    to_text(dropped) + (ones == dropped ? "" : " or " + to_text(ones)));
+}
+
+Status check_request(const ReduceRequest& request, OutputShape output, Dims& shape,
+                     AxisSet& reduced) {
+  Status status = check_tensors(request);
+  if (status.ok()) status = common_shape(request, shape);
+  if (status.ok()) status = select_axes(request, shape.size(), reduced);
+  if (status.ok())
+    status =
+        check_output_shape(request, shape, output == OutputShape::reduced ? reduced : AxisSet{});
+  if (status.ok()) status = check_overlaps(request, false);
+  if (status.ok() && request.combine != Combine::ordered && !request.has_atomic_form) {
+    return refuse(request, ErrorCode::option, "only sum, prod, min and max combine atomically");
+  }
+  return status;
+}
+
+}  // namespace
+
+void settle_loops(Reduction& reduction) {
+  reduction.geometry.extents = {};
+  for (LoopNest* nest : {&reduction.reduced, &reduction.kept}) {
+    nest->merge();
+    nest->pad_to(1);
+    nest->append_to(reduction.geometry.extents, reduction.operands);
+  }
+  reduction.geometry.first_kept = reduction.reduced.rank();
+  reduction.geometry.reduced_count = reduction.reduced_count;
+}
+
+Status build_loops(Reduction& reduction, OutputShape output) {
+  const ReduceRequest& request = reduction.request;
+  Dims shape;
+  AxisSet reduced;
+  Status status = check_request(request, output, shape, reduced);
+  if (!status.ok() || count_of(request.output.shape) == 0) return status;
+  if (count_of(shape) == 0 && request.needs_an_element) {
+    return refuse(request, ErrorCode::shape,
+                  "the input has shape " + to_text(shape) +
+                      ", and a reduced axis of extent 0 leaves no element to choose");
+  }
+
+  reduction.outputs = 1;
+  const bool has_elements = count_of(shape) > 0;
+  const bool keeps_rank = request.output.shape.size() == shape.size();
+  int output_axis = request.output.shape.size();
+  for (int axis = shape.size() - 1; axis >= 0; --axis) {
+    LoopAxis loop = input_axis(request, shape, axis);
+    if (keeps_rank || !reduced[axis]) --output_axis;
+    if (output == OutputShape::as_input || !reduced[axis]) {
+      loop.stride[request.inputs.size()] = request.output.strides[output_axis];
+    }
+    if (!reduced[axis]) {
+      reduction.kept.add_outer(loop);
+      reduction.outputs *= loop.extent;
+    } else if (has_elements) {
+      reduction.reduced.add_outer(loop);
+    }
+  }
+  reduction.reduced_count = count_of(shape) / reduction.outputs;
+
+  reduction.operands = place_operands(request);
+  if (!request.uses_indices) reduction.reduced.follow_memory_order(0, request, reduction.operands);
+  reduction.kept.follow_memory_order(0, request, reduction.operands);
+  settle_loops(reduction);
+  return {};
+}
+
+Status check_workspace_is_apart(const Reduction& reduction, std::size_t workspace_bytes) {
+  const ReduceRequest& request = reduction.request;
+  if (request.workspace == nullptr || workspace_bytes == 0) return {};
+  const auto begin = reinterpret_cast<std::uintptr_t>(request.workspace);
+  const ByteSpan workspace{begin, begin + workspace_bytes};
+  for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
+    if (workspace.meets({reduction.operands[each].span_begin, reduction.operands[each].span_end})) {
+      return refuse(request, ErrorCode::overlap,
+                    "the workspace overlaps " +
+                        (each < request.inputs.size() ? input_name(each) : "the output"));
+    }
+  }
+  return {};
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,87 @@
+// What the plans of reductions and of row-wise operations share.
+#pragma once
+
+#include <optional>
+
+#include "iteration.hpp"
+#include "tiling.hpp"
+#include "tuning.hpp"
+
+namespace assay::detail {
+
+// A request as loops: first the reduced axes, then the kept ones.
+struct Reduction {
+  const ReduceRequest& request;
+  const DeviceLimits& limits;
+  const Tuning& tuning;
+  Operands& operands;
+  ReduceGeometry& geometry;
+  const ArchitectureTuning& tuned = tuning_for(limits);
+  LoopNest reduced{};
+  LoopNest kept{};
+  Index outputs = 0;
+  Index reduced_count = 0;
+};
+
+enum class OutputShape : std::uint8_t { reduced, as_input };
+
+// Checks the request and fills in the rest. With no output, it leaves `outputs` at 0.
+Status build_loops(Reduction& reduction, OutputShape output);
+// Merges the loops, and puts them into the geometry and the operands.
+void settle_loops(Reduction& reduction);
+Status check_workspace_is_apart(const Reduction& reduction, std::size_t workspace_bytes);
+
+// A launch that reads the input. Each way to lay one over blocks returns it, or declines.
+template <class Arguments>
+struct Reading {
+  Arguments arguments;
+  const char* kernel;
+  int threads;
+  std::array<Cut, 3> cuts;
+  Index splits = 1;
+  Index depth = 0;  // roundings within a block
+  int shared_bytes = 0;
+  Index elements_per_item = 1;
+  Index loose_elements = 0;
+};
+
+std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduction);
+std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction);
+std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reduction& reduction);
+std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction);
+std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction);
+Reading<RowsGeometry> plan_rows(const Reduction& reduction);
+std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(const Reduction& reduction);
+
+// The most combinations in a block's tree.
+inline constexpr Index group_depth = 12;
+
+// Whether there are rows enough to pay for the columns kernel's start and its tree.
+bool has_tall_columns(const Reduction& reduction);
+// Whether every row, `fold` of them at a time, starts on a boundary of `pack` elements.
+bool are_rows_aligned(const Reduction& reduction, int pack, int fold = 1);
+bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride);
+
+// How many times a tile holds the least input that is worth a block.
+Index grains_in_tile(const Reduction& reduction, Index tiles);
+// How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
+// `chain` steps.
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits);
+
+// Sends the totals of `splits` blocks to their destination. Returns the partials of each output.
+Index share_outputs(const Reduction& reduction, Index splits, Plan& summary);
+FinishGeometry add_finish(const Reduction& reduction, Index partials, Plan& summary);
+
+template <class Launch, class Arguments>
+void add_reading(const Reduction& reduction, const Reading<Arguments>& reading,
+                 PlanOverAxes<Launch>& plan) {
+  plan.launches[plan.summary.launch_count] = reading.arguments;
+  PlannedLaunch& launch =
+      add_launch(plan.summary, reading.kernel, reduction.limits, reading.threads,
+                 {reading.cuts[0], reading.cuts[1], reading.cuts[2]});
+  launch.shared_bytes = reading.shared_bytes;
+  launch.elements_per_item = reading.elements_per_item;
+  launch.loose_elements = reading.loose_elements;
+}
+
+}  // namespace assay::detail

@@ -1,0 +1,204 @@
+// Chooses among the row-wise kernels, in this order:
+//   short    dense rows that a thread holds in registers
+//   staged   dense rows, several to a block
+//   long     contiguous rows, one to a block or a cluster
+//   columns  a kept axis is contiguous
+//   strided  everything else
+#include "staging.hpp"
+
+namespace assay::detail {
+namespace {
+
+// Beyond this many times what is staged, splitting a row across blocks is as fast.
+constexpr Index longest_row_in_stagings = 4;
+
+// Two blocks must share a multiprocessor, so that one loads while the other computes.
+Index most_staged(const Reduction& reduction) {
+  return (reduction.limits.max_shared_bytes / 2 - 2 * static_shared_reserve) /
+         reduction.request.output.element_size;
+}
+
+// Elements in one round of a block's loads.
+Index round_of(const Reduction& reduction) {
+  return Index{reduction.tuning.block_threads} * reduce_packs_per_step *
+         reduction.request.pack_width;
+}
+
+// Both operands are dense, and equally far from a pack boundary.
+bool is_dense_pair(const Reduction& reduction) {
+  const auto misalignment = [&](int operand) {
+    return misalignment_of(reduction.operands[operand], reduction.request.output.element_size,
+                           reduction.request.pack_width);
+  };
+  return is_dense_matrix(reduction, 0) && is_dense_matrix(reduction, 1) &&
+         misalignment(0) == misalignment(1);
+}
+
+std::optional<Reading<ShortRowwiseGeometry>> plan_short(const Reduction& reduction) {
+  const Index length = reduction.reduced_count;
+  const int threads = reduction.tuning.block_threads;
+  const Index capacity = std::min(round_of(reduction), most_staged(reduction));
+  if (length > longest_short_rowwise || !is_dense_pair(reduction)) return std::nullopt;
+  const Index fitting = rows_for_a_block(reduction, capacity / length);
+  const Cut rows = cut_by_size(reduction.outputs,
+                               fitting > warp_lanes ? fitting / warp_lanes * warp_lanes : fitting);
+  return Reading<ShortRowwiseGeometry>{
+      .arguments = {rows, static_cast<int>(length)},
+      .kernel = "rowwise_short",
+      .threads = threads,
+      .cuts = {rows},
+      .depth = length,
+      .shared_bytes = staged_bytes(rows.tile * length, reduction.request.output.element_size),
+      .elements_per_item = length};
+}
+
+std::optional<Reading<StagedRowwiseGeometry>> plan_staged(const Reduction& reduction) {
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  const int threads = reduction.tuning.block_threads;
+  const Index round = round_of(reduction);
+  if (length >= round || !is_dense_pair(reduction)) return std::nullopt;
+  // A tile has a row for each group of lanes, and 5 to 10 packs for each lane; a small input has
+  // more lanes to a row, to fill the device.
+  const Index to_fill_device = std::min(
+      Index{reduction.limits.multiprocessors} * threads / reduction.outputs, length / width);
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const Index for_work =
+      length / width /
+      (element_size == 8 ? tuned.staged_double_packs_per_lane : tuned.staged_packs_per_lane);
+  const int lanes_log2 = log2_at_most(std::min<Index>(std::max(for_work, to_fill_device), threads));
+  const Index groups = threads >> lanes_log2;
+  const Index wanted_rows =
+      std::min(round / length, reduction.outputs / reduction.limits.multiprocessors);
+  const Cut rows =
+      cut_by_size(reduction.outputs, groups * std::max<Index>(wanted_rows / groups, 1));
+  if (rows.tile * length > most_staged(reduction)) return std::nullopt;
+  const int row_bytes = staged_bytes(rows.tile * length, element_size);
+  return Reading<StagedRowwiseGeometry>{
+      .arguments = {rows, static_cast<int>(length), lanes_log2, row_bytes},
+      .kernel = "rowwise_staged",
+      .threads = threads,
+      .cuts = {rows},
+      .depth = divide_up(length / width, Index{1} << lanes_log2) + 2 + width + group_depth,
+      .shared_bytes = row_bytes + static_cast<int>(rows.tile) * reduction.request.accumulator_size,
+      .elements_per_item = length};
+}
+
+// A row in as many pieces as a cluster should have blocks: enough that several blocks share a
+// multiprocessor, and more if few rows would leave the device idle.
+Cut cut_for_cluster(const Reduction& reduction) {
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  const Index most = !reduction.request.has_clusters
+                         ? 1
+                         : std::min<Index>(tuned.cluster_blocks, reduction.limits.max_blocks);
+  const Index to_fill_device =
+      std::min(reduction.limits.multiprocessors / reduction.outputs, length / round_of(reduction));
+  // Blocks that wait for each other cost a tenth of the speed, so a row that fits stays whole.
+  const Index to_fit =
+      length <= most_staged(reduction) ? 1 : divide_up(length, tuned.piece_bytes / element_size);
+  for (Index pieces = std::min(std::max(to_fit, to_fill_device), most);; --pieces) {
+    const Cut cut = cut_in_pieces(length, pieces, line_bytes / element_size);
+    if (pieces == 1 || length - (cut.tiles - 1) * cut.tile >= reduction.request.pack_width)
+      return cut;
+  }
+}
+
+std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction) {
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  if (!has_contiguous_rows(reduction, 0) || !has_contiguous_rows(reduction, 1) ||
+      length < reduction.tuned.rowwise.least_long_packs * width)
+    return std::nullopt;
+  const Index room = most_staged(reduction) / width * width;
+  Cut pieces = cut_for_cluster(reduction);
+  if (pieces.tiles == 1 || pieces.tile > room) pieces = cut_by_size(length, length);
+  const Index staged = std::min(pieces.tile, room);
+  // A few long rows are better split over the whole device, though that takes two launches.
+  const bool is_cluster = pieces.tiles > 1;
+  const Index blocks = reduction.outputs * pieces.tiles;
+  const Index multiprocessors = reduction.limits.multiprocessors;
+  const bool is_better_split =
+      is_cluster ? pieces.tile > round_of(reduction) && 2 * blocks < multiprocessors
+                 : pieces.tile > 2 * round_of(reduction) && blocks < multiprocessors;
+  if (is_better_split || pieces.tile > longest_row_in_stagings * staged) return std::nullopt;
+
+  const int shared_bytes = staged_bytes(staged, element_size);
+  const int block = reduction.tuning.block_threads;
+  const int threads = resident_blocks(reduction, shared_bytes) < (is_cluster ? 3 : 4)
+                          ? 2 * block
+                          : std::clamp(1 << log2_at_most(staged / width / 2), warp_lanes, block);
+  const int edge_packs = staged < pieces.tile ? 5 : 2;
+  return Reading<LongRowwiseGeometry>{
+      .arguments = {blocks, pieces, divider_for(pieces.tiles), static_cast<int>(staged)},
+      .kernel = "rowwise_long",
+      .threads = threads,
+      .cuts = {cut_by_size(reduction.outputs, 1), pieces},
+      .depth = divide_up(pieces.tile / width, threads) + edge_packs + width + group_depth +
+               log2_at_most(2 * pieces.tiles - 1),
+      .shared_bytes = shared_bytes};
+}
+
+template <class Arguments>
+void add_whole(const Reduction& reduction, const Reading<Arguments>& reading, RowwisePlan& plan) {
+  plan.summary.depth = reading.depth;
+  add_reading(reduction, reading, plan);
+}
+
+void add_columns(const Reduction& reduction, Reading<RowwiseColumnsGeometry> columns,
+                 RowwisePlan& plan) {
+  const Index partials = share_outputs(reduction, columns.splits, plan.summary);
+  if (partials > 0) columns.arguments.pass = RowwisePass::totals;
+  add_whole(reduction, columns, plan);
+  if (partials == 0) return;
+  FinishGeometry finish = add_finish(reduction, partials, plan.summary);
+  finish.replaces_first_partial = true;
+  plan.launches[1] = finish;
+  columns.arguments.pass = RowwisePass::write;
+  add_reading(reduction, columns, plan);
+}
+
+void add_strided(const Reduction& reduction, RowwisePlan& plan) {
+  const Reading<RowsGeometry> rows = plan_rows(reduction);
+  const Index partials = share_outputs(reduction, rows.splits, plan.summary);
+  plan.summary.depth = rows.depth;
+  if (partials > 0) {
+    add_reading(reduction, rows, plan);
+    plan.summary.depth +=
+        divide_up(partials, Index{1} << rows.arguments.row_lanes_log2) + group_depth;
+  }
+  add_reading(
+      reduction,
+      Reading<StridedRowwiseGeometry>{{rows.arguments}, "rowwise_strided", rows.threads, rows.cuts},
+      plan);
+}
+
+}  // namespace
+
+Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
+                    RowwisePlan& plan) {
+  Reduction reduction{request, limits, tuning, plan.operands, plan.geometry};
+  Status status = build_loops(reduction, OutputShape::as_input);
+  if (!status.ok() || reduction.outputs == 0) return status;
+
+  if (const auto short_rows = plan_short(reduction)) {
+    add_whole(reduction, *short_rows, plan);
+  } else if (const auto staged = plan_staged(reduction)) {
+    add_whole(reduction, *staged, plan);
+  } else if (const auto long_rows = plan_long(reduction)) {
+    add_whole(reduction, *long_rows, plan);
+    // The grid is whole clusters.
+    std::int64_t& blocks = plan.summary.launches[0].blocks;
+    blocks -= blocks % long_rows->arguments.pieces.divisor;
+  } else if (const auto columns = plan_rowwise_columns(reduction)) {
+    add_columns(reduction, *columns, plan);
+  } else {
+    add_strided(reduction, plan);
+  }
+  return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
+}
+
+}  // namespace assay::detail
