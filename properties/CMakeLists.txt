@@ -30,7 +30,7 @@ target_link_options(assay_python_worker PRIVATE LINKER:--as-needed)
 add_custom_target(assay_emulated_form DEPENDS assay_command assay_subject_emulated assay_python_worker)
 add_custom_target(assay_programs DEPENDS assay_emulated_form assay_suite assay_emulate)
 if(ASSAY_HAS_CUDA)
-  add_dependencies(assay_programs assay_stand_ins assay_gpu_runtime assay_subject_gpu assay)
+  add_dependencies(assay_programs assay_gpu_runtime assay_subject_gpu assay)
 endif()
 
 if(ASSAY_TESTS)
@@ -52,7 +52,13 @@ if(ASSAY_TESTS)
       tests/travel_test.cpp
       tools/bench/standing_test.cpp
     LIBRARIES assay_report assay_bench assay_sweep
-    NEEDS assay_programs assay_faulty assay_one_for_each_law assay_declared assay_definitions)
+    NEEDS assay_programs assay_faulty assay_one_for_each_law assay_one_for_each_law_as_source_emulated
+          assay_declared assay_definitions)
+
+  if(ASSAY_HAS_CUDA)
+    assay_test(ptx_subject_test SOURCES tests/ptx_subject_test.cpp LIBRARIES assay_loader nlohmann_json::nlohmann_json
+               NEEDS assay_command assay_device_habits)
+  endif()
 
   function(require_numpy result python)
     execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
@@ -72,7 +78,9 @@ if(ASSAY_TESTS)
     ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" ASSAY_BINARY_DIR="${PROJECT_BINARY_DIR}" ASSAY_CMAKE="${CMAKE_COMMAND}")
   target_link_libraries(assay_mutation PRIVATE assay_campaign CLI11::CLI11)
   add_dependencies(assay_mutation assay_command)
-  # Alone, because it builds in this directory.
-  add_test(NAME mutation.founding_faults COMMAND assay_mutation founding --seeds 1)
-  set_tests_properties(mutation.founding_faults PROPERTIES LABELS mutation RUN_SERIAL ON)
+  if(ASSAY_HAS_CUDA)
+    # Alone, because it builds in this directory.
+    add_test(NAME mutation.founding_faults COMMAND assay_mutation founding --seeds 1)
+    set_tests_properties(mutation.founding_faults PROPERTIES LABELS mutation RUN_SERIAL ON)
+  endif()
 endif()

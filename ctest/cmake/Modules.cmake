@@ -17,7 +17,27 @@ function(assay_module target file_name)
   target_link_options(${target} PRIVATE LINKER:-Bsymbolic $<$<NOT:$<BOOL:${ASSAY_SANITIZE}>>:LINKER:--no-undefined>)
 endfunction()
 
-# Has the host compiler build these .cu files, for the emulator, in the calling directory.
+# assay_cuda_modules(NAME FILE_NAME SOURCES file... [LIBRARIES target...] [INSTALLED]) compiles once, and
+# links twice: NAME_gpu with NVIDIA's static runtime, and NAME_emulated with the PTX emulator.
+function(assay_cuda_modules name file_name)
+  cmake_parse_arguments(PARSE_ARGV 2 arg INSTALLED "" "SOURCES;LIBRARIES")
+  if(arg_INSTALLED)
+    set(installed INSTALLED)
+  endif()
+  assay_module(${name}_gpu ${file_name}.gpu ${arg_SOURCES} ${installed})
+  target_link_libraries(${name}_gpu PRIVATE ${arg_LIBRARIES})
+  assay_module(${name}_emulated ${file_name}.emulator $<TARGET_OBJECTS:${name}_gpu> ${installed})
+  assay_link_ptx_emulator(${name}_emulated ${arg_LIBRARIES})
+endfunction()
+
+# The stand-in comes first, so nothing is taken from a static runtime that the libraries name.
+function(assay_link_ptx_emulator target)
+  target_link_libraries(${target} PRIVATE assay_cudart ${ARGN})
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
+  add_dependencies(${target} assay_stand_ins)
+endfunction()
+
+# Has the host compiler build these .cu files, for the source emulator, in the calling directory.
 function(assay_emulate_sources)
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
 endfunction()

@@ -1,18 +1,40 @@
-# assay_add_subject(NAME SOURCES file...
-#                   [INCLUDE_DIRECTORIES dir...] [COMPILE_DEFINITIONS def...] [LINK_LIBRARIES target...]
-#                   [REGRESSIONS file] [EXPECTATIONS file] [CASES count] [NO_TESTS])
-#
-# Builds NAME.emulator.so, and NAME.gpu.so if the project has enabled CUDA, in the current binary
-# folder, and adds a test NAME.BACKEND.LAW for each law.
-function(assay_add_subject name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg NO_TESTS "REGRESSIONS;EXPECTATIONS;CASES"
-                        "SOURCES;INCLUDE_DIRECTORIES;COMPILE_DEFINITIONS;LINK_LIBRARIES")
-  if(NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "assay_add_subject(${name}) needs SOURCES, and knows no '${arg_UNPARSED_ARGUMENTS}'")
+# Sets `result` to the stand-in for libcudart, if it can run what this project compiles.
+function(assay_find_stand_in result)
+  get_property(stand_in GLOBAL PROPERTY ASSAY_STAND_IN)
+  get_property(major GLOBAL PROPERTY ASSAY_STAND_IN_CUDA)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT CMAKE_CUDA_COMPILER_LOADED OR ASSAY_SOURCE_EMULATOR)
+    return()
+  elseif(NOT stand_in OR NOT CMAKE_CUDA_COMPILER_ID STREQUAL NVIDIA OR NOT CMAKE_CUDA_COMPILER_VERSION MATCHES "^${major}\\.")
+    message(STATUS "Assay uses its source emulator: it was not built with this major version of nvcc")
+  elseif(CMAKE_CUDA_SEPARABLE_COMPILATION)
+    message(STATUS "Assay uses its source emulator: the PTX emulator does not link device code")
+  else()
+    set(${result} ${stand_in} PARENT_SCOPE)
   endif()
-  if(NOT TARGET assay::emulator)
-    message(FATAL_ERROR "assay_add_subject needs Assay's harness: install it, or set ASSAY_HARNESS=ON before fetching Assay")
+endfunction()
+
+# The GPU's own objects, linked against the stand-in.
+function(assay_add_ptx_module name stand_in)
+  get_target_property(architectures ${name}_gpu CUDA_ARCHITECTURES)
+  if(architectures STREQUAL native)
+    set(architectures ${CMAKE_CUDA_ARCHITECTURES_NATIVE})
   endif()
+  if(architectures MATCHES -real)
+    string(REPLACE -real "" with_ptx "${architectures}")
+    set_target_properties(${name}_gpu PROPERTIES CUDA_ARCHITECTURES "${with_ptx}")
+  endif()
+  target_compile_options(${name}_gpu PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+  add_library(${name}_emulator MODULE $<TARGET_OBJECTS:${name}_gpu>)
+  set_target_properties(${name}_emulator PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${name}_emulator PRIVATE ${stand_in})
+  if(TARGET assay_stand_ins)
+    add_dependencies(${name}_emulator assay_stand_ins)
+  endif()
+endfunction()
+
+# The sources as host C++.
+function(assay_add_source_module name)
   if(NOT TARGET Boost::context)
     set(Boost_USE_STATIC_LIBS ON)
     find_package(Boost CONFIG REQUIRED COMPONENTS context)
@@ -21,7 +43,7 @@ function(assay_add_subject name)
 
   # CMake gives a file one language in a folder, so the host compiler gets files that include them.
   set(wrappers)
-  foreach(source IN LISTS arg_SOURCES)
+  foreach(source IN LISTS ARGN)
     cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
     list(LENGTH wrappers place)
     set(wrapper ${CMAKE_CURRENT_BINARY_DIR}/${name}.emulator/${place}.cpp)
@@ -35,13 +57,36 @@ function(assay_add_subject name)
   get_property(launcher GLOBAL PROPERTY ASSAY_EMULATE_PROGRAM)
   set_target_properties(${name}_emulator PROPERTIES CXX_COMPILER_LAUNCHER "${launcher}")
   add_dependencies(${name}_emulator assay::emulate)
+endfunction()
 
+# assay_add_subject(NAME SOURCES file...
+#                   [INCLUDE_DIRECTORIES dir...] [COMPILE_DEFINITIONS def...] [LINK_LIBRARIES target...]
+#                   [REGRESSIONS file] [EXPECTATIONS file] [CASES count] [NO_TESTS])
+#
+# Builds NAME.emulator.so, and NAME.gpu.so if the project has enabled CUDA, in the current binary
+# folder, and adds a test NAME.BACKEND.LAW for each law. The first is for the PTX emulator if there is
+# CUDA, unless ASSAY_SOURCE_EMULATOR is set.
+function(assay_add_subject name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg NO_TESTS "REGRESSIONS;EXPECTATIONS;CASES"
+                        "SOURCES;INCLUDE_DIRECTORIES;COMPILE_DEFINITIONS;LINK_LIBRARIES")
+  if(NOT arg_SOURCES OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "assay_add_subject(${name}) needs SOURCES, and knows no '${arg_UNPARSED_ARGUMENTS}'")
+  endif()
+  if(NOT TARGET assay::emulator)
+    message(FATAL_ERROR "assay_add_subject needs Assay's harness: install it, or set ASSAY_HARNESS=ON before fetching Assay")
+  endif()
   set(backends emulator)
   if(CMAKE_CUDA_COMPILER_LOADED)
     list(APPEND backends gpu)
     add_library(${name}_gpu MODULE ${arg_SOURCES})
     target_link_libraries(${name}_gpu PRIVATE assay::subject)
     target_compile_features(${name}_gpu PRIVATE cuda_std_17)
+  endif()
+  assay_find_stand_in(stand_in)
+  if(stand_in)
+    assay_add_ptx_module(${name} ${stand_in})
+  else()
+    assay_add_source_module(${name} ${arg_SOURCES})
   endif()
 
   foreach(backend IN LISTS backends)

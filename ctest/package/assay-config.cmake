@@ -16,6 +16,7 @@ endif()
 set(assay_harness_FOUND FALSE)
 if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/assay-harness.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/assay-harness.cmake)
+  include(${CMAKE_CURRENT_LIST_DIR}/assay-stand-in.cmake OPTIONAL)
   include(${CMAKE_CURRENT_LIST_DIR}/AssaySubject.cmake)
   # Linking the emulator needs $<LINK_LIBRARY>. The targets and the library do not.
   if(CMAKE_VERSION VERSION_LESS 3.24)

@@ -149,8 +149,8 @@ Tally run_campaign(const CampaignSettings& settings) { return Campaign(settings)
 fixtures::ExitStatus status_of(const Tally& tally, const KnownFailures& known) {
   if (tally.count(Verdict::fail) > 0 || !known.unexpected_passes.empty())
     return fixtures::failure_found;
-  const bool is_whole =
-      tally.executed() > 0 && tally.untried_claims().empty() && tally.ending != Ending::interrupt;
+  const bool is_whole = tally.executed() > 0 && tally.untried_claims().empty() &&
+                        tally.refusals.empty() && tally.ending != Ending::interrupt;
   return is_whole ? fixtures::all_passed : fixtures::could_not_run;
 }
 

@@ -10,6 +10,10 @@ struct SubjectOptions {
   std::optional<std::string> subject{};
   unsigned timeout = WorkerSettings{}.judging.timeout_seconds;
   bool for_sanitizer = false;
+  fixtures::EmulatorOptions emulation{};
+  // For a CUDA source.
+  std::vector<std::string> include_directories{};
+  std::vector<std::string> definitions{};
 };
 
 struct ChosenSubject {
@@ -18,6 +22,8 @@ struct ChosenSubject {
   Declaration declaration;
   // Why `auto` did not take a GPU.
   std::string reason{};
+  // What a replay must repeat, such as --arch and -D.
+  std::vector<std::string> options{};
 
   [[nodiscard]] bool is_emulated() const { return settings.backend == fixtures::Backend::emulator; }
   [[nodiscard]] const reference::Catalogue& catalogue() const { return declaration.catalogue; }

@@ -9,6 +9,26 @@ void count_reason(std::map<std::string, Index>& counts, const std::string& reaso
   ++counts[!has_room ? "other reasons" : reason.empty() ? "the subject gave no reason" : reason];
 }
 
+// Line numbers, which follow a colon, are kept.
+std::string without_numbers(std::string_view text) {
+  std::string kept;
+  bool is_line_number = false;
+  for (const char letter : text) {
+    const bool is_digit = letter >= '0' && letter <= '9';
+    if (!is_digit) is_line_number = letter == ':';
+    if (!is_digit || is_line_number) kept += letter;
+  }
+  return kept;
+}
+
+void count_warning(std::map<std::string, Warning>& warnings, const std::string& text,
+                   const Case& test) {
+  constexpr std::size_t most_warnings = 24;
+  const std::string key = without_numbers(text);
+  if (warnings.size() < most_warnings || warnings.contains(key))
+    ++warnings.try_emplace(key, Warning{text, test}).first->second.cases;
+}
+
 }  // namespace
 
 void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
@@ -17,6 +37,8 @@ void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
   for (const std::string& name : {claim_name(op, test.dtype, test.output_dtype()), op}) {
     if (const auto claim = by_claim.find(name); claim != by_claim.end()) ++claim->second[verdict];
   }
+  if (outcome.was_refused) count_reason(refusals, outcome.detail);
+  if (!outcome.warning.empty()) count_warning(warnings, outcome.warning, test);
   if (is_extra && outcome.verdict != Verdict::fail) {
     ++extra_cases;
     return;

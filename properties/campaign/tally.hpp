@@ -33,6 +33,12 @@ enum class Ending : std::uint8_t { running, finished, time, failures, interrupt 
 inline constexpr std::array<std::string_view, 5> ending_names{"running", "finished", "time",
                                                               "failures", "interrupt"};
 
+struct Warning {
+  std::string text;
+  Case first_case;
+  Index cases = 0;
+};
+
 struct Tally {
   VerdictCounts verdicts{};
   std::array<Index, laws.size()> laws_applied{};
@@ -48,6 +54,10 @@ struct Tally {
   // Why cases were unsupported, and why skipped.
   std::map<std::string, Index> objections;
   std::map<std::string, Index> lacks;
+  // Those of the lacks that are the emulator's refusals. A run with any has not passed.
+  std::map<std::string, Index> refusals;
+  // By their text, less the numbers that differ from case to case.
+  std::map<std::string, Warning> warnings;
   std::vector<Failure> failures;
   Budget budget;
   double seconds = 0;

@@ -61,6 +61,14 @@ constexpr std::string_view name_of(Law law) { return laws[static_cast<std::size_
 
 constexpr bool needs_the_emulator(Law law) { return law >= Law::launch; }
 
+// For an emulator's finding. A failed assert or a trap costs a GPU its context, so it is a crash.
+constexpr Law law_of_finding(std::string_view kind) {
+  for (auto law = static_cast<std::size_t>(Law::launch); law < laws.size(); ++law) {
+    if (laws[law].name == kind) return static_cast<Law>(law);
+  }
+  return Law::crash;
+}
+
 // A wrong value breaks whichever of three laws its data and its bits happen to fall under, and a
 // read that races with the first write is of unwritten memory on some schedules.
 constexpr Law kind_of(Law law) {

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "fixtures/loader/compiled_source.hpp"
 #include "fixtures/system/errors.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/report/output.hpp"
@@ -62,8 +63,14 @@ std::vector<fixtures::LoadedSubject> chosen_subjects(const BenchOptions& options
   std::erase(names, "torch");
   std::vector<fixtures::LoadedSubject> subjects;
   subjects.reserve(names.size());
-  for (const std::string& name : names)
-    subjects.push_back(load_subject(name, fixtures::Backend::gpu));
+  for (const std::string& name : names) {
+    subjects.push_back(load_subject(
+        fixtures::is_cuda_source(name)
+            ? fixtures::compiled_module(name, fixtures::open_gpu().facts().architecture, {})
+                  .string()
+            : name,
+        fixtures::Backend::gpu));
+  }
   return subjects;
 }
 

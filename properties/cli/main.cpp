@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "fixtures/loader/emulators.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/cli/run.hpp"
 #include "properties/worker/serve.hpp"
@@ -11,6 +12,17 @@ namespace assay::properties {
 namespace {
 
 const CLI::Range seconds_range(0.0, 1e9);
+
+void add_subject_options(CLI::App& command, SubjectOptions& options) {
+  command
+      .add_option("--arch", options.emulation.architecture,
+                  "The device to emulate, and what a .cu file is compiled for")
+      ->check(CLI::IsMember(fixtures::emulated_architectures));
+  command.add_flag("--strict", options.emulation.is_strict, "The emulator's warnings fail too");
+  command.add_option("-I", options.include_directories, "A folder of headers for a .cu file")
+      ->allow_extra_args(false);
+  command.add_option("-D", options.definitions, "A macro for a .cu file")->allow_extra_args(false);
+}
 
 template <class Options>
 CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, Options& options) {
@@ -25,7 +37,8 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* purpose, Opti
         ->allow_extra_args(false);
   } else {
     command.add_option("--subject", options.subject,
-                       "A name, the path of a module, or a Python file [assay]");
+                       "A name, a .cu file, the path of a module, or a Python file [assay]");
+    add_subject_options(command, options);
   }
   command.add_flag("--json", options.json, "Print one JSON document");
   return command;

@@ -28,6 +28,7 @@ void print_outcome(const Case& test, const Outcome& outcome) {
   print_values("want:", outcome.want, resolve(test));
   if (outcome.verdict != Verdict::fail && !outcome.detail.empty())
     fmt::print("  {}\n", printable(outcome.detail));
+  if (!outcome.warning.empty()) fmt::print("  warning: {}\n", printable(outcome.warning));
 }
 
 void print_comparison(const Record& record, const Outcome& outcome, const ChosenSubject& chosen) {
@@ -48,9 +49,14 @@ void print_comparison(const Record& record, const Outcome& outcome, const Chosen
     fmt::print("  The subject was version {}, and is {} here.\n", printable(record.release),
                printable(release));
   }
+  if (record.options != chosen.options) {
+    fmt::print("  The record was made with {}.\n",
+               record.options.empty() ? "none of --arch, --strict, -D and -I"
+                                      : printable(fmt::to_string(fmt::join(record.options, " "))));
+  }
   if (record.backend == "gpu" && chosen.is_emulated())
     fmt::print(
-        "  The emulator runs neither nvcc's code nor the hardware's maths, so try a GPU too.\n");
+        "  An emulator has neither a GPU's machine code nor its timing, so try a GPU too.\n");
 }
 
 Failure failure_of(const Case& test, const Outcome& outcome, const ChosenSubject& chosen,
@@ -72,6 +78,7 @@ Json report_case(const Case& test, const std::optional<Record>& record, const Ou
               {"want", json_numbers(outcome.want, test.output_dtype())},
               {"detail", outcome.detail},
               {"digest", fmt::format("{:016x}", outcome.digest)}};
+  if (!outcome.warning.empty()) result["warning"] = outcome.warning;
   if (!options.json) print_outcome(test, outcome);
   if (outcome.verdict == Verdict::fail) {
     const Failure failure = failure_of(test, outcome, chosen, options.shrink);

@@ -9,15 +9,13 @@
 #include <fstream>
 #include <map>
 
-#include "fixtures/loader/loaded_subject.hpp"
+#include "fixtures/loader/emulators.hpp"
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/process.hpp"
 #include "properties/cli/commands.hpp"
 
 namespace assay::properties {
 namespace {
-
-constexpr const char* runtime_file = "libassay_cudart.so";
 
 void prepend_to_environment(const char* name, const std::string& value) {
   const char* const before = std::getenv(name);
@@ -26,19 +24,9 @@ void prepend_to_environment(const char* name, const std::string& value) {
 
 // The loader then gives the program, and its children, the stand-ins for NVIDIA's libraries.
 void arrange_stand_ins() {
-  const std::filesystem::path folder = fixtures::module_directory() / "stand-ins";
-  if (!exists(folder / runtime_file)) {
-    throw fixtures::CannotRun(
-        "this copy of Assay was built without the CUDA toolkit, which `assay run` needs");
-  }
-#ifdef __x86_64__
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
-    throw fixtures::CannotRun("the PTX emulator needs a processor with AVX2 and FMA");
-  }
-#endif
-  prepend_to_environment("LD_LIBRARY_PATH", folder);
+  prepend_to_environment("LD_LIBRARY_PATH", fixtures::stand_in_directory());
   // By name, since LD_PRELOAD cannot hold a path with a space.
-  prepend_to_environment("LD_PRELOAD", runtime_file);
+  prepend_to_environment("LD_PRELOAD", fixtures::stand_in_runtime);
 }
 
 std::string counted(int count, const char* noun) {
@@ -55,8 +43,7 @@ CLI::App& add_run(CLI::App& app, RunOptions& options) {
   command
       .add_option("--arch", options.architecture,
                   "The device [the newest that the program has PTX for]")
-      ->check(CLI::IsMember({"sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_90a", "sm_100",
-                             "sm_100a", "sm_120", "sm_120a"}));
+      ->check(CLI::IsMember(fixtures::emulated_architectures));
   command.add_option("--seed", options.seed, "Of the order in which blocks and warps run")
       ->capture_default_str();
   command.add_flag("--strict", options.strict, "Warnings fail too");

@@ -22,8 +22,8 @@ int sweep_command(const SweepOptions& options) {
   const std::vector<std::string> named =
       selection_from(options.operations, {}, chosen.catalogue()).operations;
   std::set<std::string> untried(named.begin(), named.end());
-  const fixtures::LoadedSubject loaded =
-      load_subject(chosen.settings.subject, chosen.settings.backend);
+  const fixtures::LoadedSubject loaded = load_subject(
+      chosen.settings.loaded_name(), chosen.settings.backend, chosen.settings.emulation);
   std::FILE* const text = options.json ? stderr : stdout;
   fmt::print(text, "Sweeping {} on {}\n", chosen.settings.subject, chosen.description());
 

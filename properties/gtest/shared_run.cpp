@@ -1,12 +1,10 @@
 #include "properties/gtest/shared_run.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <fstream>
 
+#include "fixtures/system/files.hpp"
 #include "properties/report/results.hpp"
 #include "properties/report/summary.hpp"
 
@@ -57,7 +55,8 @@ TestResults make_run(const SuiteOptions& options, const ChosenSubject& chosen) {
   TestResults results{{"claims", {}}, {"expectations", {}}};
   for (std::size_t law = 0; law < laws.size(); ++law)
     results[std::string(laws[law].name)] = result_for_law(static_cast<Law>(law), tally, chosen);
-  if (!tally.untried_claims().empty()) results["claims"].failures = {shortfalls_in(summary)};
+  if (!tally.untried_claims().empty() || !tally.refusals.empty())
+    results["claims"].failures = {shortfalls_in(summary)};
   for (const std::string& line : settings.known.unexpected_passes) {
     results["expectations"].failures.push_back(
         fmt::format("UNEXPECTED PASS: take this line out of {}\n  {}", options.expectations, line));
@@ -67,19 +66,6 @@ TestResults make_run(const SuiteOptions& options, const ChosenSubject& chosen) {
         fmt::format("Not confirmed, since {}: {}\n", printable(reason), line);
   return results;
 }
-
-class FileLock {
- public:
-  explicit FileLock(const char* path) : file_(open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-    flock(file_, LOCK_EX);
-  }
-  ~FileLock() { close(file_); }
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-
- private:
-  int file_;
-};
 
 TestResult take(TestResults& unread, const std::string& test, const SuiteOptions& options,
                 const ChosenSubject& chosen) {
@@ -96,7 +82,7 @@ TestResult result_of(const std::string& test, const SuiteOptions& options,
   if (path == nullptr) return take(unread[chosen.settings.backend], test, options, chosen);
 
   // A file that cannot be read or written only costs another run.
-  const FileLock lock(path);
+  const fixtures::FileLock lock(path);
   const auto kept = nlohmann::json::parse(std::ifstream(path), nullptr, false);
   TestResults shared = kept.is_object() ? kept.get<TestResults>() : TestResults{};
   TestResult result = take(shared, test, options, chosen);

@@ -30,7 +30,7 @@ class CaseRun {
 
   void run() {
     outcome_.reached.add(Trait::plan_only, test_.plan_only);
-    const AssayCall unplaced = unplaced_call(test_, problem_, loaded_.multiprocessors());
+    const AssayCall unplaced = unplaced_call(test_, problem_, loaded_.device.multiprocessors);
     make_plan(unplaced);
     if (test_.plan_only) {
       if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
@@ -96,6 +96,13 @@ class CaseRun {
                                          : options_.timeout_seconds + static_cast<unsigned>(extra);
   }
 
+  // Slow is never a hang: an emulator that goes on finishing blocks gets more time.
+  [[nodiscard]] fixtures::Deadline deadline_for_the_subject() const {
+    return {seconds_allowed(), subject_hung, [emulator = loaded_.emulator] {
+              return emulator != nullptr ? emulator->progress() : 0;
+            }};
+  }
+
   // Only a subject's own can hang, and it may be Python that is called for each element.
   [[nodiscard]] unsigned seconds_for_the_reference() const {
     constexpr Index elements_per_second = 1000;
@@ -114,6 +121,10 @@ class CaseRun {
       loaded_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
       return result;
     }
+    if (replays > 0 && loaded_.emulator != nullptr && keeps_to_stream) {
+      loaded_.emulator->replay_as_graph(enqueue, static_cast<int>(replays));
+      return result;
+    }
     const bool needs_fences = loaded_.gpu != nullptr && !keeps_to_stream;
     if (needs_fences) loaded_.gpu->wait_for_every_stream();
     for (Index replay = 0; replay < std::max<Index>(replays, 1) && result == ASSAY_OK; ++replay)
@@ -125,11 +136,14 @@ class CaseRun {
   void check_emulator() const {
     if (loaded_.emulator == nullptr) return;
     for (auto law = static_cast<std::size_t>(Law::launch); law < laws.size(); ++law) {
-      if (loaded_.has_checked(laws[law].name.data())) outcome_.apply(static_cast<Law>(law));
-      const char* const kind = loaded_.emulator->finding_kind();
-      if (kind != nullptr && kind == laws[law].name) {
-        throw Violation{static_cast<Law>(law), loaded_.emulator->finding_detail()};
-      }
+      if (loaded_.emulator->has_checked(laws[law].name.data()))
+        outcome_.apply(static_cast<Law>(law));
+    }
+    if (const auto warning = loaded_.emulator->warning(); warning && outcome_.warning.empty())
+      outcome_.warning = fmt::format("{}: {}", warning->kind, warning->detail);
+    if (const auto finding = loaded_.emulator->finding()) {
+      outcome_.apply(law_of_finding(finding->kind));
+      throw Violation{law_of_finding(finding->kind), finding->detail};
     }
   }
 
@@ -143,7 +157,7 @@ class CaseRun {
   void expect_refusal(PreparedCall& prepared, const AssayCall& call, AssayResult demanded) {
     outcome_.apply(Law::refusal);
     outcome_.reached.add(Trait::refused);
-    const fixtures::Deadline deadline(seconds_allowed(), subject_hung);
+    const fixtures::Deadline deadline = deadline_for_the_subject();
     const std::int32_t result = call_subject(call, 0);
     prepared.buffers().collect();
     if (result == ASSAY_UNSUPPORTED) throw Unsupported{message_.text};
@@ -162,7 +176,7 @@ class CaseRun {
   void run_rounds(PreparedCall& prepared, int first, int end) {
     std::int32_t result = ASSAY_OK;
     {
-      const fixtures::Deadline deadline(seconds_allowed(), subject_hung);
+      const fixtures::Deadline deadline = deadline_for_the_subject();
       for (int round = first; round < end && result == ASSAY_OK; ++round) {
         prepared.select(round);
         result = call_subject(prepared.call(), test_.replays);
@@ -236,6 +250,10 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declarat
   } catch (const std::bad_alloc&) {
     conclude(Verdict::skipped, Law::status, "needs more host memory than is free");
   }
+  // Whatever went wrong may have left a counter of the subject's own half way.
+  if (outcome.verdict == Verdict::fail && loaded.emulator != nullptr &&
+      loaded.emulator->has_own_state())
+    outcome.spoils_process = true;
   return outcome;
 }
 

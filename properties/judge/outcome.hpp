@@ -43,6 +43,12 @@ struct Outcome {
   bool spoils_process = false;
   // The most of its bound that a leading inexact output used; negative if there is none.
   double bound_used = -1;
+  // The first of the emulator's.
+  std::string warning{};
+  // It was skipped because the subject does what cannot be emulated.
+  bool was_refused = false;
+  // It holds only if the worker dies before it sends another.
+  bool is_provisional = false;
 
   void apply(Law applied) { laws_applied.set(static_cast<std::size_t>(applied)); }
 };

@@ -62,9 +62,10 @@ PreparedCall::PreparedCall(const fixtures::LoadedSubject& loaded, const Case& te
       buffers_(loaded, buffer_plans(plan), poisons.size()),
       output_buffer_(static_cast<std::size_t>(test.out_alias.value_or(test.op->inputs))),
       call_(unplaced),
-      allowed_(test, problem, patterns_, plan.depth, contract) {
+      allowed_(test, problem, patterns_, plan.depth, contract),
+      keeps_to_stream_((contract.takes & ASSAY_GRAPHS) != 0) {
   call_.workspace_bytes = plan.workspace_bytes;
-  call_.stream = loaded.gpu != nullptr ? loaded.gpu->stream() : nullptr;
+  call_.stream = loaded.stream();
 }
 
 std::vector<fixtures::BufferPlan> PreparedCall::buffer_plans(const AssayPlan& plan) const {
@@ -87,8 +88,9 @@ int PreparedCall::prepare(int first) {
     select(round);
     buffers_.reset(poison_);
   }
-  buffers_.hand_over(test_.schedule + static_cast<std::uint64_t>(first),
-                     static_cast<int>(call_.limits.multiprocessors), call_.max_shared_bytes);
+  buffers_.hand_over({test_.schedule + static_cast<std::uint64_t>(first),
+                      static_cast<int>(call_.limits.multiprocessors), call_.max_shared_bytes,
+                      keeps_to_stream_});
   return end;
 }
 

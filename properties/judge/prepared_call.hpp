@@ -55,6 +55,7 @@ class PreparedCall {
   std::size_t output_buffer_;
   AssayCall call_;
   AllowedOutputs allowed_;
+  bool keeps_to_stream_;
   unsigned char poison_ = poisons[0];
   bool poison_could_pass_ = false;
 };

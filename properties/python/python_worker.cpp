@@ -12,9 +12,13 @@ using Loader = const AssaySubject* (*)(const char* path, const char* backend, As
 
 extern "C" __attribute__((visibility("default"))) int assay_serve_python(Loader load) {
   using namespace assay::fixtures;
-  const auto open = [&](const std::string& subject, Backend backend) {
+  const auto open = [&](const std::string& subject, Backend backend,
+                        const EmulatorOptions& /*options*/, const EmulatorListener& /*listener*/) {
     LoadedSubject loaded;
-    if (backend == Backend::gpu) loaded.gpu = &open_gpu();
+    if (backend == Backend::gpu) {
+      loaded.gpu = &open_gpu();
+      loaded.device = loaded.gpu->facts();
+    }
     AssayMessage message{};
     int cannot_run = 0;
     loaded.subject =

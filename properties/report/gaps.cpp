@@ -100,6 +100,19 @@ void note_laws(Group& group) {
         fmt::format("no case came under these laws: {}", fmt::join(idle, ", ")));
 }
 
+void note_emulation(Group& group) {
+  for (const auto& [reason, cases] : group.refusals)
+    group.gaps.push_back(fmt::format("{} cases did not run: {}", cases, reason));
+  for (const std::string& warning : group.warnings)
+    group.caveats.push_back("a warning, which --strict makes a failure: " + warning);
+  if (group.used_source_emulator) {
+    group.caveats.emplace_back(
+        "the source emulator ran this, not nvcc's code. It cannot see __CUDA_ARCH__ branches, a "
+        "GPU's conversions and fast maths, launch bounds, streams, or races in large buffers and "
+        "grids. Build the subject with CUDA enabled to check those");
+  }
+}
+
 }  // namespace
 
 void note_gaps_between_shards(Group& group) {
@@ -126,6 +139,7 @@ void note_gaps_and_caveats(Group& group) {
         fmt::format("failing cases that were let through as known failures: {}", expected));
   for (const std::string& line : group.unconfirmed)
     group.caveats.push_back("a known failure was not confirmed, " + line);
+  note_emulation(group);
   note_laws(group);
 }
 

@@ -79,6 +79,8 @@ void add_counts(const Json& results, Group& group) {
     for (const auto& [reason, count] : part(part(results, "reasons"), verdict).items())
       add_count(group.reasons[fmt::format("{}: {}", verdict, reason)], count);
   }
+  for (const auto& [reason, count] : part(results, "refusals").items())
+    add_count(group.refusals[reason], count);
   for (const auto& [op, use] : part(results, "bound_use").items()) {
     BoundUse& total = group.bound_use[op];
     for (std::size_t bin = 0; bin < total.cases.size(); ++bin)
@@ -100,6 +102,9 @@ void add_failures(const Json& results, const std::filesystem::path& path, Group&
           {record, value_in(record.line, "op="), value_in(record.line, "dtype=")});
     }
   }
+  for (const Json& warning : part(results, "warnings"))
+    group.warnings.insert(
+        fmt::format("{}; first in {}", warning.value("detail", ""), warning.value("case", "")));
   for (const Json& line : part(results, "unconfirmed"))
     group.unconfirmed.insert(
         fmt::format("since {}: {}", line.value("reason", ""), line.value("case", "")));
@@ -131,7 +136,9 @@ std::set<std::filesystem::path> json_files_in(const std::vector<std::string>& pa
 
 std::string Group::title() const {
   return fmt::format("{}{} on {}", subject, release.empty() ? "" : " " + release,
-                     backend == "gpu" ? device : "the " + backend);
+                     backend == "gpu"
+                         ? device
+                         : "the " + backend + (architecture.empty() ? "" : ", as " + architecture));
 }
 
 std::string Group::word_for(Verdict verdict) const {
@@ -162,7 +169,8 @@ VerdictCounts Group::totals() const {
 void Merged::add(const Json& results, const std::filesystem::path& path) {
   try {
     Group named{results.at("subject"), part(results, "versions").value("subject", ""),
-                results.at("backend"), results.at("device")};
+                results.at("backend"), results.at("device"),
+                part(results, "limits").value("architecture", "")};
     const auto found = std::find_if(groups.begin(), groups.end(), [&](const Group& group) {
       return group.title() == named.title();
     });
@@ -176,6 +184,7 @@ void Merged::add(const Json& results, const std::filesystem::path& path) {
       return;
     }
     group.runs.push_back(run);
+    group.used_source_emulator |= results.value("emulator", "") == "source";
     add_counts(results, group);
     add_failures(results, path, group);
     (found != groups.end() ? *found : groups.emplace_back()) = std::move(group);

@@ -38,7 +38,7 @@ struct ReportedFailure {
   int runs = 1;
 
   [[nodiscard]] std::string replay() const {
-    return replay_command_for("assay", record.subject, record.backend, record.line);
+    return replay_command_for("assay", record.subject, record.backend, record.line, record.options);
   }
 };
 
@@ -48,6 +48,7 @@ struct Group {
   std::string release;
   std::string backend;
   std::string device;
+  std::string architecture;
   std::vector<Run> runs{};
   // By operation, then dtype; "all" in results that do not tell the dtypes apart.
   std::map<std::string, std::map<std::string, VerdictCounts>> cells{};
@@ -59,6 +60,9 @@ struct Group {
   std::vector<ReportedFailure> failures{};
   std::vector<std::string> unexpected_passes{};
   std::set<std::string> unconfirmed{};  // known failures, each with the reason
+  std::map<std::string, Index> refusals{};
+  std::set<std::string> warnings{};
+  bool used_source_emulator = false;
   // What was asked for and did not run, such as "shard 1/4 of seed 7 is missing".
   std::vector<std::string> gaps{};
   // What else a green result leaves open, such as "12 cases were skipped".

@@ -28,6 +28,8 @@ Json json_header(const ChosenSubject& chosen) {
           {"subject", chosen.settings.subject},
           {"backend", name_of(chosen.settings.backend)},
           {"device", device.name},
+          {"emulator", device.emulator},
+          {"options", chosen.options},
           {"multiprocessors", device.multiprocessors},
           {"limits",
            {{"multiprocessors", device.multiprocessors},
@@ -56,7 +58,8 @@ std::vector<std::string_view> dtypes_of(const Fingerprint& fingerprint) {
 
 std::string replay_command_for(const Case& test, const ChosenSubject& chosen) {
   return replay_command_for(shell_word(own_program()), chosen.settings.subject,
-                            name_of(chosen.settings.backend), portable_line(test, chosen));
+                            name_of(chosen.settings.backend), portable_line(test, chosen),
+                            chosen.options);
 }
 
 std::string describe_failure(const Failure& failure, const ChosenSubject& chosen) {

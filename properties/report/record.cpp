@@ -29,7 +29,8 @@ Record record_of(const Json& run, const Json& failure) {
           failure.value("detail", ""),
           numbers_text(failure.value("got", Json::array())),
           run.value("versions", none).value("subject", ""),
-          failure.value("shrunk", true)};
+          failure.value("shrunk", true),
+          run.value("options", std::vector<std::string>{})};
 }
 
 }  // namespace
@@ -63,14 +64,15 @@ std::string line_under_limits(std::string line, Index multiprocessors, Index max
 }
 
 std::string replay_command_for(const std::string& program, const std::string& subject,
-                               std::string_view backend, const std::string& line) {
+                               std::string_view backend, const std::string& line,
+                               const std::vector<std::string>& options) {
+  std::string command = program + " replay";
   // What failed on a GPU is left to find one, or else the emulator.
-  return fmt::format(
-      "{} replay{}{} {}{}", program, backend == "gpu" ? "" : " --backend " + shell_word(backend),
-      subject == "assay"
-          ? ""
-          : (subject.starts_with('-') ? " --subject=" : " --subject ") + shell_word(subject),
-      line.starts_with('-') ? "-- " : "", shell_word(line));
+  if (backend != "gpu") command += " --backend " + shell_word(backend);
+  if (subject != "assay")
+    command += (subject.starts_with('-') ? " --subject=" : " --subject ") + shell_word(subject);
+  for (const std::string& option : options) command += " " + shell_word(option);
+  return command + (line.starts_with('-') ? " -- " : " ") + shell_word(line);
 }
 
 }  // namespace assay::properties

@@ -16,6 +16,7 @@ struct Record {
   std::string got;
   std::string release;  // of the subject
   bool is_shrunk = true;
+  std::vector<std::string> options{};  // such as --arch and -D
 };
 
 bool looks_like_json(std::string_view text);
@@ -26,6 +27,7 @@ std::vector<Record> records_in(const Json& document, const std::filesystem::path
 std::string line_under_limits(std::string line, Index multiprocessors, Index max_shared_bytes);
 // `program` is a word for the shell already.
 std::string replay_command_for(const std::string& program, const std::string& subject,
-                               std::string_view backend, const std::string& line);
+                               std::string_view backend, const std::string& line,
+                               const std::vector<std::string>& options);
 
 }  // namespace assay::properties

@@ -113,10 +113,17 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
        {"extra_cases", tally.extra_cases},
        {"untried", tally.untried_claims()},
        {"reasons", {{"unsupported", tally.objections}, {"skipped", tally.lacks}}},
+       {"refusals", tally.refusals},
+       {"warnings", Json::array()},
        {"edges", counts_by_name(edges, tally.edges_reached)},
        {"laws", counts_by_name(laws, tally.laws_applied)}});
   for (const Failure& failure : tally.failures)
     results["failures"].push_back(failure_json(failure, chosen));
+  for (const auto& [key, warning] : tally.warnings) {
+    results["warnings"].push_back({{"detail", warning.text},
+                                   {"case", to_line(warning.first_case)},
+                                   {"cases", warning.cases}});
+  }
   for (const auto& [line, reason] : settings.known.unconfirmed)
     results["unconfirmed"].push_back({{"case", line}, {"reason", reason}});
   for (const auto& [claim, counts] : tally.by_claim)

@@ -96,6 +96,16 @@ Case without_axis(Case test, std::size_t axis) {
   return test;
 }
 
+std::optional<Case> with_axis_merged(Case test, std::size_t axis) {
+  const auto is_dense = [](const TensorSpec& spec) { return !spec.shape && !spec.strides; };
+  const Problem problem = resolve(test);
+  if (axis == 0 || problem.reduced[axis] != problem.reduced[axis - 1] || !is_dense(test.out) ||
+      !std::ranges::all_of(test.inputs, is_dense))
+    return std::nullopt;
+  test.shape[axis - 1] *= std::exchange(test.shape[axis], 1);
+  return without_axis(test, axis);
+}
+
 Case slice_of(Case test, const Problem& problem, Index first, Index end) {
   const Case whole = test;
   test.shape = {end - first};

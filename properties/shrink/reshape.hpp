@@ -8,6 +8,8 @@ namespace assay::properties {
 Case with_extent(Case test, std::size_t axis, Index extent);
 // For an axis of extent 1.
 Case without_axis(Case test, std::size_t axis);
+// The axis joined to the one before it, if both are reduced or both kept, in a dense case.
+std::optional<Case> with_axis_merged(Case test, std::size_t axis);
 // Elements [first, end) as a dense line with their values spelled out.
 Case slice_of(Case test, const Problem& problem, Index first, Index end);
 

@@ -26,9 +26,9 @@ bool is_obscure(const TensorSpec& spec) { return spec.values.kind >= RecipeKind:
 auto complexity(const Case& test) {
   const Problem problem = resolve(test);
   Index extents = 0;
-  for (const Index extent : test.shape) extents += extent + 1;
+  for (const Index extent : test.shape) extents += extent;
   const std::string line = to_line(test);
-  return std::tuple(problem.count, extents,
+  return std::tuple(problem.count, test.shape.size(), extents,
                     std::count_if(test.inputs.begin(), test.inputs.end(), is_obscure),
                     std::count(line.begin(), line.end(), ' '), line.size(), line);
 }
@@ -86,6 +86,7 @@ void offer_smaller_shapes(const Case& test, Candidates& candidates) {
       if (const Case filled = with_extent(test, axis, 1); is_valid(filled))
         candidates.offer(without_axis(filled, axis));
     }
+    if (const auto merged = with_axis_merged(test, axis)) candidates.offer(*merged);
     // Faults often depend on a remainder, so the quotient is shrunk by itself too.
     std::set<Index> extents{1, 2, 3};
     for (const Index unit : {1, 16}) {

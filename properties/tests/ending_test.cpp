@@ -22,8 +22,9 @@ Captured in_a_shell(const std::string& script, const std::string& folder = "") {
 
 TEST(Emulator, ARunThatIsCutShortLeavesAGap) {
   const Folder folder;
-  const json results = assay_json(
-      {"check", "--op", "neg", "--cases", "100000000", "--time", "1", "--out", folder / ""}, 0);
+  const json results = assay_json({"check", "--op", "neg", "--family", "small", "--cases",
+                                   "100000000", "--time", "1", "--out", folder / ""},
+                                  0);
   EXPECT_EQ(results["ending"], "time");
   EXPECT_THAT(results["gaps"].get<Words>(), Contains(HasSubstr("of 100000000 cases")));
   expect_output({"report", folder / "", "--out", folder / ""}, 77, "was cut short by its time");
@@ -32,7 +33,8 @@ TEST(Emulator, ARunThatIsCutShortLeavesAGap) {
 
 TEST(Emulator, ARunOfOnlyATimeLeavesNoGap) {
   const Folder folder;
-  assay_json({"check", "--op", "neg", "--time", "0.5", "--out", folder / ""}, 0);
+  assay_json({"check", "--op", "neg", "--family", "small", "--time", "0.5", "--out", folder / ""},
+             0);
   assay_json({"report", folder / "", "--out", folder / ""}, 0);
 }
 

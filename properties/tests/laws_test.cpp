@@ -20,9 +20,10 @@ class Laws : public OnBackend {
     EXPECT_EQ(tally.untried_claims(), std::vector<std::string>{});
     for (const Law law : applied) {
       if (needs_the_emulator(law) && GetParam() != Backend::emulator) continue;
-      EXPECT_GT(tally.laws_applied[static_cast<std::size_t>(law)],
-                cases / (needs_the_emulator(law) ? 50 : 10))
-          << name_of(law);
+      // Only a thread that polls can deadlock, and the library polls only in compare-and-swap
+      // loops.
+      const Index one_in = law == Law::deadlock ? 100 : needs_the_emulator(law) ? 50 : 10;
+      EXPECT_GT(tally.laws_applied[static_cast<std::size_t>(law)], cases / one_in) << name_of(law);
     }
   }
 

@@ -54,7 +54,7 @@ ASSAY_ON_BOTH_BACKENDS(Library);
 // What decides which compiled kernels a case launches, besides its operation and dtype.
 std::string kind_of_plan(const fixtures::LoadedSubject& loaded, const Case& test,
                          const Problem& problem) {
-  const AssayCall call = unplaced_call(test, problem, loaded.multiprocessors());
+  const AssayCall call = unplaced_call(test, problem, loaded.device.multiprocessors);
   AssayPlan plan{};
   AssayMessage message{};
   if (loaded.subject->plan(&call, &plan, &message) != ASSAY_OK) return "refused";
@@ -68,10 +68,8 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   const fixtures::LoadedSubject loaded = load_subject("assay", Backend::emulator);
   const auto never_launched = [&] {
     std::vector<std::string> names;
-    std::int64_t launches = 0;
-    for (int index = 0; const char* const name = loaded.emulator->kernel(index, &launches);
-         ++index) {
-      if (launches == 0) names.emplace_back(name);
+    for (const auto& [name, launches] : loaded.emulator->launches_by_kernel()) {
+      if (launches == 0) names.push_back(name);
     }
     return names;
   };

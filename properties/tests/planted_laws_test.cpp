@@ -6,26 +6,37 @@
 namespace assay::properties {
 namespace {
 
-class PlantedLaws : public OnBackend {
+struct Form {
+  Backend backend;
+  const char* module = "one_for_each_law";
+};
+
+class PlantedLaws : public testing::TestWithParam<Form> {
  protected:
+  void SetUp() override {
+    if (GetParam().backend != Backend::gpu) return;
+    if (const auto obstacle = obstacle_to(Backend::gpu)) GTEST_SKIP() << *obstacle;
+  }
+
   static Outcome run(Law law, bool is_planted) {
     WorkerSettings settings =
-        settings_on(GetParam(), fixtures::module_directory() / "tests" / "one_for_each_law");
+        settings_on(GetParam().backend, fixtures::module_directory() / "tests" / GetParam().module);
     if (law == Law::hang && is_planted) settings.judging.timeout_seconds = 2;
     const bool is_inexact = law == Law::bound || law == Law::repeatable;
     return Worker(settings).run(parse_line(
         fmt::format("op={} dtype=f32 shape={} values=const:2 {}", is_inexact ? "exp" : "copy",
                     (is_planted ? 100 : 200) + static_cast<int>(law),
-                    law == Law::refusal ? "misuse=null_input"
-                    : law != Law::want  ? ""
-                    : is_planted        ? "want=3"
-                                        : "want=2")));
+                    law == Law::refusal     ? "misuse=null_input"
+                    : law == Law::untouched ? "out.strides=2"
+                    : law != Law::want      ? ""
+                    : is_planted            ? "want=3"
+                                            : "want=2")));
   }
 
   static std::vector<Law> laws_of_this_backend() {
     std::vector<Law> all;
     for (std::size_t law = 0; law < laws.size(); ++law) {
-      if (GetParam() == Backend::emulator || !needs_the_emulator(static_cast<Law>(law)))
+      if (GetParam().backend == Backend::emulator || !needs_the_emulator(static_cast<Law>(law)))
         all.push_back(static_cast<Law>(law));
     }
     return all;
@@ -59,7 +70,10 @@ TEST_P(PlantedLaws, ALawThatCouldNotBreakIsNotCounted) {
     EXPECT_FALSE(refused.laws_applied[static_cast<std::size_t>(law)]) << name_of(law);
 }
 
-ASSAY_ON_BOTH_BACKENDS(PlantedLaws);
+INSTANTIATE_TEST_SUITE_P(Emulator, PlantedLaws,
+                         testing::Values(Form{Backend::emulator},
+                                         Form{Backend::emulator, "one_for_each_law_as_source"}));
+INSTANTIATE_TEST_SUITE_P(Gpu, PlantedLaws, testing::Values(Form{Backend::gpu}));
 
 }  // namespace
 

@@ -11,11 +11,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, ali
 
 namespace assay::fixtures {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceFacts, name, multiprocessors, max_shared_bytes,
-                                   memory_bytes, architecture, driver, runtime)
+                                   memory_bytes, architecture, driver, runtime, emulator)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmulatorOptions, architecture, is_strict)
 }  // namespace assay::fixtures
 
 namespace assay::properties {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JudgeOptions, record_outputs, timeout_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSettings, subject, backend, for_sanitizer, judging,
+                                   emulation, module, loads_no_subject)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, expression, form, inputs)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract, definition)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, claims_are_offers)
@@ -31,15 +35,9 @@ std::string line_of(const json& message) {
 
 }  // namespace
 
-std::string encode(const WorkerSettings& settings) {
-  return line_of({settings.subject, settings.backend, settings.for_sanitizer,
-                  settings.judging.record_outputs, settings.judging.timeout_seconds});
-}
+std::string encode(const WorkerSettings& settings) { return line_of(settings); }
 
-WorkerSettings decode_settings(std::string_view message) {
-  const json fields = json::parse(message);
-  return {fields.at(0), fields.at(1), fields.at(2), {fields.at(3), fields.at(4)}};
-}
+WorkerSettings decode_settings(std::string_view message) { return json::parse(message); }
 
 std::string encode(const Greeting& greeting) {
   return line_of({greeting.state, greeting.cause, greeting.device, greeting.declaration});
@@ -55,7 +53,8 @@ Greeting decode_greeting(std::string_view message) {
 std::string encode(const Outcome& outcome) {
   return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
                   outcome.reached.bits.to_ulong(), outcome.digest, outcome.got, outcome.want,
-                  outcome.spoils_process, outcome.bound_used});
+                  outcome.spoils_process, outcome.bound_used, outcome.warning, outcome.was_refused,
+                  outcome.is_provisional});
 }
 
 Outcome decode_outcome(std::string_view message) {
@@ -69,7 +68,10 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(6),
           fields.at(7),
           fields.at(8),
-          fields.at(9)};
+          fields.at(9),
+          fields.at(10),
+          fields.at(11),
+          fields.at(12)};
 }
 
 Channel::~Channel() { close(socket_); }

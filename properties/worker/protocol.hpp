@@ -14,6 +14,13 @@ struct WorkerSettings {
   fixtures::Backend backend = fixtures::Backend::emulator;
   bool for_sanitizer = false;
   JudgeOptions judging{false, 20};
+  fixtures::EmulatorOptions emulation{};
+  // What a CUDA source was compiled to.
+  std::string module{};
+  // The worker only describes the GPU, for which the source is yet to be compiled.
+  bool loads_no_subject = false;
+
+  [[nodiscard]] const std::string& loaded_name() const { return module.empty() ? subject : module; }
 };
 
 // A worker's first message.

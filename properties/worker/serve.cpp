@@ -8,9 +8,56 @@
 
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/forks.hpp"
+#include "fixtures/system/silence.hpp"
 #include "properties/case/line.hpp"
 
 namespace assay::properties {
+namespace {
+
+// A subject may exit, crash or hang once the emulator has found a fault, and a refusal ends the
+// process. So the command is told of both at once.
+class EarlyWord {
+ public:
+  explicit EarlyWord(const Channel& channel) : channel_(channel) {}
+
+  fixtures::EmulatorListener listener() {
+    return {[this](const fixtures::EmulatorFinding& finding) {
+              Outcome outcome;
+              outcome.verdict = Verdict::fail;
+              outcome.law = law_of_finding(finding.kind);
+              outcome.detail = finding.detail;
+              outcome.apply(outcome.law);
+              if (is_judging_) tell(outcome);
+            },
+            [this](std::string_view what) {
+              Outcome outcome;
+              outcome.verdict = Verdict::skipped;
+              outcome.detail = "cannot emulate: " + std::string(what);
+              outcome.was_refused = true;
+              if (is_judging_) return tell(outcome);
+              channel_.send(encode(Greeting{Greeting::State::cannot_run, outcome.detail}));
+            }};
+  }
+
+  void await_case() {
+    is_judging_ = true;
+    silence_.reset();
+  }
+
+ private:
+  void tell(Outcome outcome) {
+    if (silence_) return;
+    outcome.is_provisional = outcome.spoils_process = true;
+    channel_.send(encode(outcome));
+    silence_.emplace();  // what the subject prints next is about the errors that follow
+  }
+
+  const Channel& channel_;
+  bool is_judging_ = false;
+  std::optional<fixtures::Silence> silence_;
+};
+
+}  // namespace
 
 int serve_as_worker(const SubjectLoader& open) {
   // It ends with the command, and never before: an interrupt must not look like a crash.
@@ -25,11 +72,17 @@ int serve_as_worker(const SubjectLoader& open) {
   // A program that the subject starts must not keep the channel open once this one has died.
   fcntl(worker_channel, F_SETFD, FD_CLOEXEC);
   fixtures::watch_forks(worker_channel);
+  EarlyWord early_word(channel);
   fixtures::LoadedSubject loaded;
   Greeting greeting;
   try {
-    loaded = open(settings.subject, settings.backend);
-    greeting = {.device = loaded.facts(), .declaration = read_declaration(*loaded.subject)};
+    if (settings.loads_no_subject) {
+      greeting.device = fixtures::open_gpu().facts();
+    } else {
+      loaded =
+          open(settings.loaded_name(), settings.backend, settings.emulation, early_word.listener());
+      greeting = {.device = loaded.device, .declaration = read_declaration(*loaded.subject)};
+    }
   } catch (const fixtures::BadInput& error) {
     greeting = {Greeting::State::bad_input, error.what()};
   } catch (const fixtures::CannotRun& error) {
@@ -39,14 +92,16 @@ int serve_as_worker(const SubjectLoader& open) {
     greeting = {Greeting::State::bad_input,
                 "subject '" + settings.subject + "', while loading: " + fixtures::returned_copy};
   channel.send(encode(greeting));
-  if (greeting.state != Greeting::State::ready) return 0;
+  if (greeting.state != Greeting::State::ready || settings.loads_no_subject) return 0;
   loaded.for_sanitizer = settings.for_sanitizer && loaded.gpu != nullptr;
   while (const std::optional<std::string> line = channel.receive()) {
+    early_word.await_case();
     const auto [test, problem] = parse_and_resolve(*line, greeting.declaration.catalogue);
     const Outcome outcome = judge(loaded, greeting.declaration, test, problem, settings.judging);
     channel.send(encode(outcome));
     if (outcome.spoils_process) break;
   }
+  early_word.await_case();
   return 0;
 }
 

@@ -8,8 +8,9 @@
 namespace assay::properties {
 
 // Throws BadInput or CannotRun.
-using SubjectLoader =
-    std::function<fixtures::LoadedSubject(const std::string& subject, fixtures::Backend backend)>;
+using SubjectLoader = std::function<fixtures::LoadedSubject(
+    const std::string& subject, fixtures::Backend backend, const fixtures::EmulatorOptions& options,
+    const fixtures::EmulatorListener& listener)>;
 
 // Returns the exit status.
 int serve_as_worker(const SubjectLoader& open = fixtures::load_subject);

@@ -163,8 +163,13 @@ void Worker::submit(const Case& test) {
 
 Outcome Worker::receive() {
   greeting();
-  const std::optional<std::string> line = await_line();
-  Outcome outcome = line ? decoded(*line, decode_outcome, settings_) : outcome_of_death(stop());
+  std::optional<Outcome> last_word;
+  do {
+    const std::optional<std::string> line = await_line();
+    if (!line) break;
+    last_word = decoded(*line, decode_outcome, settings_);
+  } while (last_word->is_provisional);
+  Outcome outcome = last_word ? std::move(*last_word) : outcome_of_death(stop());
   pending_.pop_front();
   if (outcome.spoils_process) {
     stop();

@@ -23,7 +23,7 @@ void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing
     return;
   }
   const AssayContract& contract = subject.claim_for(test)->contract;
-  const AssayCall unplaced = unplaced_call(test, problem, loaded.multiprocessors());
+  const AssayCall unplaced = unplaced_call(test, problem, loaded.device.multiprocessors);
   AssayPlan plan{};
   AssayMessage message{};
   std::int32_t result = loaded.subject->plan(&unplaced, &plan, &message);

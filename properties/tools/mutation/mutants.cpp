@@ -69,7 +69,7 @@ void build_mutants(const std::vector<Mutant>& mutants, int jobs) {
   std::vector<std::string> command = build_command();
   // The unedited compile test is the control of the mutant that must not compile.
   command.insert(command.end(),
-                 {"--parallel", std::to_string(jobs), "--target", "assay_every_type_emulated"});
+                 {"--parallel", std::to_string(jobs), "--target", "control_every_type"});
   for (const Mutant& mutant : mutants) {
     if (mutant.must_not_compile.empty())
       command.insert(command.end(), {mutant.target(), mutant.control_target()});

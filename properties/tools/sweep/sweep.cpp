@@ -23,13 +23,13 @@ class ChunkRunner {
       : loaded_(loaded), sweep_(sweep), count_(count), buffers_(loaded, plans()) {
     Case test = sweep.case_at(0);
     test.shape = {count};
-    call_ = unplaced_call(test, resolve(test), loaded.multiprocessors());
+    call_ = unplaced_call(test, resolve(test), loaded.device.multiprocessors);
     for (int input = 0; input < sweep.op->inputs; ++input)
       call_.inputs[input].data = buffers_.origin(input);
     call_.output.data = buffers_.origin(buffers_.size() - 1);
-    call_.stream = loaded.gpu != nullptr ? loaded.gpu->stream() : nullptr;
+    call_.stream = loaded.stream();
     buffers_.reset(0xff);
-    buffers_.hand_over(0, loaded.multiprocessors());
+    buffers_.hand_over({.multiprocessors = loaded.device.multiprocessors});
   }
 
   // Returns the subject's result.
@@ -45,11 +45,12 @@ class ChunkRunner {
     }
     const std::lock_guard lock(mutex_);
     for (int input = 0; input < sweep_.op->inputs; ++input) {
-      copy(call_.inputs[input].data, operands[input].data(), count_ * size_of(sweep_.dtype));
+      copy(memory_of(input), operands[input].data(), count_ * size_of(sweep_.dtype));
     }
     AssayMessage message{};
     const std::int32_t result = loaded_.subject->run(&call_, &message);
-    copy(outputs.data(), call_.output.data, count_ * size_of(sweep_.output));
+    if (loaded_.emulator != nullptr) buffers_.collect();
+    copy(outputs.data(), memory_of(buffers_.size() - 1), count_ * size_of(sweep_.output));
     return result;
   }
 
@@ -59,6 +60,11 @@ class ChunkRunner {
                                           {"an input", {{count_}, {1}, 0, size_of(sweep_.dtype)}});
     all.push_back({"the output", {{count_}, {1}, 0, size_of(sweep_.output)}, nullptr, true});
     return all;
+  }
+
+  // An emulator's kernels may have another address for it.
+  [[nodiscard]] char* memory_of(std::size_t buffer) const {
+    return buffers_.buffer(buffer).base() + buffers_.plan(buffer).origin_byte();
   }
 
   void copy(void* to, const void* from, Index bytes) const {
