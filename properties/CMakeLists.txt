@@ -1,5 +1,6 @@
 assay_folder(case USES catalogue buffers)
-assay_folder(contract USES case LIBRARIES assay_subject_interface)
+assay_folder(ready LIBRARIES assay_subject_interface)
+assay_folder(contract USES case bounded ready)
 assay_folder(generate USES contract LIBRARIES rapidcheck)
 assay_folder(shrink USES case LIBRARIES rapidcheck)
 assay_folder(judge USES contract loader)
@@ -7,7 +8,7 @@ assay_folder(worker USES judge LIBRARIES nlohmann_json::nlohmann_json)
 assay_folder(campaign USES worker generate shrink)
 assay_folder(report USES campaign LIBRARIES pugixml::pugixml)
 target_compile_definitions(assay_report PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
-assay_folder(tools/bench USES judge generate LIBRARIES nlohmann_json::nlohmann_json)
+assay_folder(tools/bench USES judge generate shrink LIBRARIES nlohmann_json::nlohmann_json)
 assay_folder(tools/sweep USES judge generate LIBRARIES assay_mpfr)
 assay_folder(cli USES report bench sweep LIBRARIES CLI11::CLI11)
 
@@ -48,7 +49,9 @@ if(ASSAY_TESTS)
       tests/planted_laws_test.cpp
       tests/python_test.cpp
       tests/python_verdicts_test.cpp
+      tests/signature_test.cpp
       tests/subject_test.cpp
+      tests/teaching_test.cpp
       tests/travel_test.cpp
       tools/bench/standing_test.cpp
     LIBRARIES assay_report assay_bench assay_sweep
@@ -56,8 +59,8 @@ if(ASSAY_TESTS)
           assay_declared assay_definitions)
 
   if(ASSAY_HAS_CUDA)
-    assay_test(ptx_subject_test SOURCES tests/ptx_subject_test.cpp LIBRARIES assay_loader nlohmann_json::nlohmann_json
-               NEEDS assay_command assay_device_habits)
+    assay_test(ptx_subject_test SOURCES tests/ptx_subject_test.cpp tests/ready_test.cpp LIBRARIES assay_campaign
+               NEEDS assay_command assay_device_habits assay_layers)
   endif()
 
   function(require_numpy result python)
@@ -67,7 +70,8 @@ if(ASSAY_TESTS)
     endif()
   endfunction()
   find_program(ASSAY_TEST_PYTHON python3 VALIDATOR require_numpy)
-  set_source_files_properties(tests/python_test.cpp tests/python_verdicts_test.cpp PROPERTIES COMPILE_DEFINITIONS ASSAY_TEST_PYTHON="${ASSAY_TEST_PYTHON}")
+  set_source_files_properties(tests/python_test.cpp tests/python_verdicts_test.cpp tests/signature_test.cpp tests/teaching_test.cpp
+                              PROPERTIES COMPILE_DEFINITIONS ASSAY_TEST_PYTHON="${ASSAY_TEST_PYTHON}")
 
   # `ctest/run fuzz` links it; it is built here so that it cannot rot.
   add_library(assay_line_fuzzer OBJECT case/line_fuzzer.cpp)

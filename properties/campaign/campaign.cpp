@@ -37,6 +37,7 @@ class Campaign {
       }
     }
     tally_.failures = triage_.known();
+    std::ranges::stable_sort(tally_.failures, std::greater{}, &Failure::severity);
     tally_.seconds = stopwatch_.seconds();
     tally_.ending = ending();
     return tally_;
@@ -122,7 +123,8 @@ class Campaign {
                         .shrunk = drawn.test,
                         .law = outcome.law,
                         .detail = outcome.detail,
-                        .fingerprint = Fingerprint::of(drawn.test, outcome.law)};
+                        .fingerprint = Fingerprint::of(drawn.test, outcome.law, outcome.severity),
+                        .severity = outcome.severity};
     if (!triage_.offer(found)) return;
     failures_changed_ = true;
     if (settings_.on_found) settings_.on_found(found);

@@ -14,18 +14,27 @@ struct Fingerprint {
   std::optional<DType> cast_to;
   std::bitset<reference::all_dtypes.size()> dtypes;
   Traits traits;
+  // More than one if the failure grew worse as it was shrunk.
+  std::bitset<severity_names.size()> severities;
 
-  static Fingerprint of(const Case& test, Law law) {
+  // With no severity, it stands for all.
+  static Fingerprint of(const Case& test, Law law, std::optional<Severity> severity = {}) {
     const bool casts = test.op->gives == reference::Gives::any_dtype;
-    return {test.op->name, kind_of(law),
+    return {test.op->name,
+            kind_of(law),
             casts ? std::optional(test.out_dtype.value_or(test.dtype)) : std::nullopt,
-            1U << static_cast<unsigned>(test.dtype), traits_of(test)};
+            1U << static_cast<unsigned>(test.dtype),
+            traits_of(test),
+            severity ? 1U << static_cast<unsigned>(*severity) : ~0U};
   }
 
   [[nodiscard]] bool is_akin_to(const Fingerprint& other) const {
     return op == other.op && kind == other.kind;
   }
   [[nodiscard]] bool covers(const Fingerprint& other) const {
+    return covers_the_cases_of(other) && (other.severities & ~severities).none();
+  }
+  [[nodiscard]] bool covers_the_cases_of(const Fingerprint& other) const {
     return is_akin_to(other) && cast_to == other.cast_to && (other.dtypes & ~dtypes).none() &&
            traits.are_among(other.traits);
   }
@@ -45,6 +54,8 @@ struct Failure {
   // The leading outputs of the shrunk case.
   std::vector<reference::Bits> got{};
   std::vector<reference::Bits> want{};
+  Severity severity = Severity::gross;
+  std::vector<std::string> notes{};
 };
 
 }  // namespace assay::properties

@@ -23,14 +23,6 @@ Index shortened(Index length, Index modulus, Index least) {
   return length <= least ? length : least + (length - least) % modulus;
 }
 
-Case with_default_values(Case test) {
-  for (TensorSpec& spec : test.inputs) {
-    spec.values = {};
-    spec.set.clear();
-  }
-  return test;
-}
-
 }  // namespace
 
 KnownFailureFilter::KnownFailureFilter(const KnownFailures& known, WorkerSettings settings)

@@ -49,7 +49,8 @@ Fingerprint Shrinker::fingerprint_of(const Case& test, Law law,
     if (!fingerprint.cast_to) other.out_dtype.reset();
     other.op =
         worker().greeting().declaration.catalogue.find(test.op->name, dtype, other.out_dtype);
-    if (dtype == test.dtype || other.op->inputs != test.op->inputs || !other.want.empty() ||
+    if (dtype == test.dtype || other.op->inputs != test.op->inputs ||
+        (test.op->signature && other.op->formula != test.op->formula) || !other.want.empty() ||
         !is_valid(other))
       continue;
     if (traits_of(other).are_among(fingerprint.traits) && breaks(worker().run(other), law)) {
@@ -62,6 +63,8 @@ Fingerprint Shrinker::fingerprint_of(const Case& test, Law law,
 void Shrinker::shrink_in_place(Failure& failure, const std::function<bool()>& is_out_of_time) {
   const auto adopt = [&](const Case& test, const Outcome& outcome) {
     if (!breaks(outcome, failure.law)) return false;
+    failure.severity = outcome.severity;
+    failure.notes = outcome.notes;
     failure.shrunk = test;
     failure.law = outcome.law;
     failure.detail = outcome.detail;
@@ -82,12 +85,17 @@ void Shrinker::shrink_in_place(Failure& failure, const std::function<bool()>& is
         !traits_of(candidate).are_among(failure.fingerprint.traits))
       return false;
     const Outcome outcome = worker().run(candidate);
+    if (outcome.severity < failure.severity) return false;  // that may be another, lesser fault
     return !(is_known_ && outcome.verdict == Verdict::fail && is_known_(candidate, outcome.law)) &&
            adopt(candidate, outcome);
   };
   properties::shrink(failure.original, still_fails, is_out_of_time);
   failure.is_shrunk = true;
+  const auto severities_as_found = failure.fingerprint.severities;
   failure.fingerprint = fingerprint_of(failure.shrunk, failure.law, is_out_of_time);
+  failure.fingerprint.severities =
+      severities_as_found |
+      decltype(severities_as_found)(1U << static_cast<unsigned>(failure.severity));
   // The line must fail by itself, not because of what the cases before it left behind.
   if (start_seconds_ < cheap_start_seconds && failure.law != Law::hang) {
     worker_.reset();
@@ -96,7 +104,7 @@ void Shrinker::shrink_in_place(Failure& failure, const std::function<bool()>& is
 }
 
 Failure Shrinker::shrink(Failure failure, const std::function<bool()>& is_out_of_time) {
-  failure.fingerprint = Fingerprint::of(failure.original, failure.law);
+  failure.fingerprint = Fingerprint::of(failure.original, failure.law, failure.severity);
   try {
     if (!is_out_of_time()) shrink_in_place(failure, is_out_of_time);
   } catch (const fixtures::Interrupted&) {

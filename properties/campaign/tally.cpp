@@ -39,6 +39,12 @@ void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
   }
   if (outcome.was_refused) count_reason(refusals, outcome.detail);
   if (!outcome.warning.empty()) count_warning(warnings, outcome.warning, test);
+  if (outcome.verdict == Verdict::pass && !outcome.let_through.detail.empty()) {
+    Allowed& allowed = let_through[claim_name(op, test.dtype, test.output_dtype())];
+    ++allowed.cases;
+    if (outcome.let_through.error > allowed.worst.error)
+      allowed = {outcome.let_through, test, allowed.cases};
+  }
   if (is_extra && outcome.verdict != Verdict::fail) {
     ++extra_cases;
     return;

@@ -39,6 +39,13 @@ struct Warning {
   Index cases = 0;
 };
 
+// The cases of one claim that passed only by its allowances.
+struct Allowed {
+  LetThrough worst;
+  Case worst_case;
+  Index cases = 0;
+};
+
 struct Tally {
   VerdictCounts verdicts{};
   std::array<Index, laws.size()> laws_applied{};
@@ -54,10 +61,12 @@ struct Tally {
   // Why cases were unsupported, and why skipped.
   std::map<std::string, Index> objections;
   std::map<std::string, Index> lacks;
-  // Those of the lacks that are the emulator's refusals. A run with any has not passed.
+  // Those of the lacks that are the emulator's refusals or a broken reference. A run with any has
+  // not passed.
   std::map<std::string, Index> refusals;
   // By their text, less the numbers that differ from case to case.
   std::map<std::string, Warning> warnings;
+  std::map<std::string, Allowed> let_through;
   std::vector<Failure> failures;
   Budget budget;
   double seconds = 0;

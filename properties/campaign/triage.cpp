@@ -49,6 +49,7 @@ bool Triage::is_known(const Fingerprint& fingerprint) const {
     // The traits of a case that was not shrunk are mostly beside the point.
     return known.fingerprint.covers(fingerprint) ||
            (!known.is_shrunk && known.fingerprint.is_akin_to(fingerprint) &&
+            (known.fingerprint.severities & fingerprint.severities).any() &&
             known.fingerprint.traits.has(Trait::empty) == fingerprint.traits.has(Trait::empty) &&
             (known.reproduces || (known.fingerprint.dtypes & fingerprint.dtypes).any()));
   });
@@ -73,6 +74,11 @@ bool Triage::admit(const Failure& shrunk) {
   const Fingerprint& fingerprint = shrunk.fingerprint;
   if (is_known(fingerprint)) return false;
   for (Failure& known : known_) {
+    if (known.severity != shrunk.severity) continue;
+    if (known.fingerprint.covers_the_cases_of(fingerprint)) {
+      known.fingerprint.severities |= fingerprint.severities;
+      return false;
+    }
     // Each dtype has its own subnormals and limits, so one line cannot show such a fault in all.
     if (known.fingerprint.is_akin_to(fingerprint) &&
         known.fingerprint.cast_to == fingerprint.cast_to && fingerprint.traits.telling() != 0 &&

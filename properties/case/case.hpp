@@ -114,7 +114,7 @@ inline constexpr int max_rank = 8;
 struct Case {
   reference::SharedOperation op;
   DType dtype = DType::f32;
-  Shape shape{};
+  Shape shape{};                // for a signature, its dimensions and then its batch axes
   std::optional<Shape> axes{};  // by default all, or the last for softmax
   bool keepdims = false;
   std::array<TensorSpec, max_inputs> inputs{};
@@ -130,9 +130,20 @@ struct Case {
   bool plan_only = false;
   Misuse misuse = Misuse::none;
   std::vector<Real> want{};
-  std::optional<Law> fails{};  // in an expectations file
+  std::optional<Law> fails{};          // in an expectations file
+  std::vector<TensorSpec> operands{};  // of a signature, in place of `inputs` and `out`
 
   [[nodiscard]] DType output_dtype() const { return out_dtype.value_or(op->default_output(dtype)); }
 };
+
+inline Case with_default_values(Case test) {
+  const auto reset = [](TensorSpec& spec) {
+    spec.values = {};
+    spec.set.clear();
+  };
+  std::ranges::for_each(test.inputs, reset);
+  std::ranges::for_each(test.operands, reset);
+  return test;
+}
 
 }  // namespace assay::properties

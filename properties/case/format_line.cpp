@@ -28,12 +28,14 @@ class LineWriter {
     word(prefix, "shape", extents.empty() ? "scalar" : fmt::to_string(fmt::join(extents, "x")));
   }
 
-  void tensor(std::string_view prefix, const TensorSpec& spec) {
+  void tensor(std::string_view prefix, const TensorSpec& spec, bool is_scalar = false) {
     if (spec.shape) shape(prefix, *spec.shape);
     if (spec.strides && !spec.strides->empty())
       word(prefix, "strides", fmt::to_string(fmt::join(*spec.strides, ",")));
     if (spec.offset != 0) word(prefix, "offset", spec.offset);
-    if (spec.values.kind != RecipeKind::exact) {
+    if (is_scalar && spec.values.kind == RecipeKind::constant) {
+      word(prefix, "value", numbers_text(spec.values.arguments));
+    } else if (spec.values.kind != RecipeKind::exact) {
       word(prefix, "values",
            fmt::format("{}{}{}", recipe_names[static_cast<std::size_t>(spec.values.kind)],
                        spec.values.arguments.empty() ? "" : ":",
@@ -45,6 +47,18 @@ class LineWriter {
           fmt::format("{}{}:{}", set.empty() ? "" : ",", planted.index, number_text(planted.value));
     }
     if (!set.empty()) word(prefix, "set", set);
+  }
+
+  void arguments(const Case& test, const reference::Signature& signature) {
+    std::vector<std::string> named;
+    for (const std::string& name : signature.dimensions)
+      named.push_back(fmt::format("{}:{}", name, test.shape[named.size()]));
+    if (!named.empty()) word("", "dims", fmt::to_string(fmt::join(named, ",")));
+    if (const auto batch = test.shape.begin() + std::ssize(named); batch != test.shape.end())
+      word("", "batch", fmt::to_string(fmt::join(batch, test.shape.end(), "x")));
+    for (std::size_t place = 0; place < test.operands.size(); ++place)
+      tensor(signature.operands[place].name + ".", test.operands[place],
+             signature.operands[place].is_scalar);
   }
 
   std::string take() { return std::move(line_); }
@@ -61,6 +75,9 @@ std::string number_text(Real value, DType dtype) {
   if (std::fabs(value) <= 0x1p63L && value == std::trunc(value) && value != 0x1p63L) {
     return fmt::to_string(static_cast<std::int64_t>(value));
   }
+  if (value > 0 && value < 0x1p64L && static_cast<double>(value) != value &&
+      value == std::trunc(value))
+    return fmt::to_string(static_cast<std::uint64_t>(value));
   if (dtype != DType::f64 && is_float(dtype)) return fmt::to_string(static_cast<float>(value));
   return fmt::to_string(static_cast<double>(value));
 }
@@ -70,7 +87,11 @@ std::string to_line(const Case& test) {
   LineWriter line;
   line.word("", "op", test.op->name);
   line.word("", "dtype", name_of(test.dtype));
-  line.shape("", test.shape);
+  if (test.op->signature) {
+    line.arguments(test, *test.op->signature);
+  } else {
+    line.shape("", test.shape);
+  }
   if (test.axes)
     line.word("", "axes", test.axes->empty() ? "none" : fmt::to_string(fmt::join(*test.axes, ",")));
   line.unless_zero("keepdims", test.keepdims ? 1 : 0);

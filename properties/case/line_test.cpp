@@ -64,7 +64,7 @@ TEST(CaseLine, SeededRecipesNeverChange) {
   for (const char* recipe :
        {"exact", "uniform:-1,1", "normal:0,1", "pick:1,2,3", "special", "bits", "midpoints"}) {
     fixtures::Bits digest = 0;
-    for (const DType dtype : reference::all_dtypes) {
+    for (const DType dtype : reference::basic_dtypes) {
       const Case test = parse_line("op=add shape=300 seed=7 dtype=" + std::string(name_of(dtype)) +
                                    " b.values=" + recipe);
       for (const fixtures::Bits bits : bits_of(test, 1)) digest = digest * 1000003 + bits;

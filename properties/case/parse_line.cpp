@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "fixtures/system/errors.hpp"
 #include "properties/case/line.hpp"
@@ -97,6 +98,98 @@ void check_restatement(const Case& test, const Problem& problem, Text key, Text 
   if (!agrees) throw BadInput(fmt::format("'{}={}' contradicts the rest of the line", key, value));
 }
 
+void parse_dimensions(Case& test, Text text) {
+  const std::vector<std::string>& names = test.op->signature->dimensions;
+  for (const Text entry : split(text, ',')) {
+    const std::vector<Text> parts = split(entry, ':');
+    const auto name = std::ranges::find(names, parts[0], lower_case);
+    if (parts.size() != 2 || name == names.end())
+      throw BadInput(
+          fmt::format("'{}' is not NAME:EXTENT, for one of {}", entry, fmt::join(names, ", ")));
+    Index& extent = test.shape[name - names.begin()];
+    if (extent >= 0) throw BadInput(fmt::format("{} is given twice", *name));
+    extent = parse_integer(parts[1], 0, max_elements);
+  }
+}
+
+void apply_operand_word(Case& test, Text name, Text key, Text value) {
+  const std::vector<reference::Operand>& operands = test.op->signature->operands;
+  const auto operand =
+      std::ranges::find(operands, name, [](const auto& each) { return lower_case(each.name); });
+  if (operand == operands.end())
+    throw BadInput(fmt::format("{} has no such operand", test.op->name));
+  TensorSpec& spec = test.operands[operand - operands.begin()];
+  if (operand->is_scalar && key == "value") {
+    spec.values = {RecipeKind::constant, {parse_number(value)}};
+  } else if (operand->is_scalar  ? key != "values" || !parse_input_key(spec, key, value)
+             : operand->is_input ? !parse_input_key(spec, key, value)
+                                 : !parse_layout_key(spec, key, value)) {
+    throw BadInput(operand->is_scalar  ? "a scalar has a value"
+                   : operand->is_input ? "an input has values, set, strides and offset"
+                                       : "an output has strides and offset");
+  }
+}
+
+void apply_signature_word(Case& test, Text key, Text value) {
+  constexpr std::array<Text, 10> shared_keys{"dtype", "seed",  "schedule", "sms",     "shared",
+                                             "mode",  "fails", "want",     "version", "op"};
+  if (const std::size_t dot = key.find('.'); dot != Text::npos) {
+    apply_operand_word(test, key.substr(0, dot), key.substr(dot + 1), value);
+  } else if (key == "dims") {
+    parse_dimensions(test, value);
+  } else if (key == "batch") {
+    std::ranges::copy(parse_shape(value), std::back_inserter(test.shape));
+  } else if (std::ranges::count(shared_keys, key) == 0) {
+    throw BadInput("unknown key; an operation with a signature has dims, batch and OPERAND.KEY");
+  } else if (key != "op") {
+    apply_word(test, key, value);
+  }
+}
+
+template <class Visit>
+void for_each_word(Text rest, Visit visit) {
+  while (rest.find_first_not_of(spaces) != Text::npos) {
+    rest.remove_prefix(rest.find_first_not_of(spaces));
+    const Text word = rest.substr(0, rest.find_first_of(spaces));
+    rest.remove_prefix(word.size());
+    const std::size_t equals = word.find('=');
+    try {
+      if (equals == Text::npos) throw BadInput("expected key=value, with no spaces");
+      visit(word.substr(0, equals), word.substr(equals + 1));
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("'{:.200}': {:.400}", word, error.what()));
+    }
+  }
+}
+
+// The operation decides what the other keys mean.
+reference::SharedOperation operation_in(Text line, const Catalogue& catalogue) {
+  reference::SharedOperation op;
+  std::optional<DType> dtype;
+  for_each_word(line, [&](Text key, Text value) {
+    if (key == "op") op = parse_operation(value, catalogue);
+    if (key == "dtype") dtype = parse_dtype(value);
+  });
+  if (op == nullptr) throw BadInput("the case has no op=");
+  if (!dtype) throw BadInput("the case has no dtype=");
+  return op->signature ? catalogue.find(op->name, dtype) : op;
+}
+
+Case parse_signature_case(Text line, const reference::SharedOperation& op) {
+  const std::vector<std::string>& names = op->signature->dimensions;
+  Case test{.op = op, .shape = Shape(names.size(), -1)};
+  test.operands.resize(op->signature->operands.size());
+  std::set<Text> keys;
+  for_each_word(line, [&](Text key, Text value) {
+    if (!keys.insert(key).second) throw BadInput("the key is given twice");
+    apply_signature_word(test, key, value);
+  });
+  if (const auto missing = std::ranges::find(test.shape, -1); missing != test.shape.end())
+    throw BadInput(
+        fmt::format("the case has no dims={}:EXTENT", names[missing - test.shape.begin()]));
+  return test;
+}
+
 // Terminal colours, which come along with a line from a log.
 std::string without_colours(Text line) {
   std::string plain;
@@ -152,31 +245,19 @@ Law parse_law(Text text) {
 std::pair<Case, Problem> parse_and_resolve(Text line, const Catalogue& catalogue) {
   if (line.size() > longest_line) throw BadInput("the line is longer than the limit of 1 MiB");
   const std::string lower = lower_case(without_colours(line));
-  Case test;
+  Case test{.op = operation_in(case_part(lower), catalogue)};
+  if (test.op->signature) {
+    test = parse_signature_case(case_part(lower), test.op);
+    return {test, resolve(test)};
+  }
   std::map<Text, Text> words;
-  for (Text rest = case_part(lower); rest.find_first_not_of(spaces) != Text::npos;) {
-    rest.remove_prefix(rest.find_first_not_of(spaces));
-    const Text word = rest.substr(0, rest.find_first_of(spaces));
-    rest.remove_prefix(word.size());
-    const std::size_t equals = word.find('=');
-    try {
-      if (equals == Text::npos) throw BadInput("expected key=value, with no spaces");
-      Text key = word.substr(0, equals);
-      if (key.starts_with("a.")) key.remove_prefix(2);
-      const Text value = word.substr(equals + 1);
-      if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
-      if (key == "op") {
-        test.op = parse_operation(value, catalogue);
-      } else if (key != "out.shape" && key != "b.dtype" && key != "c.dtype") {
-        apply_word(test, key, value);
-      }
-    } catch (const BadInput& error) {
-      throw BadInput(fmt::format("'{:.200}': {:.400}", word, error.what()));
-    }
-  }
-  for (const Text required : {"op", "dtype", "shape"}) {
-    if (!words.contains(required)) throw BadInput(fmt::format("the case has no {}=", required));
-  }
+  for_each_word(case_part(lower), [&](Text key, Text value) {
+    if (key.starts_with("a.")) key.remove_prefix(2);
+    if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
+    if (key != "op" && key != "out.shape" && key != "b.dtype" && key != "c.dtype")
+      apply_word(test, key, value);
+  });
+  if (!words.contains("shape")) throw BadInput("the case has no shape=");
   test.op = catalogue.find(test.op->name, test.dtype, test.out_dtype);
   Problem problem = resolve(test);
   for (const auto& [key, value] : words) {

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "fixtures/system/errors.hpp"
+#include "properties/case/signature_case.hpp"
 
 namespace assay::properties {
 namespace {
@@ -60,6 +61,13 @@ Shape broadcast_shape(const Case& test) {
   return common;
 }
 
+void check_planted(const TensorSpec& spec, const Layout& layout, std::string_view prefix) {
+  for (const Planted& planted : spec.set) {
+    require(planted.index < layout.count(), "{}set index {} is outside a tensor of {} elements",
+            prefix, planted.index, layout.count());
+  }
+}
+
 Input resolve_input(const Case& test, int which, const Shape& common) {
   constexpr std::array<std::string_view, max_inputs> prefixes{"", "b.", "c."};
   const TensorSpec& spec = test.inputs[which];
@@ -80,11 +88,7 @@ Input resolve_input(const Case& test, int which, const Shape& common) {
   require(test.plan_only || input.stored.count() <= max_overlapping_elements ||
               !input.stored.may_overlap_itself(),
           "{}strides interleave, which is supported up to 2^22 elements", prefixes[which]);
-  for (const Planted& planted : spec.set) {
-    require(planted.index < input.layout.count(),
-            "{}set index {} is outside a tensor of {} elements", prefixes[which], planted.index,
-            input.layout.count());
-  }
+  check_planted(spec, input.layout, prefixes[which]);
   return input;
 }
 
@@ -140,8 +144,9 @@ void check_options(const Case& test) {
   const reference::Operation& op = *test.op;
   require(op.dtypes.has(test.dtype), "{} does not take {}", op.name, name_of(test.dtype));
   if (test.out_dtype) {
-    require(op.allows_output(test.dtype, *test.out_dtype), "{} of {} does not write {}", op.name,
-            name_of(test.dtype), name_of(*test.out_dtype));
+    require(reference::every_dtype.has(*test.out_dtype) &&
+                op.allows_output(test.dtype, *test.out_dtype),
+            "{} of {} does not write {}", op.name, name_of(test.dtype), name_of(*test.out_dtype));
   }
   require(!test.atomic || op.has_atomic_form(), "combine=atomic is for sum, prod, min and max");
   require(test.correction == 0 || op.fold == Fold::var, "correction is for var");
@@ -154,7 +159,15 @@ void check_options(const Case& test) {
 
 }  // namespace
 
+Input stored_as(const Shape& shape, const TensorSpec& spec, DType dtype, std::string_view prefix) {
+  const Layout layout = layout_of(shape, spec, dtype, prefix);
+  require(!layout.may_overlap_itself(), "{}strides make elements overlap or interleave", prefix);
+  check_planted(spec, layout, prefix);
+  return {dtype, layout, layout, fixtures::row_major_strides(shape)};
+}
+
 Problem resolve(const Case& test) {
+  if (test.op->signature) return resolve_signature(test);
   check_options(test);
   Problem problem;
   problem.shape = broadcast_shape(test);

@@ -31,10 +31,16 @@ struct Problem {
 
   // The contract's error for min, max, argmin and argmax of nothing.
   bool must_be_refused = false;
+
+  // Of a signature, in place of `inputs`. Then `output` is its first, and `count` its largest's.
+  std::vector<Input> operands;
 };
 
 // Throws BadInput for a case that describes no valid call.
 Problem resolve(const Case& test);
 bool is_valid(const Case& test);
+
+// Throws BadInput. `prefix` starts the operand's keys in a line.
+Input stored_as(const Shape& shape, const TensorSpec& spec, DType dtype, std::string_view prefix);
 
 }  // namespace assay::properties

@@ -1,5 +1,6 @@
 #include "properties/case/traits.hpp"
 
+#include "properties/case/signature_case.hpp"
 #include "properties/case/values.hpp"
 
 namespace assay::properties {
@@ -45,9 +46,38 @@ void note_values(const Case& test, const Input& input, int which, Traits& traits
   for (const fixtures::Bits bits : table_of(test, input, which)) note(decode(input.dtype, bits));
 }
 
+Traits layout_of_operands(const Case& test, const Problem& problem) {
+  Traits traits;
+  traits.add(Trait::empty, std::ranges::count(test.shape, 0) > 0);
+  for (std::size_t place = 0; place < problem.operands.size(); ++place) {
+    const reference::Operand& operand = test.op->signature->operands[place];
+    const Input& stored = problem.operands[place];
+    traits.add(operand.is_output ? Trait::strided_output : Trait::strided_input,
+               note_layout(stored.layout, traits));
+    traits.add(Trait::in_place, operand.is_input && operand.is_output);
+    traits.add(Trait::odd_half,
+               !operand.is_scalar && is_half(stored.dtype) && stored.layout.count() % 2 == 1);
+  }
+  return traits;
+}
+
+void note_values_of_operands(const Case& test, const Problem& problem, Traits& traits) {
+  for (std::size_t place = 0; place < problem.operands.size(); ++place) {
+    const Input& stored = problem.operands[place];
+    if (!test.op->signature->operands[place].is_input) continue;
+    const fixtures::Pattern pattern = operand_pattern(test, problem, place);
+    for (Index index = 0;
+         index < std::min(stored.layout.count(), std::ssize(pattern.table) * pattern.run); ++index)
+      note_value(decode(stored.dtype, pattern.at(index)), stored.dtype, traits);
+    for (const auto& [index, bits] : pattern.planted)
+      note_value(decode(stored.dtype, bits), stored.dtype, traits);
+  }
+}
+
 }  // namespace
 
 Traits layout_traits(const Case& test, const Problem& problem) {
+  if (test.op->signature) return layout_of_operands(test, problem);
   Traits traits;
   traits.add(Trait::empty, problem.count == 0);
   traits.add(Trait::in_place, test.out_alias.has_value());
@@ -79,6 +109,10 @@ void note_non_finite(const fixtures::Pattern& pattern, DType dtype, Traits& trai
 Traits traits_of(const Case& test, const Problem& problem) {
   Traits traits = layout_traits(test, problem);
   if (test.plan_only || problem.count == 0) return traits;
+  if (test.op->signature) {
+    note_values_of_operands(test, problem, traits);
+    return traits;
+  }
   if (test.op->inputs == 0) note_value(fill_value(test), test.dtype, traits);
   for (int input = 0; input < test.op->inputs; ++input)
     note_values(test, problem.inputs[input], input, traits);

@@ -111,9 +111,9 @@ Pattern background(const Recipe& recipe, DType dtype, Index count, Stream stream
   return pattern;
 }
 
-Pattern background_of(const Case& test, const Input& input, int which) {
-  return background(test.inputs[which].values, input.dtype, input.layout.count(),
-                    Stream(Stream(test.seed).next() + static_cast<std::uint64_t>(which)));
+Pattern background_of(const Recipe& recipe, std::uint64_t seed, const Input& input, int which) {
+  return background(recipe, input.dtype, input.layout.count(),
+                    Stream(Stream(seed).next() + static_cast<std::uint64_t>(which)));
 }
 
 // Along an axis of stride 0 only the first element is stored.
@@ -169,9 +169,8 @@ std::vector<Real> special_values(DType dtype) {
   return values;
 }
 
-Pattern pattern_of(const Case& test, const Input& input, int which) {
-  const TensorSpec& spec = test.inputs[which];
-  Pattern pattern = background_of(test, input, which);
+Pattern pattern_of(const TensorSpec& spec, std::uint64_t seed, const Input& input, int which) {
+  Pattern pattern = background_of(spec.values, seed, input, which);
   keep_stored_elements(input, pattern);
   std::map<Index, Bits> planted;
   for (const Planted& each : spec.set)
@@ -182,7 +181,7 @@ Pattern pattern_of(const Case& test, const Input& input, int which) {
 }
 
 std::vector<Bits> table_of(const Case& test, const Input& input, int which) {
-  return background_of(test, input, which).table;
+  return background_of(test.inputs[which].values, test.seed, input, which).table;
 }
 
 Real fill_value(const Case& test) {

@@ -11,7 +11,11 @@ namespace assay::properties {
 inline constexpr Index recipe_period = 16381;
 
 // Indexed by `input.stored`. `which` gives each operand its own stream from the case's seed.
-fixtures::Pattern pattern_of(const Case& test, const Input& input, int which);
+fixtures::Pattern pattern_of(const TensorSpec& spec, std::uint64_t seed, const Input& input,
+                             int which);
+inline fixtures::Pattern pattern_of(const Case& test, const Input& input, int which) {
+  return pattern_of(test.inputs[which], test.seed, input, which);
+}
 
 // The values that the recipe repeats, whatever the layout.
 std::vector<fixtures::Bits> table_of(const Case& test, const Input& input, int which);

@@ -97,6 +97,9 @@ Real parse_number(std::string_view text) {
   if (std::int64_t integer = 0; read_whole(text, integer) == std::errc{} && integer != 0) {
     return static_cast<Real>(integer);
   }
+  if (std::uint64_t integer = 0; read_whole(text, integer) == std::errc{} && integer != 0) {
+    return static_cast<Real>(integer);
+  }
   double value = 0;
   const std::errc error = read_whole(text, value);
   if (error == std::errc::result_out_of_range)

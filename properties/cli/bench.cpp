@@ -5,6 +5,7 @@
 #include "fixtures/loader/compiled_source.hpp"
 #include "fixtures/system/errors.hpp"
 #include "properties/cli/commands.hpp"
+#include "properties/contract/declaration.hpp"
 #include "properties/report/output.hpp"
 #include "properties/tools/bench/real_shapes.hpp"
 #include "properties/tools/bench/standing.hpp"
@@ -14,9 +15,11 @@
 namespace assay::properties {
 namespace {
 
-std::vector<Workload> workloads_of(const std::vector<std::string>& names_or_lines) {
+std::vector<Workload> workloads_of(const std::vector<std::string>& names_or_lines,
+                                   const Catalogue& catalogue = {}) {
   std::vector<Workload> workloads;
-  std::ranges::transform(names_or_lines, std::back_inserter(workloads), find_workload);
+  std::ranges::transform(names_or_lines, std::back_inserter(workloads),
+                         [&](const std::string& each) { return find_workload(each, catalogue); });
   return workloads;
 }
 
@@ -26,8 +29,8 @@ std::vector<Workload> survey_workloads(const BenchOptions& options) {
   return workloads_of(survey_lines(survey));
 }
 
-std::vector<Workload> chosen_workloads(const BenchOptions& options) {
-  std::vector<Workload> workloads = workloads_of(options.workloads);
+std::vector<Workload> chosen_workloads(const BenchOptions& options, const Catalogue& catalogue) {
+  std::vector<Workload> workloads = workloads_of(options.workloads, catalogue);
   const auto add_ceiling = [&](const char* name) {
     if (std::count(options.workloads.begin(), options.workloads.end(), name) == 0)
       workloads.push_back(find_workload(name));
@@ -72,6 +75,17 @@ std::vector<fixtures::LoadedSubject> chosen_subjects(const BenchOptions& options
         fixtures::Backend::gpu));
   }
   return subjects;
+}
+
+// A line with a signature's keys is read by the first subject's claims.
+Catalogue catalogue_of_workloads(const BenchOptions& options) {
+  const bool has_signatures = std::ranges::any_of(options.workloads, [](const std::string& line) {
+    return line.find("dims=") != std::string::npos || line.find("batch=") != std::string::npos;
+  });
+  if (!has_signatures) return {};
+  if (std::ranges::count(options.subjects, "torch") > 0)
+    throw fixtures::BadInput("the subject torch is timed only on built-in operations");
+  return read_declaration(*chosen_subjects(options)[0].subject).catalogue;
 }
 
 void print_row(std::FILE* stream, const Timing& timing) {
@@ -152,7 +166,8 @@ Json report_summary(std::FILE* stream, const Summary& summary) {
 }  // namespace
 
 int bench_command(const BenchOptions& options) {
-  const std::vector<Workload> workloads = chosen_workloads(options);
+  const std::vector<Workload> workloads =
+      chosen_workloads(options, catalogue_of_workloads(options));
   if (options.backend == "emulator")
     throw fixtures::CannotRun("bench needs a GPU: the emulator says nothing of speed");
   const std::vector<fixtures::LoadedSubject> subjects = chosen_subjects(options);

@@ -52,6 +52,7 @@ Tally run_and_record(CampaignSettings& settings, const ChosenSubject& chosen, Re
   constexpr double save_interval = 5;
   Progress progress;
   double last_saved = 0;
+  std::string slight_failures;  // they come last, so that they hide no worse one
   settings.on_progress = [&](const Tally& tally, bool failures_changed) {
     progress.show(tally.seconds,
                   fmt::format("{} cases, {} failed", tally.executed(), tally.count(Verdict::fail)));
@@ -62,13 +63,20 @@ Tally run_and_record(CampaignSettings& settings, const ChosenSubject& chosen, Re
   settings.on_found = [&](const Failure& failure) { folder.add_found(failure); };
   settings.on_shrunk = [&](const Failure& failure) {
     const std::string record = folder.add_shrunk(failure);
+    const std::string shown =
+        describe_failure(failure, chosen) +
+        (record.empty() ? "" : fmt::format("  record: {}\n", printable(record)));
+    if (failure.severity == Severity::slight) {
+      slight_failures += shown;
+      return;
+    }
     progress.clear();
-    fmt::print(text, "{}", describe_failure(failure, chosen));
-    if (!record.empty()) fmt::print(text, "  record: {}\n", printable(record));
+    fmt::print(text, "{}", shown);
     std::fflush(text);
   };
   Tally tally = run_campaign(settings);
   progress.clear();
+  fmt::print(text, "{}", slight_failures);
   folder.save(tally);
   return tally;
 }

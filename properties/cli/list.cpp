@@ -3,6 +3,7 @@
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/text.hpp"
 #include "properties/cli/commands.hpp"
+#include "properties/ready/ready.hpp"
 #include "properties/report/output.hpp"
 
 namespace assay::properties {
@@ -31,12 +32,23 @@ Json subjects() {
   return list;
 }
 
-Json operations(const reference::Catalogue& catalogue) {
+Json ready() {
   Json list = Json::array();
-  for (const reference::SharedOperation& op : catalogue.operations()) {
+  for (const ReadySignature& each : ready_signatures()) {
+    list.push_back({{"name", each.name}, {"signature", each.signature}});
+    if (*each.constraints != '\0') list.back()["where"] = each.constraints;
+  }
+  return list;
+}
+
+Json operations(const Declaration& subject) {
+  Json list = Json::array();
+  for (const reference::SharedOperation& op : subject.catalogue.operations()) {
     std::vector<std::string_view> dtypes;
     for (const DType dtype : reference::all_dtypes) {
-      if (op->dtypes.has(dtype)) dtypes.push_back(name_of(dtype));
+      if (op->signature ? subject.find_claim(op->name, dtype, op->default_output(dtype)) != nullptr
+                        : op->dtypes.has(dtype))
+        dtypes.push_back(name_of(dtype));
     }
     list.push_back({{"name", op->name}, {"dtypes", dtypes}});
     if (op->is_fused()) list.back()["formula"] = op->formula;
@@ -104,11 +116,9 @@ void print_entry(const Json& entry) {
 int list_command(const CommonOptions& options) {
   Declaration subject;
   const Json found_devices = devices(options, subject);
-  Json document{{"subjects", subjects()},
-                {"operations", operations(subject.catalogue)},
-                {"laws", described(laws)},
-                {"edges", described(edges)},
-                {"devices", found_devices}};
+  Json document{{"subjects", subjects()},    {"operations", operations(subject)},
+                {"signatures", ready()},     {"laws", described(laws)},
+                {"edges", described(edges)}, {"devices", found_devices}};
   if (!subject.claims.empty() && !subject.claims_are_offers)
     document["claims"] = claimed(subject.claims);
   if (options.json) {

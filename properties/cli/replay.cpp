@@ -29,6 +29,8 @@ void print_outcome(const Case& test, const Outcome& outcome) {
   if (outcome.verdict != Verdict::fail && !outcome.detail.empty())
     fmt::print("  {}\n", printable(outcome.detail));
   if (!outcome.warning.empty()) fmt::print("  warning: {}\n", printable(outcome.warning));
+  if (!outcome.let_through.detail.empty())
+    fmt::print("  only by its allowances: {}\n", outcome.let_through.detail);
 }
 
 void print_comparison(const Record& record, const Outcome& outcome, const ChosenSubject& chosen) {
@@ -62,6 +64,8 @@ void print_comparison(const Record& record, const Outcome& outcome, const Chosen
 Failure failure_of(const Case& test, const Outcome& outcome, const ChosenSubject& chosen,
                    bool shrinks) {
   Failure failure{test, 0, test, outcome.law, with_source_lines(outcome.detail)};
+  failure.severity = outcome.severity;
+  failure.notes = outcome.notes;
   if (!shrinks) return failure;
   const fixtures::Stopwatch stopwatch;
   return Shrinker(chosen.settings).shrink(failure, [&] {
@@ -79,10 +83,12 @@ Json report_case(const Case& test, const std::optional<Record>& record, const Ou
               {"detail", outcome.detail},
               {"digest", fmt::format("{:016x}", outcome.digest)}};
   if (!outcome.warning.empty()) result["warning"] = outcome.warning;
+  if (!outcome.let_through.detail.empty()) result["let_through"] = outcome.let_through.detail;
   if (!options.json) print_outcome(test, outcome);
   if (outcome.verdict == Verdict::fail) {
     const Failure failure = failure_of(test, outcome, chosen, options.shrink);
-    result.update({{"law", name_of(failure.law)}, {"detail", failure.detail}});
+    result.update(
+        {{"law", name_of(failure.law)}, {"detail", failure.detail}, {"notes", failure.notes}});
     if (options.shrink) result["shrunk"] = to_line(failure.shrunk);
     if (!options.json) fmt::print("{}", describe_failure(failure, chosen));
   }

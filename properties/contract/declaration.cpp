@@ -8,6 +8,7 @@
 #include "fixtures/system/errors.hpp"
 #include "properties/contract/host_reference.hpp"
 #include "properties/contract/offers.hpp"
+#include "properties/contract/signature_claim.hpp"
 #include "reference/catalogue/expression.hpp"
 
 namespace assay::properties {
@@ -57,10 +58,14 @@ AssayDefinition definition_in(const AssayClaim& claim, std::uint32_t version) {
           version >= 3 && given.reference == nullptr ? given.exact_reference : nullptr};
 }
 
-Definition read_definition(std::string_view name, const AssayDefinition& given) {
+void check_name(std::string_view name) {
   require(!name.empty() &&
               name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos,
           "a name has only lower-case letters, digits and underscores");
+}
+
+Definition read_definition(std::string_view name, const AssayDefinition& given) {
+  check_name(name);
   if (given.expression != nullptr && *given.expression != '\0')
     return {given.expression, ASSAY_MAP, reference::parse_expression(given.expression).inputs};
   require(given.reference != nullptr || given.exact_reference != nullptr,
@@ -81,7 +86,10 @@ AssayContract read_contract(AssayContract contract, std::uint32_t version) {
   require(contract.nan >= 0 && contract.nan <= ASSAY_NAN_UNSUPPORTED && contract.empty >= 0 &&
               contract.empty <= ASSAY_EMPTY_UNSUPPORTED,
           "its nan or empty is unknown");
-  if (version < 3) contract.takes &= ASSAY_PLANS - 1;
+  if (version < 3) {
+    contract.takes &= ASSAY_PLANS - 1;
+    contract.allows &= ASSAY_ANY_TIE - 1;
+  }
   if (contract.max_elements == 0) contract.max_elements = INT32_MAX;
   if (std::isinf(contract.max_magnitude)) contract.max_magnitude = 0;
   return contract;
@@ -90,10 +98,10 @@ AssayContract read_contract(AssayContract contract, std::uint32_t version) {
 // `definition` is null for a claim of a built-in operation.
 void add_claim(const AssayClaim& given, const AssayDefinition* definition, std::uint32_t version,
                Declaration& declaration) {
-  const auto dtypes = std::ssize(reference::all_dtypes);
+  const auto dtypes = std::ssize(reference::basic_dtypes);
   require(given.dtype >= 0 && given.dtype < dtypes && given.output_dtype >= -1 &&
               given.output_dtype < dtypes,
-          "a dtype is unknown");
+          "a dtype is unknown, or is only for signatures");
   const auto dtype = static_cast<DType>(given.dtype);
   Claim claim{given.op, dtype, dtype, read_contract(given.contract, version)};
   if (definition != nullptr) claim.definition = read_definition(claim.op, *definition);
@@ -125,6 +133,22 @@ void add_claim(const AssayClaim& given, const AssayDefinition* definition, std::
         operation_of(claim.op, claim.definition, rows_by(*definition, dtype, claim.output)), dtype,
         claim.output);
   }
+  declaration.claims.push_back(std::move(claim));
+}
+
+bool has_signature(const AssayClaim& claim, std::uint32_t version) {
+  return version >= 3 && claim.definition != nullptr && claim.definition->signature != nullptr;
+}
+
+void add_signature_claim(const AssayClaim& given, std::uint32_t version, Declaration& declaration) {
+  check_name(given.op);
+  Claim claim = signature_claim(given, read_contract(given.contract, version));
+  require(std::ranges::none_of(declaration.claims,
+                               [&](const Claim& other) {
+                                 return other.op == claim.op && other.dtype == claim.dtype;
+                               }),
+          "it is claimed twice for one dtype; give each kernel a name of its own");
+  declaration.catalogue.define(signature_operation(claim), claim.dtype, claim.output);
   declaration.claims.push_back(std::move(claim));
 }
 
@@ -166,12 +190,24 @@ Declaration read_declaration(const AssaySubject& subject) {
   // A name's first definition also serves the claims that give none, wherever they stand.
   std::map<std::string, AssayDefinition> first_definitions;
   for (std::int32_t index = 0; const AssayClaim* const given = subject.claim(index); ++index) {
-    if (given->op != nullptr && given->definition != nullptr)
+    if (given->op != nullptr && given->definition != nullptr &&
+        !has_signature(*given, subject.version))
       first_definitions.emplace(given->op, definition_in(*given, subject.version));
   }
   for (std::int32_t index = 0; const AssayClaim* const given = subject.claim(index); ++index) {
     try {
       require(given->op != nullptr, "it names no operation");
+      const bool is_by_signature = has_signature(*given, subject.version);
+      require(std::ranges::none_of(declaration.claims,
+                                   [&](const Claim& other) {
+                                     return other.op == given->op &&
+                                            other.definition.signature.empty() == is_by_signature;
+                                   }),
+              "it is claimed both with a signature and without one");
+      if (is_by_signature) {
+        add_signature_claim(*given, subject.version, declaration);
+        continue;
+      }
       const auto first = first_definitions.find(given->op);
       if (first == first_definitions.end()) {
         add_claim(*given, nullptr, subject.version, declaration);
@@ -193,6 +229,8 @@ Declaration read_declaration(const AssaySubject& subject) {
 reference::Catalogue catalogue_for(const std::vector<Claim>& claims) {
   reference::Catalogue catalogue;
   for (const Claim& claim : claims) {
+    if (!claim.definition.signature.empty())
+      catalogue.define(signature_operation(claim), claim.dtype, claim.output);
     if (claim.definition.inputs > 0)
       catalogue.define(operation_of(claim.op, claim.definition, nullptr), claim.dtype,
                        claim.output);

@@ -13,8 +13,14 @@ namespace assay::properties {
 struct Definition {
   std::string expression;  // empty where it has a host reference
   int form = ASSAY_MAP;
-  int inputs = 0;  // 0 if the claim has no definition
+  int inputs = 0;  // 0 if the claim has no definition, or has a signature
+  std::string signature{};
+  std::string constraints{};
+  std::string precision{};
 };
+
+// Returns an AssayResult.
+using Evaluator = std::function<std::int32_t(const AssayEvaluation&, AssayMessage&)>;
 
 struct Claim {
   std::string op;
@@ -22,6 +28,7 @@ struct Claim {
   DType output;
   AssayContract contract;
   Definition definition{};
+  Evaluator evaluate{};  // a signature's reference, in the process that loaded the subject
 
   [[nodiscard]] bool takes(unsigned any_of) const { return (contract.takes & any_of) != 0; }
   [[nodiscard]] std::string name() const;

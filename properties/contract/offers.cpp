@@ -12,7 +12,7 @@ Declaration offers_to(std::string subject) {
       "div pow minimum maximum eq lt le where fma sum prod min max argmin argmax any all mean var "
       "norm2 logsumexp softmax tanh_fma swiglu exp_gap gap_or_triple half_residual swap_pair "
       "sum_sqdiff dot nearest sum_pairs range last_positive";
-  const std::span dtypes(reference::all_dtypes.data(), ASSAY_BOOL + 1);
+  const std::span dtypes(reference::basic_dtypes.data(), ASSAY_BOOL + 1);
   Declaration declaration{std::move(subject), "", {}, true};
   for (const std::string_view name : split(names, ' ')) {
     const reference::SharedOperation op = declaration.catalogue.find(name);

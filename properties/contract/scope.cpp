@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "properties/case/traits.hpp"
+#include "properties/contract/signature_claim.hpp"
 
 namespace assay::properties {
 namespace {
@@ -131,11 +132,7 @@ bool has_terms_that_flush(const Call& call) {
 
 template <bool (*IsIn)(const Call&)>
 void remove_values(const Claim& claim, Case& test) {
-  if (!shows(IsIn, claim, test)) return;
-  for (TensorSpec& spec : test.inputs) {
-    spec.values = {};
-    spec.set.clear();
-  }
+  if (shows(IsIn, claim, test)) test = with_default_values(test);
 }
 
 using C = const Claim&;
@@ -175,6 +172,7 @@ std::optional<std::string> objection_to(const Case& test, const Problem& problem
     return fmt::format("it does not claim {} from {} to {}", test.op->name, name_of(test.dtype),
                        name_of(problem.output_dtype));
   }
+  if (test.op->signature) return signature_objection(test, problem, *claim);
   const Call call(*claim, test, problem);
   for (const Clause& clause : clauses) {
     if (!claim->takes(clause.unless_it_takes) && clause.is_in(call))

@@ -19,6 +19,8 @@ void draw_layouts(Draw& draw, Case& test);
 // A few elements with a stride that takes their span past 2^31 or 2^32.
 void draw_wide_span(Draw& draw, Case& test);
 
+// One to three of the values, at the places where kernels lose them.
+void plant(Draw& draw, const Shape& shape, const std::vector<Real>& values, TensorSpec& spec);
 void draw_values(Draw& draw, Case& test);
 // A plain background, with the elements that decide the result past the 32-bit boundaries.
 void draw_huge_values(Draw& draw, Case& test);

@@ -33,13 +33,6 @@ Index draw_edge_index(Draw& draw, const Shape& shape) {
   }
 }
 
-void plant(Draw& draw, const Shape& shape, const std::vector<Real>& values, TensorSpec& spec) {
-  if (fixtures::count_of(shape) == 0) return;
-  for (Index planted = draw.between(1, 3); planted > 0; --planted) {
-    spec.set.push_back({draw_edge_index(draw, shape), draw.one_of(values)});
-  }
-}
-
 Recipe draw_ordinary(Draw& draw, DType dtype) {
   if (!is_float(dtype))
     return draw.one_of<Recipe>({{bits}, {uniform, {-100, 100}}, {uniform, {0, 9}}});
@@ -153,6 +146,13 @@ Recipe draw_mapped(Draw& draw, const Case& test, DType dtype) {
 }
 
 }  // namespace
+
+void plant(Draw& draw, const Shape& shape, const std::vector<Real>& values, TensorSpec& spec) {
+  if (fixtures::count_of(shape) == 0) return;
+  for (Index planted = draw.between(1, 3); planted > 0; --planted) {
+    spec.set.push_back({draw_edge_index(draw, shape), draw.one_of(values)});
+  }
+}
 
 void draw_values(Draw& draw, Case& test) {
   test.seed = static_cast<std::uint64_t>(draw.below(1000));

@@ -3,6 +3,7 @@
 #include "properties/case/problem.hpp"
 #include "properties/contract/scope.hpp"
 #include "properties/generate/aspects.hpp"
+#include "properties/generate/signature_cases.hpp"
 
 namespace assay::properties {
 namespace {
@@ -185,6 +186,16 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
   Draw draw = draws_for(seed_, index, 0);
   const Family family = draw.one_of(families);
   const Target& target = draw.one_of(targets);
+  if (target.op->signature) {
+    const Claim& claim = *subject_.find_claim(target.op->name, target.dtype,
+                                              target.op->default_output(target.dtype));
+    const bool has_small = std::ranges::count(families, Family::small) > 0;
+    const bool has_large = is_scheduled || std::ranges::count(families, Family::large) > 0;
+    Case test = draw_signature_case(draw, target.op, claim,
+                                    has_large && (family == Family::large || !has_small));
+    test.plan_only = !has_small && !has_large;  // which makes it unsupported, with that reason
+    return test;
+  }
   Case test = draw_valid(draw, family, target, is_scheduled);
   const bool is_fitted = is_scheduled || !draw.percent(unfitted_percent);
   for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
@@ -199,12 +210,13 @@ Case Generator::with_new_values(Index index) const {
   // Mostly a recent one, so that the calls get about equal shares.
   const Index newest = index - least_age;
   const Index earlier = newest - draw.below(std::min(newest, 10 * least_age));
-  Case test = drawn(earlier - earlier % cases_for_a_call, families_, targets_, false);
-  for (TensorSpec& spec : test.inputs) {
-    spec.values = {};
-    spec.set.clear();
+  Case test =
+      with_default_values(drawn(earlier - earlier % cases_for_a_call, families_, targets_, false));
+  if (test.op->signature) {
+    draw_operand_values(draw, test, *subject_.claim_for(test));
+  } else {
+    draw_values(draw, test);
   }
-  draw_values(draw, test);
   return test;
 }
 

@@ -123,7 +123,7 @@ void draw_small_limits(Draw& draw, Case& test) {
 void draw_options(Draw& draw, Case& test) {
   const reference::Operation& op = *test.op;
   if (op.gives == reference::Gives::any_dtype) {
-    test.out_dtype = reference::all_dtypes[draw.below(reference::all_dtypes.size())];
+    test.out_dtype = reference::basic_dtypes[draw.below(reference::basic_dtypes.size())];
   } else if (op.removes_axes() && is_half(op.default_output(test.dtype)) && draw.percent(40)) {
     test.out_dtype = DType::f32;
   }

@@ -233,11 +233,29 @@ Interval AllowedOutputs::at(Index output) {
   return widened_by(contract_, test_.dtype, problem_.output_dtype, allowed);
 }
 
+bool AllowedOutputs::allows_any_tie() const {
+  return allows(contract_, ASSAY_ANY_TIE) &&
+         (test_.op->fold == Fold::argmin || test_.op->fold == Fold::argmax);
+}
+
+Interval AllowedOutputs::among_ties(Index output, Real got) {
+  const Interval first = at(output);
+  if (got < 0 || got >= static_cast<Real>(problem_.reduced_count)) return first;
+  const auto element_at = [&](Real place) {
+    return arguments_at(locate(reduced_axes_, 0, static_cast<Index>(place),
+                               locate(output_axes_, 0, output, {})))[0];
+  };
+  const Real chosen = element_at(got);
+  const Real best = element_at(first.ideal);
+  return chosen == best || (std::isnan(chosen) && std::isnan(best)) ? Interval::exactly(got)
+                                                                    : first;
+}
+
 // Stepping the outermost output axis by each input's period leaves every value as it was. Planted
 // elements and the ends of runs break that, and are handled where they map to a single output.
 void AllowedOutputs::find_repetition() {
   const Index outputs = problem_.output.count();
-  if (outputs <= recipe_period || test_.op->rows) return;
+  if (outputs <= recipe_period || test_.op->rows || allows_any_tie()) return;
   const bool is_softmax = test_.op->fold == Fold::softmax;
   if (is_softmax && !problem_.reduced[problem_.shape.size() - 1]) return;
   // A running sum stands still only over zeros.

@@ -20,6 +20,11 @@ class AllowedOutputs {
   // By the output's row-major index.
   reference::Interval at(Index output);
 
+  // For an argmin or an argmax whose contract allows any of equal elements.
+  [[nodiscard]] bool allows_any_tie() const;
+  // `got` if that is such an element, and otherwise as `at`.
+  reference::Interval among_ties(Index output, Real got);
+
   // Outputs [first, end) repeat every `period`, so a huge output costs the reference one period.
   struct Stretch {
     Index end;

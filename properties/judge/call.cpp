@@ -6,17 +6,8 @@
 namespace assay::properties {
 namespace {
 
-AssayTensor unplaced_tensor(const fixtures::Layout& layout, DType dtype, int place) {
-  const auto base = static_cast<std::uintptr_t>(place + 1) * 2 * max_elements;
-  const auto origin = static_cast<std::uintptr_t>(fixtures::BufferPlan{"", layout}.origin_byte());
-  AssayTensor tensor{reinterpret_cast<void*>(base + origin),
-                     static_cast<std::int32_t>(dtype),
-                     static_cast<std::int32_t>(layout.shape.size()),
-                     {},
-                     {}};
-  std::copy(layout.shape.begin(), layout.shape.end(), tensor.shape);
-  std::copy(layout.strides.begin(), layout.strides.end(), tensor.strides);
-  return tensor;
+std::uintptr_t base_of(int place) {
+  return static_cast<std::uintptr_t>(place + 1) * 2 * max_elements;
 }
 
 void* moved(void* pointer, Index bytes) { return static_cast<char*>(pointer) + bytes; }
@@ -131,6 +122,18 @@ AssayResult spoil_arguments(const Case& test, const Problem& problem, AssayCall&
 
 }  // namespace
 
+AssayTensor unplaced_tensor(const fixtures::Layout& layout, DType dtype, std::uintptr_t base) {
+  const auto origin = static_cast<std::uintptr_t>(fixtures::BufferPlan{"", layout}.origin_byte());
+  AssayTensor tensor{reinterpret_cast<void*>(base + origin),
+                     static_cast<std::int32_t>(dtype),
+                     static_cast<std::int32_t>(layout.shape.size()),
+                     {},
+                     {}};
+  std::copy(layout.shape.begin(), layout.shape.end(), tensor.shape);
+  std::copy(layout.strides.begin(), layout.strides.end(), tensor.strides);
+  return tensor;
+}
+
 AssayCall unplaced_call(const Case& test, const Problem& problem, int multiprocessors) {
   AssayCall call{};
   call.op = test.op->name.c_str();
@@ -138,10 +141,10 @@ AssayCall unplaced_call(const Case& test, const Problem& problem, int multiproce
   call.input_count = test.op->inputs;
   for (int input = 0; input < call.input_count; ++input) {
     call.inputs[input] =
-        unplaced_tensor(problem.inputs[input].layout, problem.inputs[input].dtype, input);
+        unplaced_tensor(problem.inputs[input].layout, problem.inputs[input].dtype, base_of(input));
   }
-  call.output =
-      unplaced_tensor(problem.output, problem.output_dtype, test.out_alias.value_or(max_inputs));
+  call.output = unplaced_tensor(problem.output, problem.output_dtype,
+                                base_of(test.out_alias.value_or(max_inputs)));
   call.axis_count = test.axes ? static_cast<std::int32_t>(test.axes->size()) : -1;
   if (test.axes) std::copy(test.axes->begin(), test.axes->end(), call.axes);
   call.atomic = test.atomic ? 1 : 0;

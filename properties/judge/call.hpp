@@ -6,7 +6,9 @@
 
 namespace assay::properties {
 
-// The pointers have the right alignment and nothing behind them, which is enough to plan with.
+AssayTensor unplaced_tensor(const fixtures::Layout& layout, DType dtype, std::uintptr_t base);
+// The pointers have the right alignment and nothing behind them, which is enough to plan with. It
+// has no arguments of a signature.
 AssayCall unplaced_call(const Case& test, const Problem& problem, int multiprocessors);
 
 // Spoils the call as the case's misuse says, and returns the result that the contract demands.

@@ -10,6 +10,7 @@
 #include "properties/judge/call.hpp"
 #include "properties/judge/plan_laws.hpp"
 #include "properties/judge/prepared_call.hpp"
+#include "properties/judge/signature_call.hpp"
 
 namespace assay::properties {
 namespace {
@@ -20,44 +21,52 @@ constexpr Index most_elements_emulated_twice = Index{1} << 22;
 class CaseRun {
  public:
   CaseRun(const fixtures::LoadedSubject& loaded, const Case& test, const Problem& problem,
-          const JudgeOptions& options, const AssayContract& contract, Outcome& outcome)
+          const JudgeOptions& options, const Claim& claim, Outcome& outcome)
       : loaded_(loaded),
         test_(test),
         problem_(problem),
         options_(options),
-        contract_(contract),
+        claim_(claim),
         outcome_(outcome) {}
 
   void run() {
     outcome_.reached.add(Trait::plan_only, test_.plan_only);
-    const AssayCall unplaced = unplaced_call(test_, problem_, loaded_.device.multiprocessors);
+    AssayCall unplaced = unplaced_call(test_, problem_, loaded_.device.multiprocessors);
+    if (test_.op->signature) {
+      const SignatureArguments arguments(test_, problem_);
+      unplaced.arguments = arguments.view();
+      make_plan(unplaced);
+      GuardedSignatureCall prepared(loaded_, test_, problem_, unplaced, plan_, claim_);
+      return run_valid(prepared, prepared.prepare(0));
+    }
     make_plan(unplaced);
     if (test_.plan_only) {
       if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
       return;
     }
-    PreparedCall prepared(loaded_, test_, problem_, unplaced, plan_, contract_);
+    PreparedCall prepared(loaded_, test_, problem_, unplaced, plan_, claim_.contract);
     const int rounds_done = prepared.prepare(0);
     AssayCall call = prepared.call();
     if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
       return expect_refusal(prepared, call, demanded);
     }
-    note_traits(prepared);
+    run_valid(prepared, rounds_done);
+  }
+
+ private:
+  void run_valid(GuardedCall& prepared, int rounds_done) {
+    Traits& traits = outcome_.reached = layout_traits(test_, problem_);
+    traits.add(test_.atomic ? Trait::multi_block_atomic : Trait::multi_block_ordered,
+               plan_.blocks_per_output > 1);
+    prepared.note_non_finite_inputs(traits);
     run_rounds(prepared, 0, rounds_done);
     if (rounds_done == 1 &&
         (loaded_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
          prepared.poison_could_pass())) {
       run_rounds(prepared, 1, prepared.prepare(1));
     }
-  }
-
- private:
-  void note_traits(const PreparedCall& prepared) {
-    Traits& traits = outcome_.reached = layout_traits(test_, problem_);
-    traits.add(test_.atomic ? Trait::multi_block_atomic : Trait::multi_block_ordered,
-               plan_.blocks_per_output > 1);
-    for (std::size_t input = 0; input < problem_.inputs.size(); ++input)
-      note_non_finite(prepared.patterns()[input], problem_.inputs[input].dtype, traits);
+    if (!prepared.bounds_an_output())
+      throw Unsupported{"its reference bounds no output for these values"};
   }
 
   static std::int32_t returned(std::int32_t result) {
@@ -81,6 +90,7 @@ class CaseRun {
     const std::int32_t result = returned(loaded_.subject->plan(&unplaced, &plan_, &message_));
     if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;
     expect_success(result);
+    if (test_.op->signature) plan_.launch_count = -1;  // the plan laws need a single input
     if (plan_.launch_count < 0) return;
     outcome_.apply(Law::plan);
     check_plan(test_, problem_, plan_);
@@ -116,7 +126,7 @@ class CaseRun {
     if (options_.timeout_seconds > 0) outcome_.apply(Law::hang);
     std::int32_t result = ASSAY_OK;
     const auto enqueue = [&] { result = returned(loaded_.subject->run(&call, &message_)); };
-    const bool keeps_to_stream = (contract_.takes & ASSAY_GRAPHS) != 0;
+    const bool keeps_to_stream = claim_.takes(ASSAY_GRAPHS);
     if (replays > 0 && loaded_.gpu != nullptr && keeps_to_stream) {
       loaded_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
       return result;
@@ -143,7 +153,11 @@ class CaseRun {
       outcome_.warning = fmt::format("{}: {}", warning->kind, warning->detail);
     if (const auto finding = loaded_.emulator->finding()) {
       outcome_.apply(law_of_finding(finding->kind));
-      throw Violation{law_of_finding(finding->kind), finding->detail};
+      Violation violation{law_of_finding(finding->kind), finding->detail};
+      if (violation.law == Law::alignment && outcome_.reached.has(Trait::offset))
+        violation.notes = {
+            "an operand has an offset: if the kernel needs an alignment, the claim must state it"};
+      throw Violation(violation);
     }
   }
 
@@ -173,7 +187,7 @@ class CaseRun {
     outcome_.detail = fmt::format("refused, as it must be: {}", message_.text);
   }
 
-  void run_rounds(PreparedCall& prepared, int first, int end) {
+  void run_rounds(GuardedCall& prepared, int first, int end) {
     std::int32_t result = ASSAY_OK;
     {
       const fixtures::Deadline deadline = deadline_for_the_subject();
@@ -187,7 +201,7 @@ class CaseRun {
     for (int round = first; round < end; ++round) judge_round(prepared, round, result);
   }
 
-  void judge_round(PreparedCall& prepared, int round, std::int32_t result) {
+  void judge_round(GuardedCall& prepared, int round, std::int32_t result) {
     prepared.select(round);
     if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
       prepared.record_leading_outputs(outcome_);
@@ -195,19 +209,23 @@ class CaseRun {
     outcome_.apply(Law::status);
     expect_success(result);
 
-    const std::uint64_t digest = prepared.output().digest(order_of(problem_.output_dtype));
+    const std::uint64_t digest = prepared.digest();
     if (round == 0 || digest != outcome_.digest) {
-      if (problem_.output.count() > 0 && !test_.out_alias) outcome_.apply(Law::written);
-      prepared.check_values(outcome_);
+      prepared.check_values(outcome_, options_.record_outputs);
       if (!test_.want.empty()) outcome_.apply(Law::want);
       prepared.check_want();
     }
     if (round == 0) {
       outcome_.digest = digest;
-    } else if (!test_.atomic && !allows(contract_, ASSAY_VARYING_BITS)) {
+    } else if (!test_.atomic && !allows(claim_.contract, ASSAY_VARYING_BITS)) {
       outcome_.apply(Law::repeatable);
       if (digest != outcome_.digest)
-        throw Violation{Law::repeatable, "two runs gave different bits, each within its bound"};
+        throw Violation{
+            Law::repeatable,
+            "two runs gave different bits, each within its bound",
+            Severity::gross,
+            {test_.op->signature ? "the claim would allow it with the precision 'atomics'"
+                                 : "the contract would allow it with VARYING_BITS in allows"}};
     }
     outcome_.apply(Law::untouched);
     prepared.check_untouched();
@@ -218,7 +236,7 @@ class CaseRun {
   const Case& test_;
   const Problem& problem_;
   const JudgeOptions& options_;
-  const AssayContract& contract_;
+  const Claim& claim_;
   Outcome& outcome_;
   AssayPlan plan_{};
   AssayMessage message_{};
@@ -237,9 +255,14 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declarat
   try {
     if (const auto objection = objection_to(test, problem, declaration))
       throw Unsupported{*objection};
-    CaseRun(loaded, test, problem, options, declaration.claim_for(test)->contract, outcome).run();
+    CaseRun(loaded, test, problem, options, *declaration.claim_for(test), outcome).run();
   } catch (const Violation& violation) {
     conclude(Verdict::fail, violation.law, violation.detail);
+    outcome.severity = violation.severity;
+    outcome.notes = violation.notes;
+  } catch (const BrokenReference& broken) {
+    conclude(Verdict::skipped, Law::status, broken.cause);
+    outcome.was_refused = true;
   } catch (const fixtures::DeviceFault& fault) {
     conclude(Verdict::fail, Law::crash, fmt::format("CUDA reports: {}", fault.what()));
     outcome.spoils_process = true;

@@ -19,10 +19,24 @@ constexpr std::string_view name_of(Verdict verdict) {
   return verdict_names[static_cast<std::size_t>(verdict)];
 }
 
+// Of a wrong value: a last few digits, more than that, or NaN or infinity from finite inputs.
+// Failures are told apart by it, so that a lesser one hides no worse one.
+enum class Severity : std::uint8_t { slight, gross, non_finite };
+inline constexpr std::array<std::string_view, 3> severity_names{"slight", "gross", "non_finite"};
+
 // Thrown by whatever sees a law broken.
 struct Violation {
   Law law;
   std::string detail;
+  Severity severity = Severity::gross;
+  // The inputs, how far off it is, and what would allow it.
+  std::vector<std::string> notes{};
+};
+
+// An output that passed only by the claim's allowances.
+struct LetThrough {
+  std::string detail{};
+  double error = -1;  // relative
 };
 
 inline constexpr int shown_outputs = 16;
@@ -45,10 +59,13 @@ struct Outcome {
   double bound_used = -1;
   // The first of the emulator's.
   std::string warning{};
-  // It was skipped because the subject does what cannot be emulated.
+  // It was skipped because the subject does what cannot be emulated, or its reference is broken.
   bool was_refused = false;
   // It holds only if the worker dies before it sends another.
   bool is_provisional = false;
+  Severity severity = Severity::gross;
+  std::vector<std::string> notes{};
+  LetThrough let_through{};
 
   void apply(Law applied) { laws_applied.set(static_cast<std::size_t>(applied)); }
 };

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "properties/case/line.hpp"
 #include "properties/case/values.hpp"
+#include "properties/judge/advice.hpp"
 
 namespace assay::properties {
 namespace {
 
-using fixtures::Bits;
 using fixtures::KeyRange;
 using reference::Interval;
 
@@ -30,171 +29,167 @@ KeyRange keys_of(const Interval& allowed, DType dtype, const fixtures::ElementOr
           allowed.allows_nan};
 }
 
-// Of the way from the ideal value to the bound on that side: 2 stands for anything beyond it.
-double share_used(const Interval& allowed, Real got) {
-  if (!allowed.contains(got)) return 2;
-  const Real room = (got > allowed.ideal ? allowed.high : allowed.low) - allowed.ideal;
-  const Real share = got == allowed.ideal ? 0 : (got - allowed.ideal) / room;
-  return std::isfinite(share) && std::isfinite(room) ? static_cast<double>(share) : -1;
-}
-
-std::string describe_index(const Shape& shape, Index logical) {
-  if (shape.size() < 2) return fmt::format("output[{}]", logical);
-  Shape coordinates(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0; logical /= shape[axis])
-    coordinates[axis] = logical % shape[axis];
-  return fmt::format("output[{}]", fmt::join(coordinates, ","));
-}
+// Explaining a case judges its outputs again, which a larger one is spared.
+constexpr Index most_elements_explained = Index{1} << 20;
 
 }  // namespace
-
-fixtures::ElementOrder order_of(DType dtype) {
-  return {size_of(dtype), format_of(dtype).is_signed,
-          is_float(dtype) ? encode(dtype, reference::infinity) : 0};
-}
 
 PreparedCall::PreparedCall(const fixtures::LoadedSubject& loaded, const Case& test,
                            const Problem& problem, const AssayCall& unplaced, const AssayPlan& plan,
                            const AssayContract& contract)
-    : test_(test),
-      problem_(problem),
+    : GuardedCall(test, problem, unplaced, contract),
+      contract_(contract),
+      depth_(plan.depth),
       patterns_(patterns_of(test, problem)),
-      buffers_(loaded, buffer_plans(plan), poisons.size()),
       output_buffer_(static_cast<std::size_t>(test.out_alias.value_or(test.op->inputs))),
-      call_(unplaced),
-      allowed_(test, problem, patterns_, plan.depth, contract),
-      keeps_to_stream_((contract.takes & ASSAY_GRAPHS) != 0) {
-  call_.workspace_bytes = plan.workspace_bytes;
-  call_.stream = loaded.stream();
-}
-
-std::vector<fixtures::BufferPlan> PreparedCall::buffer_plans(const AssayPlan& plan) const {
+      allowed_(test, problem, patterns_, plan.depth, contract) {
   constexpr std::array<const char*, max_inputs> names{"input a", "input b", "input c"};
   std::vector<fixtures::BufferPlan> plans;
-  for (int input = 0; input < test_.op->inputs; ++input) {
-    const bool is_output = test_.out_alias == input;
-    plans.push_back({is_output ? "the output" : names[input], problem_.inputs[input].stored,
+  for (int input = 0; input < test.op->inputs; ++input) {
+    const bool is_output = test.out_alias == input;
+    plans.push_back({is_output ? "the output" : names[input], problem.inputs[input].stored,
                      &patterns_[input], is_output});
   }
-  if (!test_.out_alias) plans.push_back({"the output", problem_.output, nullptr, true});
-  plans.push_back(
-      {"the workspace", {{static_cast<Index>(plan.workspace_bytes)}, {1}}, nullptr, true, true});
-  return plans;
+  if (!test.out_alias) plans.push_back({"the output", problem.output, nullptr, true});
+  allocate(loaded, std::move(plans), plan);
 }
 
-int PreparedCall::prepare(int first) {
-  const int end = first + buffers_.copies();
-  for (int round = end - 1; round >= first; --round) {
-    select(round);
-    buffers_.reset(poison_);
-  }
-  buffers_.hand_over({test_.schedule + static_cast<std::uint64_t>(first),
-                      static_cast<int>(call_.limits.multiprocessors), call_.max_shared_bytes,
-                      keeps_to_stream_});
-  return end;
-}
-
-void PreparedCall::select(int round) {
-  poison_ = poisons[round];
-  buffers_.select(round % buffers_.copies());
+void PreparedCall::place_operands() {
   for (int input = 0; input < call_.input_count; ++input)
-    call_.inputs[input].data = buffers_.origin(input);
-  call_.output.data = buffers_.origin(output_buffer_);
-  call_.workspace = buffers_.origin(buffers_.size() - 1);
+    call_.inputs[input].data = buffers_->origin(input);
+  call_.output.data = buffers_->origin(output_buffer_);
 }
 
-Bits PreparedCall::poison_bits() const {
-  return poison_ * Bits{0x0101010101010101} >> (64 - 8 * size_of(problem_.output_dtype));
+std::uint64_t PreparedCall::digest() const {
+  return first_output().digest(order_of(problem_.output_dtype));
 }
 
-void PreparedCall::check_values(Outcome& outcome, std::optional<Index> budget) {
+void PreparedCall::note_non_finite_inputs(Traits& traits) const {
+  for (std::size_t input = 0; input < patterns_.size(); ++input)
+    note_non_finite(patterns_[input], problem_.inputs[input].dtype, traits);
+}
+
+Real PreparedCall::got_at(Index index) const {
+  return decode(problem_.output_dtype, first_output().element(index));
+}
+
+Interval PreparedCall::allowed_at(AllowedOutputs& allowed, Index index) const {
+  return allowed.allows_any_tie() ? allowed.among_ties(index, got_at(index)) : allowed.at(index);
+}
+
+std::optional<Index> PreparedCall::first_wrong(Index first, const AllowedOutputs::Stretch& stretch,
+                                               Outcome& outcome) {
   const DType dtype = problem_.output_dtype;
   const fixtures::ElementOrder order = order_of(dtype);
-  const Index count = problem_.output.count();
-  const Index cost = test_.op->removes_axes() ? std::max<Index>(problem_.reduced_count, 1) : 1;
   std::vector<KeyRange> ranges;
-  const auto check = [&](Index first, Index end, Index period) {
-    ranges.clear();
-    for (Index index = first; index < first + period; ++index) {
-      const Interval allowed = allowed_.at(index);
-      outcome.apply(allowed.is_exact() ? Law::exact : Law::bound);
-      if (index < shown_outputs && !allowed.is_exact()) {
-        outcome.bound_used = std::max(outcome.bound_used,
-                                      share_used(allowed, decode(dtype, output().element(index))));
-      }
-      ranges.push_back(keys_of(allowed, dtype, order));
-      poison_could_pass_ = poison_could_pass_ || order.accepts(ranges.back(), poison_bits());
-    }
-    if (const auto wrong = output().first_outside(first, end, order, ranges))
-      throw wrong_element(*wrong);
-  };
-
-  const AllowedOutputs::Stretch whole =
-      count > 0 ? allowed_.stretch_from(0) : AllowedOutputs::Stretch{0, 0};
-  if (budget && (whole.end == count ? whole.period : count) > std::max<Index>(*budget / cost, 1)) {
-    constexpr Index most_samples = 16;
-    const Index samples = std::clamp<Index>(*budget / cost, 2, most_samples);
-    const Index length = std::clamp<Index>(*budget / cost / samples, 1, count);
-    for (Index sample = 0; sample < samples; ++sample) {
-      const Index first = (count - length) / (samples - 1) * sample;
-      const Index from = sample + 1 == samples ? count - length : first;
-      check(from, from + length, length);
-    }
-    return;
+  for (Index index = first; index < first + stretch.period; ++index) {
+    const Interval allowed = allowed_at(allowed_, index);
+    outcome.apply(allowed.is_exact() ? Law::exact : Law::bound);
+    if (index < shown_outputs && !allowed.is_exact())
+      outcome.bound_used = std::max(outcome.bound_used, share_used(allowed, got_at(index)));
+    ranges.push_back(keys_of(allowed, dtype, order));
+    poison_could_pass_ = poison_could_pass_ || order.accepts(ranges.back(), poison_bits(dtype));
   }
+  return first_output().first_outside(first, stretch.end, order, ranges);
+}
+
+void PreparedCall::check_values(Outcome& outcome, bool explains) {
+  const Index count = problem_.output.count();
+  if (count > 0 && !test_.out_alias) outcome.apply(Law::written);
   for (Index first = 0; first < count;) {
     const AllowedOutputs::Stretch stretch = allowed_.stretch_from(first);
-    check(first, stretch.end, stretch.period);
+    if (const auto wrong = first_wrong(first, stretch, outcome))
+      throw worst_from(*wrong, !outcome.reached.has(Trait::non_finite), explains);
     first = stretch.end;
+  }
+  note_let_through(outcome);
+}
+
+void PreparedCall::check_sample(Index budget) {
+  constexpr Index most_samples = 16;
+  const Index count = problem_.output.count();
+  const Index affordable =
+      budget / (test_.op->removes_axes() ? std::max<Index>(problem_.reduced_count, 1) : 1);
+  Outcome outcome;
+  const AllowedOutputs::Stretch whole =
+      count > 0 ? allowed_.stretch_from(0) : AllowedOutputs::Stretch{0, 0};
+  if ((whole.end == count ? whole.period : count) <= std::max<Index>(affordable, 1))
+    return check_values(outcome, false);
+  const Index samples = std::clamp<Index>(affordable, 2, most_samples);
+  const Index length = std::clamp<Index>(affordable / samples, 1, count);
+  for (Index sample = 0; sample < samples; ++sample) {
+    const Index first =
+        sample + 1 == samples ? count - length : (count - length) / (samples - 1) * sample;
+    if (const auto wrong = first_wrong(first, {first + length, length}, outcome))
+      throw worst_from(*wrong, false, false);
   }
 }
 
-Violation PreparedCall::wrong_element(Index index) {
+// So that a slight error early in the output does not hide a gross one after it.
+Violation PreparedCall::worst_from(Index first, bool has_finite_inputs, bool explains) {
+  constexpr Index most_outputs_searched = 1024;
   const DType dtype = problem_.output_dtype;
-  const Interval allowed = allowed_.at(index);
-  const Bits bits = output().element(index);
-  const std::string bound =
-      allowed.is_exact()
-          ? "exact"
-          : fmt::format("[{}, {}]{}", number_text(allowed.low, dtype),
-                        number_text(allowed.high, dtype), allowed.allows_nan ? " or nan" : "");
-  std::string detail = fmt::format(
-      "{}: got {}, want {}, bound {}", describe_index(problem_.output.shape, index),
-      number_text(decode(dtype, bits), dtype), number_text(allowed.ideal, dtype), bound);
-  if (bits == poison_bits() && !test_.out_alias)
-    return {Law::written, detail + "; it holds poison"};
-  return {allowed.is_exact() ? Law::exact : Law::bound, detail};
+  const auto describe = [&](Index index) {
+    return describe_element("output", problem_.output.shape, index, dtype, got_at(index),
+                            allowed_at(allowed_, index));
+  };
+  const auto holds_poison = [&](Index index) {
+    return !test_.out_alias && first_output().element(index) == poison_bits(dtype);
+  };
+  if (holds_poison(first)) return {Law::written, describe(first) + "; it holds poison"};
+
+  const bool is_small = problem_.count <= most_elements_explained;
+  const Index end =
+      std::min(problem_.output.count(), first + (is_small ? most_outputs_searched : 1));
+  Index worst = first;
+  Miss miss = miss_of(allowed_at(allowed_, first), got_at(first), dtype, has_finite_inputs);
+  for (Index index = first + 1; index < end && miss.severity != Severity::non_finite; ++index) {
+    const Interval allowed = allowed_at(allowed_, index);
+    if (allowed.contains(got_at(index)) || holds_poison(index)) continue;
+    if (const Miss other = miss_of(allowed, got_at(index), dtype, has_finite_inputs);
+        other.severity > miss.severity) {
+      worst = index;
+      miss = other;
+    }
+  }
+
+  Violation violation{allowed_at(allowed_, worst).is_exact() ? Law::exact : Law::bound,
+                      describe(worst), miss.severity};
+  if (!explains || !is_small) return violation;
+  for (std::size_t input = 0; input < patterns_.size(); ++input)
+    note_input(std::string(1, static_cast<char>('a' + input)), problem_.inputs[input],
+               patterns_[input], violation.notes);
+  violation.notes.push_back(miss.text(dtype));
+  const auto change = change_that_allows(contract_, miss, [&](const AssayContract& changed) {
+    AllowedOutputs allowed(test_, problem_, patterns_, depth_, changed);
+    return allowed_at(allowed, worst).contains(got_at(worst));
+  });
+  if (change) violation.notes.push_back("the contract would allow it with " + *change);
+  return violation;
 }
 
-void PreparedCall::check_want() const {
-  const DType dtype = problem_.output_dtype;
-  for (Index index = 0; index < static_cast<Index>(test_.want.size()); ++index) {
-    const Real got = decode(dtype, output().element(index));
-    const Real want = is_float(dtype) ? round_to(dtype, test_.want[index]) : test_.want[index] + 0;
-    if (!reference::is_same_value(got, want)) {
-      throw Violation{Law::want, fmt::format("{}: got {}, want {}, bound exact",
-                                             describe_index(problem_.output.shape, index),
-                                             number_text(got, dtype), number_text(want, dtype))};
-    }
+void PreparedCall::note_let_through(Outcome& outcome) const {
+  const std::optional<AssayContract> strict = without_allowances(contract_);
+  if (!strict || problem_.count > most_elements_explained) return;
+  AllowedOutputs usual(test_, problem_, patterns_, depth_, *strict);
+  for (Index index = 0; index < std::min<Index>(problem_.output.count(), shown_outputs); ++index) {
+    const Interval allowed = allowed_at(usual, index);
+    const Real got = got_at(index);
+    if (allowed.contains(got) || relative_error(allowed, got) <= outcome.let_through.error)
+      continue;
+    outcome.let_through = {describe_element("output", problem_.output.shape, index,
+                                            problem_.output_dtype, got, allowed),
+                           relative_error(allowed, got)};
   }
 }
 
 void PreparedCall::check_output_is_unwritten() const {
   for (Index index = 0; index < problem_.output.count(); ++index) {
-    if (output().element(index) !=
-        (test_.out_alias ? patterns_[output_buffer_].at(index) : poison_bits())) {
-      throw Violation{Law::refusal, fmt::format("the call was refused, yet it wrote {}",
-                                                describe_index(problem_.output.shape, index))};
-    }
-  }
-}
-
-void PreparedCall::check_untouched() {
-  for (std::size_t buffer = 0; buffer < buffers_.size(); ++buffer) {
-    if (const auto damage = buffers_.buffer(buffer).find_damage(poison_)) {
-      const fixtures::BufferPlan& plan = buffers_.plan(buffer);
-      throw Violation{Law::untouched, fmt::format("byte {} of {} ({} bytes) changed", *damage,
-                                                  plan.name, plan.span_bytes())};
+    if (first_output().element(index) != (test_.out_alias ? patterns_[output_buffer_].at(index)
+                                                          : poison_bits(problem_.output_dtype))) {
+      throw Violation{Law::refusal,
+                      fmt::format("the call was refused, yet it wrote {}",
+                                  describe_index("output", problem_.output.shape, index))};
     }
   }
 }
@@ -203,7 +198,7 @@ void PreparedCall::record_leading_outputs(Outcome& outcome) {
   outcome.got.clear();
   outcome.want.clear();
   for (Index index = 0; index < std::min<Index>(problem_.output.count(), shown_outputs); ++index) {
-    outcome.got.push_back(output().element(index));
+    outcome.got.push_back(first_output().element(index));
     outcome.want.push_back(encode(problem_.output_dtype, allowed_.at(index).ideal));
   }
 }

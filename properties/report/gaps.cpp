@@ -139,6 +139,10 @@ void note_gaps_and_caveats(Group& group) {
         fmt::format("failing cases that were let through as known failures: {}", expected));
   for (const std::string& line : group.unconfirmed)
     group.caveats.push_back("a known failure was not confirmed, " + line);
+  for (const auto& [claim, worst] : group.let_through)
+    group.caveats.push_back(
+        fmt::format("{} passed {} cases only by its allowances; the worst is {}", claim,
+                    worst.cases, worst.text));
   note_emulation(group);
   note_laws(group);
 }

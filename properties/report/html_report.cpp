@@ -95,6 +95,7 @@ void add_failures(Element body, const Group& group) {
     heading.text(fmt::format("{}{}: {}",
                              failure.runs > 1 ? fmt::format(", in {} runs", failure.runs) : "",
                              record.is_shrunk ? "" : ", not shrunk", record.detail));
+    if (!record.notes.empty()) entry.add("p", fmt::to_string(fmt::join(record.notes, "; ")));
     entry.add("pre", failure.replay());
   }
   for (const std::string& line : group.unexpected_passes) {

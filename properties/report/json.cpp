@@ -15,6 +15,7 @@ std::string json_text(const Json& document) {
 
 Json json_number(Real value, DType dtype) {
   if (!std::isfinite(value) || (value == 0 && std::signbit(value))) return number_text(value);
+  if (dtype == DType::u64) return static_cast<std::uint64_t>(value);
   if (!is_float(dtype)) return static_cast<std::int64_t>(value);
   return static_cast<double>(value);
 }

@@ -28,6 +28,7 @@ Json group_json(const Group& group) {
     object["failures"].push_back({{"case", failure.record.line},
                                   {"law", failure.record.law},
                                   {"detail", failure.record.detail},
+                                  {"notes", failure.record.notes},
                                   {"replay", failure.replay()},
                                   {"runs", failure.runs}});
   }

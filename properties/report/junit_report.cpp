@@ -42,9 +42,10 @@ void add_cell(Suite& suite, const Group& group, const std::string& op, const std
   if (counts[static_cast<std::size_t>(Verdict::fail)] > 0) {
     Element failure = suite.mark(test, "failure", summary);
     for (const ReportedFailure& each : group.failures) {
-      if (each.op == op)
-        failure.line(fmt::format("law {}: {}", each.record.law, each.record.detail))
-            .line(each.replay());
+      if (each.op != op) continue;
+      failure.line(fmt::format("law {}: {}", each.record.law, each.record.detail));
+      for (const std::string& note : each.record.notes) failure.line(note);
+      failure.line(each.replay());
     }
   } else if (counts[static_cast<std::size_t>(Verdict::pass)] == 0) {
     suite.mark(test, "skipped", summary);

@@ -105,6 +105,13 @@ void add_failures(const Json& results, const std::filesystem::path& path, Group&
   for (const Json& warning : part(results, "warnings"))
     group.warnings.insert(
         fmt::format("{}; first in {}", warning.value("detail", ""), warning.value("case", "")));
+  for (const Json& entry : part(results, "let_through")) {
+    Group::WorstAllowed& worst = group.let_through[entry.at("claim")];
+    add_count(worst.cases, entry.at("cases"));
+    if (const double error = entry.at("error"); error > worst.error)
+      worst = {error, fmt::format("{}, in {}", entry.value("detail", ""), entry.value("case", "")),
+               worst.cases};
+  }
   for (const Json& line : part(results, "unconfirmed"))
     group.unconfirmed.insert(
         fmt::format("since {}: {}", line.value("reason", ""), line.value("case", "")));

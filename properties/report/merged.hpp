@@ -62,6 +62,12 @@ struct Group {
   std::set<std::string> unconfirmed{};  // known failures, each with the reason
   std::map<std::string, Index> refusals{};
   std::set<std::string> warnings{};
+  struct WorstAllowed {
+    double error = -1;
+    std::string text;
+    Index cases = 0;
+  };
+  std::map<std::string, WorstAllowed> let_through{};  // by claim
   bool used_source_emulator = false;
   // What was asked for and did not run, such as "shard 1/4 of seed 7 is missing".
   std::vector<std::string> gaps{};

@@ -67,6 +67,8 @@ std::string describe_failure(const Failure& failure, const ChosenSubject& chosen
       fmt::format("FAILED law {}: {}\n  case:   {}\n  seen:   {}\n", name_of(failure.law),
                   laws[static_cast<std::size_t>(failure.law)].meaning, to_line(failure.shrunk),
                   printable(failure.detail));
+  for (const std::string& note : failure.notes)
+    text += fmt::format("          {}\n", printable(note));
   if (failure.fingerprint.dtypes.count() > 1)
     text += fmt::format("  dtypes: {}\n", fmt::join(dtypes_of(failure.fingerprint), " "));
   if (!failure.reproduces)

@@ -30,7 +30,8 @@ Record record_of(const Json& run, const Json& failure) {
           numbers_text(failure.value("got", Json::array())),
           run.value("versions", none).value("subject", ""),
           failure.value("shrunk", true),
-          run.value("options", std::vector<std::string>{})};
+          run.value("options", std::vector<std::string>{}),
+          failure.value("notes", std::vector<std::string>{})};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Record {
   std::string release;  // of the subject
   bool is_shrunk = true;
   std::vector<std::string> options{};  // such as --arch and -D
+  std::vector<std::string> notes{};
 };
 
 bool looks_like_json(std::string_view text);

@@ -38,6 +38,8 @@ Json failure_json(const Failure& failure, const ChosenSubject& chosen) {
   return {{"case", to_line(failure.shrunk)},
           {"law", name_of(failure.law)},
           {"detail", failure.detail},
+          {"severity", severity_names[static_cast<std::size_t>(failure.severity)]},
+          {"notes", failure.notes},
           {"got", json_numbers(failure.got, output)},
           {"want", json_numbers(failure.want, output)},
           {"dtypes", dtypes_of(failure.fingerprint)},
@@ -115,6 +117,7 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
        {"reasons", {{"unsupported", tally.objections}, {"skipped", tally.lacks}}},
        {"refusals", tally.refusals},
        {"warnings", Json::array()},
+       {"let_through", Json::array()},
        {"edges", counts_by_name(edges, tally.edges_reached)},
        {"laws", counts_by_name(laws, tally.laws_applied)}});
   for (const Failure& failure : tally.failures)
@@ -123,6 +126,13 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
     results["warnings"].push_back({{"detail", warning.text},
                                    {"case", to_line(warning.first_case)},
                                    {"cases", warning.cases}});
+  }
+  for (const auto& [claim, allowed] : tally.let_through) {
+    results["let_through"].push_back({{"claim", claim},
+                                      {"detail", allowed.worst.detail},
+                                      {"error", allowed.worst.error},
+                                      {"case", to_line(allowed.worst_case)},
+                                      {"cases", allowed.cases}});
   }
   for (const auto& [line, reason] : settings.known.unconfirmed)
     results["unconfirmed"].push_back({{"case", line}, {"reason", reason}});

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "properties/case/signature_case.hpp"
 #include "properties/case/values.hpp"
 
 namespace assay::properties {
@@ -49,7 +50,27 @@ void move_planted(std::vector<Planted>& set, const Shape& old_shape, const Shape
 
 }  // namespace
 
+Case with_dimensions(const Case& test, const Shape& dimensions) {
+  Case bare = test;
+  bare.shape = dimensions;
+  bare.operands.assign(test.operands.size(), {});
+  if (!is_valid(bare)) return bare;
+  for (std::size_t place = 0; place < test.operands.size(); ++place) {
+    const reference::Operand& operand = test.op->signature->operands[place];
+    TensorSpec& spec = bare.operands[place] = test.operands[place];
+    if (spec.strides)
+      spec.strides = refitted(*spec.strides, shape_of(test, operand), shape_of(bare, operand));
+    move_planted(spec.set, shape_of(test, operand), shape_of(bare, operand));
+  }
+  return bare;
+}
+
 Case with_extent(Case test, std::size_t axis, Index extent) {
+  if (test.op->signature) {
+    Shape dimensions = test.shape;
+    dimensions[axis] = extent;
+    return with_dimensions(test, dimensions);
+  }
   const Shape old_output = resolve(test).output.shape;
   const Shape old_shape = test.shape;
   const std::size_t from_end = old_shape.size() - axis;

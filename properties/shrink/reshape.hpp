@@ -6,6 +6,8 @@
 namespace assay::properties {
 
 Case with_extent(Case test, std::size_t axis, Index extent);
+// For a signature.
+Case with_dimensions(const Case& test, const Shape& dimensions);
 // For an axis of extent 1.
 Case without_axis(Case test, std::size_t axis);
 // The axis joined to the one before it, if both are reduced or both kept, in a dense case.

@@ -7,6 +7,7 @@
 
 #include "properties/case/line.hpp"
 #include "properties/shrink/reshape.hpp"
+#include "properties/shrink/signature_steps.hpp"
 
 namespace assay::properties {
 namespace {
@@ -29,7 +30,8 @@ auto complexity(const Case& test) {
   for (const Index extent : test.shape) extents += extent;
   const std::string line = to_line(test);
   return std::tuple(problem.count, test.shape.size(), extents,
-                    std::count_if(test.inputs.begin(), test.inputs.end(), is_obscure),
+                    std::ranges::count_if(test.inputs, is_obscure) +
+                        std::ranges::count_if(test.operands, is_obscure),
                     std::count(line.begin(), line.end(), ' '), line.size(), line);
 }
 
@@ -184,6 +186,10 @@ void offer_planted_values(const Case& test, Candidates& candidates) {
 std::vector<Case> simplifications(const Case& test) {
   if (!test.want.empty()) return {};  // it holds for this case alone
   Candidates candidates(test);
+  if (test.op->signature) {
+    offer_signature_steps(test, [&](const Case& candidate) { candidates.offer(candidate); });
+    return candidates.take();
+  }
   offer_fewer_options(candidates);
   offer_smaller_shapes(test, candidates);
   offer_plainer_details(test, candidates);

@@ -82,7 +82,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   for (const reference::SharedOperation& op : reference::built_in_operations()) {
     const Index cases =
         (op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2 : 12) * patience;
-    for (const DType dtype : reference::all_dtypes) {
+    for (const DType dtype : reference::basic_dtypes) {
       if (!op->dtypes.has(dtype)) continue;
       const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
       std::set<std::string> kinds;
@@ -96,7 +96,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   }
   // No small row outgrows shared memory.
   for (const char* const op : {"softmax", "log_softmax"}) {
-    for (const DType dtype : reference::all_dtypes) {
+    for (const DType dtype : reference::basic_dtypes) {
       if (!is_float(dtype)) continue;
       const Generator generator(library, {{op}, {dtype}, {Family::large}}, 0);
       const std::size_t left = never_launched().size();

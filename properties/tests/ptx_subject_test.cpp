@@ -120,8 +120,9 @@ ASSAY_SUBJECT("mine", subject) {
 TEST_F(EmulatorOfASourceFile, IsCompiledAgainOnlyWhenAHeaderOrAFlagChanges) {
   expect_check({"-DBAD_ARCH=800"}, 0, AllOf(HasSubstr("Compiling"), HasSubstr("as sm_90")));
   expect_check({"-DBAD_ARCH=800"}, 0, Not(HasSubstr("Compiling")));
-  expect_check({"-DBAD_ARCH=800", "--arch", "sm_80"}, 1,
-               AllOf(HasSubstr("as sm_80"), HasSubstr("kernels.cu' '-DBAD_ARCH=800' '--arch=sm_80'")));
+  expect_check(
+      {"-DBAD_ARCH=800", "--arch", "sm_80"}, 1,
+      AllOf(HasSubstr("as sm_80"), HasSubstr("kernels.cu' '-DBAD_ARCH=800' '--arch=sm_80'")));
   header = folder.with("the sign.cuh", "#define SIGN +");
   expect_check({"-DBAD_ARCH=800"}, 1, HasSubstr("FAILED law exact"));
 }

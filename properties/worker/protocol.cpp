@@ -20,7 +20,9 @@ namespace assay::properties {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JudgeOptions, record_outputs, timeout_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSettings, subject, backend, for_sanitizer, judging,
                                    emulation, module, loads_no_subject)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, expression, form, inputs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, expression, form, inputs, signature, constraints,
+                                   precision)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LetThrough, detail, error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, op, dtype, output, contract, definition)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, name, release, claims, claims_are_offers)
 
@@ -54,7 +56,7 @@ std::string encode(const Outcome& outcome) {
   return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
                   outcome.reached.bits.to_ulong(), outcome.digest, outcome.got, outcome.want,
                   outcome.spoils_process, outcome.bound_used, outcome.warning, outcome.was_refused,
-                  outcome.is_provisional});
+                  outcome.is_provisional, outcome.severity, outcome.notes, outcome.let_through});
 }
 
 Outcome decode_outcome(std::string_view message) {
@@ -71,7 +73,10 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(9),
           fields.at(10),
           fields.at(11),
-          fields.at(12)};
+          fields.at(12),
+          fields.at(13),
+          fields.at(14),
+          fields.at(15)};
 }
 
 Channel::~Channel() { close(socket_); }

@@ -9,6 +9,7 @@ DType Operation::input_dtype(DType dtype, int input) const {
 }
 
 DType Operation::default_output(DType dtype) const {
+  if (signature) return signature->operands[signature->outputs[0]].dtype.value_or(dtype);
   if (gives == Gives::boolean || fold == Fold::any || fold == Fold::all) return boolean;
   if (fold == Fold::argmin || fold == Fold::argmax || fold == Fold::last_positive) return i64;
   return (fold == Fold::sum || fold == Fold::prod || is_scan()) && !is_float(dtype) ? i64 : dtype;

@@ -8,6 +8,7 @@
 
 #include "reference/numbers/arithmetic.hpp"
 #include "reference/oracles/fold.hpp"
+#include "reference/signature/signature.hpp"
 
 namespace assay::reference {
 
@@ -33,6 +34,8 @@ struct Operation {
   // Takes the place of `element` where a user's function needs a whole row.
   RowReference rows{};
   RowResult row_result = RowResult::share;
+  // With one, its operands take the place of `inputs`, and its claim holds the reference.
+  std::shared_ptr<const Signature> signature{};
 
   [[nodiscard]] bool is_built_in(std::string_view as) const { return !is_users && name == as; }
   [[nodiscard]] bool is_elementwise() const { return fold == Fold::none; }

@@ -12,15 +12,20 @@ constexpr int bias_of(const Format& format) { return (1 << (format.exponent_bits
 constexpr Bits infinity_bits(const Format& format) {
   return low_bits(format.exponent_bits) << (format.precision - 1);
 }
+constexpr int sign_place(const Format& format) { return 8 * format.size - 1; }
+// The least magnitude that is not finite.
+constexpr Bits end_bits(const Format& format) {
+  return format.has_infinity ? infinity_bits(format) : low_bits(sign_place(format));
+}
 
 double power_of_two(int exponent) { return std::bit_cast<double>(Bits(exponent + 1023) << 52); }
 
-Real decode_half(const Format& format, Bits bits) {
+Real decode_narrow(const Format& format, Bits bits) {
   const int fraction_bits = format.precision - 1;
-  const Bits magnitude = bits & low_bits(15);
-  const double sign = (bits >> 15 & 1) != 0 ? -1 : 1;
-  if (magnitude > infinity_bits(format)) return not_a_number;
-  if (magnitude == infinity_bits(format)) return sign * infinity;
+  const Bits magnitude = bits & low_bits(sign_place(format));
+  const double sign = (bits >> sign_place(format) & 1) != 0 ? -1 : 1;
+  if (magnitude >= end_bits(format))
+    return format.has_infinity && magnitude == end_bits(format) ? sign * infinity : not_a_number;
   const auto field = static_cast<int>(magnitude >> fraction_bits);
   const Bits significand = (magnitude & low_bits(fraction_bits)) | Bits(field != 0)
                                                                        << fraction_bits;
@@ -36,9 +41,9 @@ Bits magnitude_rounded_to_odd(Real magnitude) {
   return (nearest > magnitude ? bits - 1 : bits) | 1;
 }
 
-Bits encode_half(const Format& format, Real value) {
-  if (std::isnan(value)) return low_bits(15);
-  const Bits sign = std::signbit(value) ? Bits{1} << 15 : 0;
+Bits encode_narrow(const Format& format, Real value) {
+  if (std::isnan(value)) return low_bits(sign_place(format));
+  const Bits sign = std::signbit(value) ? Bits{1} << sign_place(format) : 0;
   const Bits wide = magnitude_rounded_to_odd(std::fabs(value));
   const int field = static_cast<int>(wide >> 52) - 1023 + bias_of(format);
   const int dropped = 53 - format.precision + std::max(1 - field, 0);
@@ -49,7 +54,7 @@ Bits encode_half(const Format& format, Real value) {
   Bits kept = significand >> dropped;
   if (remainder > half || (remainder == half && kept % 2 == 1)) ++kept;
   const Bits magnitude = (Bits(std::max(field, 1) - 1) << (format.precision - 1)) + kept;
-  return sign | std::min(magnitude, infinity_bits(format));
+  return sign | std::min(magnitude, end_bits(format) - (format.has_infinity ? 0 : 1));
 }
 
 }  // namespace
@@ -58,7 +63,9 @@ Real decode(DType dtype, Bits bits) {
   switch (dtype) {
     case DType::f16:
     case DType::bf16:
-      return decode_half(format_of(dtype), bits);
+    case DType::e4m3:
+    case DType::e5m2:
+      return decode_narrow(format_of(dtype), bits);
     case DType::f32:
       return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
     case DType::f64:
@@ -69,21 +76,22 @@ Real decode(DType dtype, Bits bits) {
       return static_cast<std::int32_t>(bits);
     case DType::i64:
       return static_cast<Real>(static_cast<std::int64_t>(bits));
-    case DType::u8:
-    case DType::boolean:
-      break;
+    case DType::i16:
+      return static_cast<std::int16_t>(bits);
+    default:
+      return static_cast<Real>(bits & low_bits(8 * size_of(dtype)));
   }
-  return static_cast<std::uint8_t>(bits);
 }
 
 Bits encode(DType dtype, Real value) {
   if (dtype == DType::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   if (dtype == DType::f64) return std::bit_cast<Bits>(static_cast<double>(value));
-  if (is_half(dtype)) return encode_half(format_of(dtype), value);
+  if (is_float(dtype)) return encode_narrow(format_of(dtype), value);
   if (dtype == DType::boolean) return value != 0 ? 1 : 0;
   if (std::isnan(value)) return 0;
-  const auto integer = static_cast<std::int64_t>(std::clamp(value, least(dtype), largest(dtype)));
-  return static_cast<Bits>(integer) & low_bits(8 * size_of(dtype));
+  const Real inside = std::clamp(value, least(dtype), largest(dtype));
+  if (inside >= 0) return static_cast<Bits>(inside);
+  return static_cast<Bits>(static_cast<std::int64_t>(inside)) & low_bits(8 * size_of(dtype));
 }
 
 Real wrap_to(DType dtype, Bits bits) {
@@ -97,7 +105,7 @@ Real cast(DType from, DType to, Real value) {
 
 Real largest(DType dtype) {
   const Format& format = format_of(dtype);
-  return is_float(dtype) ? decode(dtype, infinity_bits(format) - 1)
+  return is_float(dtype) ? decode(dtype, end_bits(format) - 1)
                          : static_cast<Real>(low_bits(format.precision));
 }
 
@@ -120,7 +128,7 @@ Real ulp_at(DType dtype, Real value) {
 
 Real step_outwards(DType dtype, Real value, int steps) {
   const auto magnitude = static_cast<std::int64_t>(encode(dtype, std::fabs(value)));
-  const auto limit = static_cast<std::int64_t>(infinity_bits(format_of(dtype)));
+  const auto limit = static_cast<std::int64_t>(encode(dtype, infinity));
   const auto moved = static_cast<Bits>(std::clamp<std::int64_t>(magnitude + steps, 0, limit));
   return std::copysign(decode(dtype, moved), value);
 }

@@ -17,7 +17,8 @@ inline constexpr Real infinity = std::numeric_limits<Real>::infinity();
 inline constexpr Real not_a_number = std::numeric_limits<Real>::quiet_NaN();
 
 Real decode(DType dtype, Bits bits);
-// To a float: one rounding to nearest even. To an integer: truncate, saturate, NaN gives 0.
+// To a float: one rounding to nearest even, which saturates if it has no infinity. To an integer:
+// truncate, saturate, NaN gives 0.
 Bits encode(DType dtype, Real value);
 inline Real round_to(DType dtype, Real value) { return decode(dtype, encode(dtype, value)); }
 // The low bits of a two's complement integer; for bool, whether any is set.

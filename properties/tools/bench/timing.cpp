@@ -1,9 +1,15 @@
 #include "properties/tools/bench/timing.hpp"
 
+#include <numeric>
+
 #include "fixtures/system/errors.hpp"
+#include "properties/case/dimensions.hpp"
 #include "properties/contract/scope.hpp"
 #include "properties/judge/call.hpp"
+#include "properties/judge/judge.hpp"
 #include "properties/judge/prepared_call.hpp"
+#include "properties/judge/signature_call.hpp"
+#include "properties/shrink/reshape.hpp"
 
 namespace assay::properties {
 namespace {
@@ -11,40 +17,39 @@ namespace {
 // Reference evaluations for the check; a larger output is sampled evenly, ends included.
 constexpr Index check_budget = Index{1} << 18;
 
-void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing& timing) {
-  const Declaration subject = read_declaration(*loaded.subject);
-  Case test = workload;
-  test.op = subject.catalogue.find(test.op->name, test.dtype, test.out_dtype);
-  const Problem problem = resolve(test);
-  if (const auto objection = objection_to(test, problem, subject);
-      objection || !subject.claim_for(test)->takes(ASSAY_GRAPHS)) {
-    timing.verdict = objection ? Verdict::unsupported : Verdict::skipped;
-    timing.detail = objection.value_or("timing needs a subject that claims ASSAY_GRAPHS");
-    return;
+// The whole of a signature's reference must run, so its check is of a smaller case.
+Case smaller_for_a_check(Case test) {
+  constexpr double most_work = 1 << 22;
+  const auto work = [&] {
+    return std::accumulate(test.shape.begin(), test.shape.end(), 1.0, std::multiplies{});
+  };
+  for (std::size_t stuck = 0;
+       stuck < test.shape.size() && (work() > most_work || resolve(test).count > check_budget);) {
+    // The first dimensions go first: the last ones mostly choose the kernel's path.
+    const auto smaller = with_smaller_dimension(test, stuck, (test.shape[stuck] + 1) / 2);
+    if (test.shape[stuck] > 3 && smaller && is_valid(with_dimensions(test, *smaller))) {
+      test = with_dimensions(test, *smaller);
+    } else {
+      ++stuck;
+    }
   }
-  const AssayContract& contract = subject.claim_for(test)->contract;
-  const AssayCall unplaced = unplaced_call(test, problem, loaded.device.multiprocessors);
-  AssayPlan plan{};
-  AssayMessage message{};
-  std::int32_t result = loaded.subject->plan(&unplaced, &plan, &message);
-  if (result == ASSAY_UNSUPPORTED) {
-    timing.verdict = Verdict::unsupported;
-    return;
-  }
-  if (result != ASSAY_OK) throw Violation{Law::status, message.text};
+  return test;
+}
 
-  PreparedCall prepared(loaded, test, problem, unplaced, plan, contract);
+void run_once(const fixtures::LoadedSubject& loaded, GuardedCall& prepared) {
+  AssayMessage message{};
   prepared.prepare(0);
-  result = loaded.subject->run(&prepared.call(), &message);
+  const std::int32_t result = loaded.subject->run(&prepared.call(), &message);
   prepared.buffers().collect();
   if (result != ASSAY_OK) throw Violation{Law::status, message.text};
-  Outcome outcome;
-  prepared.check_values(outcome, check_budget);
+}
 
+void time_calls(const fixtures::LoadedSubject& loaded, const AssayCall& call, Timing& timing) {
+  AssayMessage message{};
   const int calls = calls_per_graph(timing.bytes);
   std::vector<double> times = loaded.gpu->replay_as_graph(
       [&] {
-        for (int call = 0; call < calls; ++call) loaded.subject->run(&prepared.call(), &message);
+        for (int each = 0; each < calls; ++each) loaded.subject->run(&call, &message);
       },
       1 + timed_replays);
   times.erase(times.begin());  // the warm-up
@@ -53,11 +58,64 @@ void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing
   timing.spread = (times.back() - times.front()) / times[timed_replays / 2];
 }
 
+AssayPlan plan_for(const fixtures::LoadedSubject& loaded, const AssayCall& unplaced) {
+  AssayPlan plan{};
+  AssayMessage message{};
+  const std::int32_t result = loaded.subject->plan(&unplaced, &plan, &message);
+  if (result == ASSAY_UNSUPPORTED) throw Unsupported{message.text};
+  if (result != ASSAY_OK) throw Violation{Law::status, message.text};
+  return plan;
+}
+
+// The name may mean something else to this subject.
+Case as_read_by(const Declaration& subject, const Case& workload) try {
+  return parse_line(to_line(workload), subject.catalogue);
+} catch (const fixtures::BadInput& error) {
+  throw Unsupported{error.what()};
+}
+
+void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing& timing) {
+  const Declaration subject = read_declaration(*loaded.subject);
+  const Case test = as_read_by(subject, workload);
+  const Problem problem = resolve(test);
+  if (const auto objection = objection_to(test, problem, subject)) throw Unsupported{*objection};
+  const Claim& claim = *subject.claim_for(test);
+  if (!claim.takes(ASSAY_GRAPHS))
+    throw fixtures::CannotRun("timing needs a subject that claims ASSAY_GRAPHS");
+  AssayCall unplaced = unplaced_call(test, problem, loaded.device.multiprocessors);
+  if (!test.op->signature) {
+    PreparedCall prepared(loaded, test, problem, unplaced, plan_for(loaded, unplaced),
+                          claim.contract);
+    run_once(loaded, prepared);
+    prepared.check_sample(check_budget);
+    return time_calls(loaded, prepared.call(), timing);
+  }
+
+  const Case checked = smaller_for_a_check(test);
+  const Outcome outcome = judge(loaded, subject, checked, resolve(checked));
+  if (outcome.verdict == Verdict::fail)
+    throw Violation{outcome.law, to_line(checked) + ": " + outcome.detail};
+  if (outcome.verdict != Verdict::pass)
+    throw fixtures::CannotRun("it could not be checked first: " + outcome.detail);
+  const SignatureArguments arguments(test, problem);
+  unplaced.arguments = arguments.view();
+  GuardedSignatureCall prepared(loaded, test, problem, unplaced, plan_for(loaded, unplaced), claim);
+  run_once(loaded, prepared);
+  time_calls(loaded, prepared.call(), timing);
+}
+
 }  // namespace
 
 Index bytes_moved(const Case& test) {
   const Problem problem = resolve(test);
-  Index bytes = problem.output.count() * problem.output.element_size;
+  Index bytes = test.op->signature ? 0 : problem.output.count() * problem.output.element_size;
+  for (std::size_t place = 0; place < problem.operands.size(); ++place) {
+    const reference::Operand& operand = test.op->signature->operands[place];
+    const fixtures::Layout& layout = problem.operands[place].layout;
+    if (!operand.is_scalar)
+      bytes +=
+          (operand.is_input && operand.is_output ? 2 : 1) * layout.count() * layout.element_size;
+  }
   for (const Input& input : problem.inputs)
     bytes += input.stored.count() * input.stored.element_size;
   return bytes;

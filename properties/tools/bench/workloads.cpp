@@ -49,8 +49,16 @@ constexpr std::pair<std::string_view, std::string_view> standard[] = {
 };
 
 // Timing on constants would flatter a kernel, and hide a wrong index from the check before it.
-Workload with_random_data(std::string_view name, std::string_view line) {
-  Workload workload{std::string(name), parse_line(line)};
+Workload with_random_data(std::string_view name, std::string_view line,
+                          const Catalogue& catalogue = {}) {
+  Workload workload{std::string(name), parse_line(line, catalogue)};
+  for (std::size_t place = 0; place < workload.test.operands.size(); ++place) {
+    const reference::Operand& operand = workload.test.op->signature->operands[place];
+    Recipe& values = workload.test.operands[place].values;
+    if (values.kind == RecipeKind::exact && operand.is_input && !operand.is_scalar &&
+        !operand.range && is_float(operand.dtype.value_or(workload.test.dtype)))
+      values = {RecipeKind::normal, {0, 1}};
+  }
   for (TensorSpec& input : workload.test.inputs) {
     if (input.values.kind != RecipeKind::exact) continue;
     input.values = is_float(workload.test.dtype) ? Recipe{RecipeKind::normal, {0, 1}}
@@ -67,9 +75,9 @@ std::vector<Workload> standard_workloads() {
   return workloads;
 }
 
-Workload find_workload(std::string_view name_or_line) {
+Workload find_workload(std::string_view name_or_line, const Catalogue& catalogue) {
   if (name_or_line.find('=') != std::string_view::npos)
-    return with_random_data(name_or_line, name_or_line);
+    return with_random_data(name_or_line, name_or_line, catalogue);
   std::string names;
   for (const auto& [name, line] : standard) {
     if (name == name_or_line) return with_random_data(name, line);

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "properties/case/case.hpp"
+#include "properties/case/line.hpp"
 
 namespace assay::properties {
 
@@ -14,7 +14,7 @@ struct Workload {
 
 std::vector<Workload> standard_workloads();
 // Throws BadInput.
-Workload find_workload(std::string_view name_or_line);
+Workload find_workload(std::string_view name_or_line, const Catalogue& catalogue = {});
 // Row and column sums of 1 GiB, around every power of two from 1 to 65,537 wide.
 std::vector<Workload> width_workloads();
 

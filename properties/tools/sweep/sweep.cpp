@@ -119,7 +119,7 @@ std::vector<Sweep> sweeps_for(const Selection& selection, bool full,
           !allows(selection.operations, op.name) ||
           (op.inputs > 1 && !(full && dtype == DType::f16)))
         continue;
-      for (const DType output : reference::all_dtypes) {
+      for (const DType output : reference::basic_dtypes) {
         const bool is_cast = op.gives == reference::Gives::any_dtype;
         const bool is_exact_widening = dtype == DType::f32 && output == DType::f64;
         if (is_cast ? output != dtype && !is_exact_widening : output == dtype)

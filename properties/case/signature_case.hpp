@@ -1,0 +1,31 @@
+// A case of an operation with a signature: its operands' shapes, and their values.
+#pragma once
+
+#include "fixtures/buffers/pattern.hpp"
+#include "properties/case/problem.hpp"
+
+namespace assay::properties {
+
+// These throw BadInput.
+Shape shape_of(const Case& test, const reference::Operand& operand);
+Problem resolve_signature(const Case& test);
+
+// Both ends are included.
+struct ValueRange {
+  Real least;
+  Real most;
+
+  [[nodiscard]] Real count() const { return most - least + 1; }
+};
+
+// The signature's range for the operand, within its dtype.
+std::optional<ValueRange> range_of(const Case& test, const reference::Operand& operand);
+
+// What the case's dimensions break: a constraint, or a range that has too few values.
+std::optional<std::string> broken_constraint(const Case& test);
+
+// The recipe's values, brought into the operand's range and order. So a case keeps to those,
+// however it is shrunk. Stored case lines depend on these never changing.
+fixtures::Pattern operand_pattern(const Case& test, const Problem& problem, std::size_t place);
+
+}  // namespace assay::properties

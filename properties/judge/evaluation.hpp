@@ -1,0 +1,30 @@
+// Running the reference of a signature.
+#pragma once
+
+#include "fixtures/buffers/pattern.hpp"
+#include "properties/contract/declaration.hpp"
+#include "properties/contract/precision.hpp"
+
+namespace assay::properties {
+
+// For each operand, in row-major order.
+using OperandBits = std::vector<std::vector<fixtures::Bits>>;
+
+// A reference that is at fault gives no verdict.
+struct BrokenReference {
+  std::string cause;
+};
+
+struct Evaluated {
+  // For each operand; empty if it is no output.
+  std::vector<std::vector<reference::Interval>> allowed;
+  // The reference looked at `got`, so the result holds for no other run.
+  bool depends_on_outputs = false;
+};
+
+// Throws BrokenReference, and Unsupported where rounding would decide the reference's path.
+Evaluated evaluate(const Claim& claim, const PrecisionWords& words, const Case& test,
+                   const Problem& problem, const std::vector<fixtures::Pattern>& inputs,
+                   const OperandBits& got);
+
+}  // namespace assay::properties

@@ -1,0 +1,76 @@
+#include "properties/judge/guarded_call.hpp"
+
+#include <fmt/core.h>
+
+#include "properties/case/line.hpp"
+#include "properties/judge/miss.hpp"
+
+namespace assay::properties {
+
+fixtures::ElementOrder order_of(DType dtype) {
+  return {size_of(dtype), format_of(dtype).is_signed,
+          is_float(dtype) ? encode(dtype, reference::infinity) : 0};
+}
+
+GuardedCall::GuardedCall(const Case& test, const Problem& problem, const AssayCall& unplaced,
+                         const AssayContract& contract)
+    : test_(test),
+      problem_(problem),
+      call_(unplaced),
+      keeps_to_stream_((contract.takes & ASSAY_GRAPHS) != 0) {}
+
+void GuardedCall::allocate(const fixtures::LoadedSubject& loaded,
+                           std::vector<fixtures::BufferPlan> operands, const AssayPlan& plan) {
+  operands.push_back(
+      {"the workspace", {{static_cast<Index>(plan.workspace_bytes)}, {1}}, nullptr, true, true});
+  buffers_.emplace(loaded, std::move(operands), poisons.size());
+  call_.workspace_bytes = plan.workspace_bytes;
+  call_.stream = loaded.stream();
+}
+
+int GuardedCall::prepare(int first) {
+  const int end = first + buffers_->copies();
+  for (int round = end - 1; round >= first; --round) {
+    select(round);
+    buffers_->reset(poison_);
+  }
+  buffers_->hand_over({test_.schedule + static_cast<std::uint64_t>(first),
+                       static_cast<int>(call_.limits.multiprocessors), call_.max_shared_bytes,
+                       keeps_to_stream_});
+  return end;
+}
+
+void GuardedCall::select(int round) {
+  poison_ = poisons[round];
+  buffers_->select(round % buffers_->copies());
+  place_operands();
+  call_.workspace = buffers_->origin(buffers_->size() - 1);
+}
+
+fixtures::Bits GuardedCall::poison_bits(DType dtype) const {
+  return poison_ * fixtures::Bits{0x0101010101010101} >> (64 - 8 * size_of(dtype));
+}
+
+void GuardedCall::check_want() const {
+  const DType dtype = problem_.output_dtype;
+  for (Index index = 0; index < static_cast<Index>(test_.want.size()); ++index) {
+    const Real got = decode(dtype, first_output().element(index));
+    const Real want = is_float(dtype) ? round_to(dtype, test_.want[index]) : test_.want[index] + 0;
+    if (!reference::is_same_value(got, want)) {
+      throw Violation{Law::want, describe_element("output", problem_.output.shape, index, dtype,
+                                                  got, reference::Interval::exactly(want))};
+    }
+  }
+}
+
+void GuardedCall::check_untouched() {
+  for (std::size_t buffer = 0; buffer < buffers_->size(); ++buffer) {
+    if (const auto damage = buffers_->buffer(buffer).find_damage(poison_)) {
+      const fixtures::BufferPlan& plan = buffers_->plan(buffer);
+      throw Violation{Law::untouched, fmt::format("byte {} of {} ({} bytes) changed", *damage,
+                                                  plan.name, plan.span_bytes())};
+    }
+  }
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,67 @@
+// One case in memory: its buffers, its call, and the checks on what a run left there.
+#pragma once
+
+#include "fixtures/loader/case_buffers.hpp"
+#include "properties/judge/outcome.hpp"
+
+namespace assay::properties {
+
+// 0xff is NaN in every float type, and 0x6d a large positive value in every type. An output that
+// was never written cannot be right under both.
+inline constexpr std::array<unsigned char, 2> poisons{0xff, 0x6d};
+
+fixtures::ElementOrder order_of(DType dtype);
+
+class GuardedCall {
+ public:
+  virtual ~GuardedCall() = default;
+  GuardedCall(const GuardedCall&) = delete;
+  GuardedCall& operator=(const GuardedCall&) = delete;
+
+  [[nodiscard]] const AssayCall& call() const { return call_; }
+  [[nodiscard]] fixtures::CaseBuffers& buffers() { return *buffers_; }
+
+  // Fills the buffers for the rounds from `first` on that fit in memory together, and returns
+  // the round after them. Selects `first`.
+  int prepare(int first);
+  // Makes the call, the outputs and the checks refer to that round.
+  void select(int round);
+
+  [[nodiscard]] virtual std::uint64_t digest() const = 0;
+  virtual void note_non_finite_inputs(Traits& traits) const = 0;
+  virtual void record_leading_outputs(Outcome& outcome) = 0;
+  // Whether check_values met an output whose right value looks like this round's poison.
+  [[nodiscard]] virtual bool poison_could_pass() const { return true; }
+  // Whether check_values could have failed, if there is an output at all.
+  [[nodiscard]] virtual bool bounds_an_output() const { return true; }
+
+  // These throw Violation. With `explains`, it has notes.
+  virtual void check_values(Outcome& outcome, bool explains) = 0;
+  void check_want() const;
+  // May poison the elements, so it comes last.
+  void check_untouched();
+
+ protected:
+  // The arguments must outlive this.
+  GuardedCall(const Case& test, const Problem& problem, const AssayCall& unplaced,
+              const AssayContract& contract);
+
+  // Adds the workspace after the operands.
+  void allocate(const fixtures::LoadedSubject& loaded, std::vector<fixtures::BufferPlan> operands,
+                const AssayPlan& plan);
+  // Points the call at the selected buffers.
+  virtual void place_operands() = 0;
+  [[nodiscard]] virtual const fixtures::Buffer& first_output() const = 0;
+  [[nodiscard]] fixtures::Bits poison_bits(DType dtype) const;
+
+  const Case& test_;
+  const Problem& problem_;
+  AssayCall call_;
+  std::optional<fixtures::CaseBuffers> buffers_;
+
+ private:
+  bool keeps_to_stream_;
+  unsigned char poison_ = poisons[0];
+};
+
+}  // namespace assay::properties

@@ -1,0 +1,57 @@
+// A case in memory, for an operation with a signature.
+#pragma once
+
+#include "properties/judge/evaluation.hpp"
+#include "properties/judge/guarded_call.hpp"
+#include "properties/judge/miss.hpp"
+#include "properties/judge/signature_arguments.hpp"
+
+namespace assay::properties {
+
+class GuardedSignatureCall : public GuardedCall {
+ public:
+  // The arguments must outlive this.
+  GuardedSignatureCall(const fixtures::LoadedSubject& loaded, const Case& test,
+                       const Problem& problem, const AssayCall& unplaced, const AssayPlan& plan,
+                       const Claim& claim);
+
+  [[nodiscard]] std::uint64_t digest() const override;
+  void note_non_finite_inputs(Traits& traits) const override;
+  void record_leading_outputs(Outcome& outcome) override;
+  [[nodiscard]] bool bounds_an_output() const override { return bounds_an_output_; }
+  void check_values(Outcome& outcome, bool explains) override;
+
+ private:
+  struct Wrong {
+    std::size_t operand;
+    Index index;
+    Miss miss;
+  };
+
+  void place_operands() override;
+  [[nodiscard]] const fixtures::Buffer& first_output() const override;
+  [[nodiscard]] OperandBits read_outputs() const;
+  const Evaluated& evaluated_for(const OperandBits& got);
+  // The most severe, and of those the furthest off.
+  [[nodiscard]] std::optional<Wrong> worst_of(const Evaluated& evaluated,
+                                              const OperandBits& got) const;
+  [[nodiscard]] std::string describe(const Wrong& wrong, const Evaluated& evaluated,
+                                     const OperandBits& got) const;
+  void note_laws(const Evaluated& evaluated, const OperandBits& got, Outcome& outcome);
+  [[nodiscard]] std::vector<std::string> notes_on(const Wrong& wrong, const OperandBits& got) const;
+  void note_let_through(const OperandBits& got, Outcome& outcome) const;
+
+  const fixtures::LoadedSubject& loaded_;
+  const Claim& claim_;
+  const reference::Signature& signature_;
+  const PrecisionWords words_;
+  SignatureArguments arguments_;
+  std::vector<fixtures::Pattern> patterns_;
+  std::vector<std::string> names_;      // as findings call the buffers
+  std::vector<std::size_t> buffer_of_;  // for each operand that is a tensor
+  std::optional<Evaluated> evaluated_;
+  bool has_finite_inputs_ = true;
+  bool bounds_an_output_ = true;
+};
+
+}  // namespace assay::properties
