@@ -56,7 +56,7 @@ if(ASSAY_TESTS)
       tools/bench/standing_test.cpp
     LIBRARIES assay_report assay_bench assay_sweep
     NEEDS assay_programs assay_faulty assay_one_for_each_law assay_one_for_each_law_as_source_emulated
-          assay_declared assay_definitions)
+          assay_declared assay_definitions assay_nearly_right assay_signatures)
 
   if(ASSAY_HAS_CUDA)
     assay_test(ptx_subject_test SOURCES tests/ptx_subject_test.cpp tests/ready_test.cpp LIBRARIES assay_campaign
@@ -70,7 +70,7 @@ if(ASSAY_TESTS)
     endif()
   endfunction()
   find_program(ASSAY_TEST_PYTHON python3 VALIDATOR require_numpy)
-  set_source_files_properties(tests/python_test.cpp tests/python_verdicts_test.cpp tests/signature_test.cpp tests/teaching_test.cpp
+  set_source_files_properties(tests/python_test.cpp tests/python_verdicts_test.cpp
                               PROPERTIES COMPILE_DEFINITIONS ASSAY_TEST_PYTHON="${ASSAY_TEST_PYTHON}")
 
   # `ctest/run fuzz` links it; it is built here so that it cannot rot.

@@ -12,7 +12,8 @@ std::string Miss::text(DType dtype) const {
   if (std::isinf(ulps)) return "one of got and want is not finite";
   if (ulps == 0) return "only the sign of zero is wrong";
   const double whole = std::ceil(ulps);
-  return fmt::format("{:.6g}{} past the bound", whole,
+  return fmt::format("{}{} past the bound",
+                     whole < 1e5 ? fmt::to_string(static_cast<Index>(whole)) : fmt::format("about {:.1e}", whole),
                      !is_float(dtype) ? ""
                      : whole == 1     ? " ulp"
                                       : " ulps");

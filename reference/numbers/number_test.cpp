@@ -61,6 +61,22 @@ TEST(Number, KnownHalves) {
   EXPECT_EQ(encode(DType::bf16, -1e-4000L), 0x8000U);
 }
 
+TEST(Number, EightBitFloatsHaveTheirPublishedRangesAndRoundToEven) {
+  EXPECT_EQ(largest(DType::e4m3), 448);
+  EXPECT_EQ(largest(DType::e5m2), 57344);
+  EXPECT_EQ(smallest_subnormal(DType::e4m3), 0x1p-9L);
+  EXPECT_EQ(smallest_subnormal(DType::e5m2), 0x1p-16L);
+  EXPECT_TRUE(std::isnan(decode(DType::e4m3, 0x7f)));
+  EXPECT_EQ(decode(DType::e5m2, 0x7c), infinity);
+  EXPECT_EQ(round_to(DType::e4m3, 1e9), 448);
+  for (const DType dtype : {DType::e4m3, DType::e5m2}) {
+    for (Bits bits = 0; decode(dtype, bits) < largest(dtype); ++bits) {
+      EXPECT_EQ(encode(dtype, -decode(dtype, bits)), bits | 0x80);
+      EXPECT_EQ(encode(dtype, (decode(dtype, bits) + decode(dtype, bits + 1)) / 2), bits + bits % 2);
+    }
+  }
+}
+
 TEST(Number, FloatsSaturateToIntegersAndIntegersWrap) {
   EXPECT_EQ(cast(DType::f32, DType::i8, -3.9L), -3);
   EXPECT_EQ(cast(DType::f32, DType::u8, -3.9L), 0);
