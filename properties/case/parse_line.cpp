@@ -169,6 +169,8 @@ reference::SharedOperation operation_in(Text line, const Catalogue& catalogue) {
   for_each_word(line, [&](Text key, Text value) {
     if (key == "op") op = parse_operation(value, catalogue);
     if (key == "dtype") dtype = parse_dtype(value);
+    // A space in a list would otherwise be blamed on the word after it.
+    if (value.ends_with(',')) throw BadInput("what follows its last comma is not a number");
   });
   if (op == nullptr) throw BadInput("the case has no op=");
   if (!dtype) throw BadInput("the case has no dtype=");

@@ -12,11 +12,12 @@ std::string Miss::text(DType dtype) const {
   if (std::isinf(ulps)) return "one of got and want is not finite";
   if (ulps == 0) return "only the sign of zero is wrong";
   const double whole = std::ceil(ulps);
-  return fmt::format("{}{} past the bound",
-                     whole < 1e5 ? fmt::to_string(static_cast<Index>(whole)) : fmt::format("about {:.1e}", whole),
-                     !is_float(dtype) ? ""
-                     : whole == 1     ? " ulp"
-                                      : " ulps");
+  return fmt::format(
+      "{}{} past the bound",
+      whole < 1e5 ? fmt::to_string(static_cast<Index>(whole)) : fmt::format("about {:.1e}", whole),
+      !is_float(dtype) ? ""
+      : whole == 1     ? " ulp"
+                       : " ulps");
 }
 
 Miss miss_of(const Interval& allowed, Real got, DType dtype, bool has_finite_inputs) {

@@ -34,6 +34,23 @@ std::vector<Bits> elements_of(const fixtures::Buffer& buffer, const fixtures::Bu
   return elements;
 }
 
+// Whether two inputs share a dimension that the first output lacks, as in a matrix product.
+bool has_a_contraction(const reference::Signature& signature) {
+  const auto dimensions_of = [](const reference::Operand& operand) {
+    unsigned used = 0;
+    for (const reference::Formula& extent : operand.extents) used |= extent.uses();
+    return used;
+  };
+  unsigned once = 0;
+  unsigned twice = 0;
+  for (const reference::Operand& operand : signature.operands) {
+    const unsigned used = operand.is_input ? dimensions_of(operand) : 0;
+    twice |= once & used;
+    once |= used;
+  }
+  return (twice & ~dimensions_of(signature.operands[signature.outputs[0]])) != 0;
+}
+
 bool allows_anything(const Interval& allowed, DType dtype) {
   return allowed.low <= least(dtype) && allowed.high >= largest(dtype);
 }
@@ -192,6 +209,8 @@ std::vector<std::string> GuardedSignatureCall::notes_on(const Wrong& wrong,
     }
   };
   const auto advise = [&](PrecisionWord word, bool is_given) {
+    // It would also excuse many a plain mistake in a kernel that uses no tensor core.
+    if (word == PrecisionWord::tf32 && !has_a_contraction(signature_)) return false;
     if (!passes_with(word, is_given)) return false;
     notes.push_back(fmt::format("the claim would allow it {} the precision '{}'",
                                 is_given ? "with" : "without",

@@ -26,7 +26,8 @@ TEST(EmulatorOfSignatures, AWrongSecondOutputShrinksWithinTheConstraintsAndTrave
   EXPECT_THAT(results["failures"][0]["detail"].get<std::string>(), HasSubstr("first[0]: got"));
   const std::string record = folder / "out/emulator-seed1-shard0of1-failure1.json";
   expect_output({"replay", "--subject", subject, record}, 1, "The failure reproduces");
-  expect_output({"report", folder / "out", "--html", folder / "page.html"}, 1, "dims=N:24");
+  expect_output({"report", folder / "out", "--out", folder / "page.html", "--json"}, 1,
+                "dims=N:24");
 }
 
 TEST(EmulatorOfSignatures, ShardsAddUp) {

@@ -1,6 +1,8 @@
 // The bounds against real float arithmetic: every good way fits, and a bad one does not.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <numbers>
 #include <numeric>
 #include <random>
 
@@ -35,7 +37,8 @@ std::vector<float> normal_values(std::size_t count, unsigned seed, float mean = 
 
 float pairwise_sum(std::span<const float> terms) {
   if (terms.size() == 1) return terms[0];
-  return pairwise_sum(terms.first(terms.size() / 2)) + pairwise_sum(terms.subspan(terms.size() / 2));
+  return pairwise_sum(terms.first(terms.size() / 2)) +
+         pairwise_sum(terms.subspan(terms.size() / 2));
 }
 
 TEST(Bounded, ASumHoldsInAnyOrder) {
@@ -45,7 +48,8 @@ TEST(Bounded, ASumHoldsInAnyOrder) {
     for (int order = 0; order < 3; ++order) {
       EXPECT_TRUE(allowed.contains(std::accumulate(terms.begin(), terms.end(), 0.F))) << seed;
       EXPECT_TRUE(allowed.contains(pairwise_sum(terms))) << seed;
-      order == 0 ? std::ranges::sort(terms) : void(std::ranges::reverse(terms));
+      std::ranges::sort(terms);
+      if (order == 1) std::ranges::reverse(terms);
     }
     EXPECT_FALSE(allowed.contains(pairwise_sum(terms) - terms[0])) << seed;
   }

@@ -72,7 +72,8 @@ TEST(Number, EightBitFloatsHaveTheirPublishedRangesAndRoundToEven) {
   for (const DType dtype : {DType::e4m3, DType::e5m2}) {
     for (Bits bits = 0; decode(dtype, bits) < largest(dtype); ++bits) {
       EXPECT_EQ(encode(dtype, -decode(dtype, bits)), bits | 0x80);
-      EXPECT_EQ(encode(dtype, (decode(dtype, bits) + decode(dtype, bits + 1)) / 2), bits + bits % 2);
+      EXPECT_EQ(encode(dtype, (decode(dtype, bits) + decode(dtype, bits + 1)) / 2),
+                bits + bits % 2);
     }
   }
 }
