@@ -5,7 +5,8 @@ assay_folder(generate USES contract LIBRARIES rapidcheck)
 assay_folder(shrink USES case LIBRARIES rapidcheck)
 assay_folder(judge USES contract loader)
 assay_folder(worker USES judge LIBRARIES nlohmann_json::nlohmann_json)
-assay_folder(campaign USES worker generate shrink)
+assay_folder(search USES generate shrink)
+assay_folder(campaign USES worker search)
 assay_folder(report USES campaign LIBRARIES pugixml::pugixml)
 target_compile_definitions(assay_report PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 assay_folder(tools/bench USES judge generate shrink LIBRARIES nlohmann_json::nlohmann_json)
@@ -59,8 +60,11 @@ if(ASSAY_TESTS)
           assay_declared assay_definitions assay_nearly_right assay_signatures)
 
   if(ASSAY_HAS_CUDA)
-    assay_test(ptx_subject_test SOURCES tests/ptx_subject_test.cpp tests/ready_test.cpp LIBRARIES assay_campaign
-               NEEDS assay_command assay_device_habits assay_layers)
+    assay_test(ptx_subject_test
+      SOURCES tests/invariance_test.cpp tests/ptx_subject_test.cpp tests/ready_test.cpp tests/sample_test.cpp
+              tests/search_test.cpp
+      LIBRARIES assay_campaign
+      NEEDS assay_command assay_device_habits assay_invariance assay_layers assay_needles)
   endif()
 
   function(require_numpy result python)

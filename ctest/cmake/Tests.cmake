@@ -36,10 +36,10 @@ endfunction()
 # A module that only tests load, as lib/assay/tests/NAME.emulator.so and NAME.gpu.so. It is for the PTX
 # emulator where there is CUDA, unless SOURCE_EMULATOR is given.
 function(assay_test_module name source)
-  cmake_parse_arguments(PARSE_ARGV 2 arg SOURCE_EMULATOR "" "")
+  cmake_parse_arguments(PARSE_ARGV 2 arg SOURCE_EMULATOR "" LIBRARIES)
   add_custom_target(assay_${name} DEPENDS assay_${name}_emulated)
   if(ASSAY_HAS_CUDA AND NOT arg_SOURCE_EMULATOR)
-    assay_cuda_modules(assay_${name} tests/${name} SOURCES ${source})
+    assay_cuda_modules(assay_${name} tests/${name} SOURCES ${source} LIBRARIES ${arg_LIBRARIES})
   else()
     assay_source_emulator_module(${name} ${source})
   endif()

@@ -27,6 +27,7 @@ if(ASSAY_HARNESS)
   target_link_options(assay_command PRIVATE LINKER:--disable-new-dtags)
   install(TARGETS ${programs} assay_emulator assay_emulator_runtime assay_subject_interface EXPORT assay-harness
           RUNTIME DESTINATION bin COMPONENT harness ARCHIVE DESTINATION lib COMPONENT harness)
+  install(TARGETS assay_comparisons EXPORT assay-harness ARCHIVE DESTINATION lib/assay COMPONENT harness)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/include/ DESTINATION include COMPONENT harness)
   # Apart from include/, where its cuda_runtime.h would hide the real one.
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/fixtures/emulator/source/include/ DESTINATION lib/assay/emulator COMPONENT harness)

@@ -19,12 +19,13 @@ Budget budget_for(const Declaration& subject, Budget asked) {
   return asked;
 }
 
-Mix mix_for(const Declaration& subject, Backend backend) {
-  if (subject.every_claim_takes(ASSAY_LIMITS)) return {};
-  // Only real sizes reach its paths for large inputs. But a kernel with a thread for each element
-  // would take the emulator an hour over one huge case.
+Mix mix_for(const Declaration& subject, Backend backend, bool can_sample) {
+  if (subject.every_claim_takes(ASSAY_LIMITS)) return {.samples = can_sample};
+  // Only real sizes reach its paths for large inputs. An emulator gets its huge ones from the
+  // search.
   return {.huge_interval = backend == Backend::gpu ? 5000 : 0,
-          .large_boost = backend == Backend::emulator ? 1 : 6};
+          .large_boost = backend == Backend::emulator ? 1 : 6,
+          .samples = can_sample};
 }
 
 int jobs_for(const Declaration& subject, Backend backend) {

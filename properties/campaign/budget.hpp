@@ -25,7 +25,7 @@ struct Budget {
 
 // Fills in a budget that has neither cases nor seconds.
 Budget budget_for(const Declaration& subject, Budget asked);
-Mix mix_for(const Declaration& subject, fixtures::Backend backend);
+Mix mix_for(const Declaration& subject, fixtures::Backend backend, bool can_sample);
 int jobs_for(const Declaration& subject, fixtures::Backend backend);
 // The cores that this process may use.
 int usable_cores();

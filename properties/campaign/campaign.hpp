@@ -21,6 +21,12 @@ struct CampaignSettings {
   std::size_t max_failures = 100;
   double shrink_seconds = 30;
   KnownFailures known{};
+  // It is off if the selection names families.
+  SearchMode search = SearchMode::guided;
+  // The search starts from these.
+  std::vector<Case> corpus{};
+  // Maps the subject's device code, for the tally to say what was never reached.
+  bool measures_coverage = false;
 
   // Called about once a second, and whenever the failures change. The tally then also holds those
   // that wait to be shrunk.

@@ -8,6 +8,10 @@ namespace assay::properties {
 struct DrawnCase {
   Case test;
   Index index;  // in the stream; -1 for an extra case
+  // For a case of the search.
+  std::optional<Origin> origin{};
+  Index number = 0;
+  Index cases_before = 0;
 
   [[nodiscard]] bool is_extra() const { return index < 0; }
 };
@@ -21,13 +25,16 @@ class CaseSupply {
   // none, only the operations that the user named.
   [[nodiscard]] const std::vector<std::string>& required() const { return required_; }
 
+  // With only the selected claims, and none of a module that states none.
+  [[nodiscard]] const Declaration& subject() const { return subject_; }
+
   [[nodiscard]] bool stream_has_ended() const { return next_ >= end_; }
   DrawnCase next_of_stream();
   // One small case for each claim that has executed none, and that has had too few to be given up.
   [[nodiscard]] std::vector<DrawnCase> extra_cases(const Tally& tally) const;
 
  private:
-  Declaration subject_;  // with only the selected claims
+  Declaration subject_;
   Generator generator_;
   std::vector<std::string> required_;
   std::uint64_t seed_;

@@ -42,7 +42,7 @@ struct Fingerprint {
 
 struct Failure {
   Case original;
-  Index index = 0;  // in the generated stream
+  Index index = 0;  // in the generated stream; -1 for a case from outside it
   Case shrunk;
   Law law = Law::status;
   std::string detail;
@@ -56,6 +56,10 @@ struct Failure {
   std::vector<reference::Bits> want{};
   Severity severity = Severity::gross;
   std::vector<std::string> notes{};
+  // Of the stream and the search together.
+  Index cases_before = 0;
+  // What its process had run before it.
+  std::vector<std::string> earlier_lines{};
 };
 
 }  // namespace assay::properties

@@ -25,6 +25,10 @@ class Shrinker {
 
  private:
   Worker& worker();
+  // Whether, in a new process, the case fails after some of these lines. It then has the fewest.
+  bool find_earlier_calls(Case& test, Law law, const std::vector<std::string>& lines,
+                          const std::function<bool()>& is_out_of_time);
+  Outcome run_alone(const Case& test);
   void shrink_in_place(Failure& failure, const std::function<bool()>& is_out_of_time);
 
   WorkerSettings settings_;

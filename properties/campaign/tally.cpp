@@ -29,12 +29,26 @@ void count_warning(std::map<std::string, Warning>& warnings, const std::string& 
     ++warnings.try_emplace(key, Warning{text, test}).first->second.cases;
 }
 
+void count_in_search(const Case& test, const Outcome& outcome, Origin origin, SearchTally& search) {
+  ++search.by_origin[static_cast<std::size_t>(origin)];
+  ++search.verdicts[static_cast<std::size_t>(outcome.verdict)];
+  if (outcome.verdict == Verdict::skipped) count_reason(search.lacks, outcome.detail);
+  Index& largest = outcome.was_sampled ? search.largest_sampled : search.largest_whole;
+  if (outcome.verdict == Verdict::pass && !test.plan_only)
+    largest = std::max(largest, resolve(test).count);
+}
+
 }  // namespace
 
-void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
+void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra,
+                     std::optional<Origin> origin) {
   const auto verdict = static_cast<std::size_t>(outcome.verdict);
   const std::string& op = test.op->name;
+  reached.add(outcome.trace.reached);
+  if (outcome.was_sampled && outcome.verdict == Verdict::pass) ++sampled;
+  if (origin) count_in_search(test, outcome, *origin, search);
   for (const std::string& name : {claim_name(op, test.dtype, test.output_dtype()), op}) {
+    if (origin && outcome.verdict != Verdict::fail) break;
     if (const auto claim = by_claim.find(name); claim != by_claim.end()) ++claim->second[verdict];
   }
   if (outcome.was_refused) count_reason(refusals, outcome.detail);
@@ -46,7 +60,7 @@ void Tally::count_in(const Case& test, const Outcome& outcome, bool is_extra) {
       allowed = {outcome.let_through, test, allowed.cases};
   }
   if (is_extra && outcome.verdict != Verdict::fail) {
-    ++extra_cases;
+    if (!origin) ++extra_cases;
     return;
   }
   ++verdicts[verdict];

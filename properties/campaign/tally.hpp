@@ -5,6 +5,7 @@
 
 #include "properties/campaign/budget.hpp"
 #include "properties/campaign/failure.hpp"
+#include "properties/search/search.hpp"
 
 namespace assay::properties {
 
@@ -46,6 +47,17 @@ struct Allowed {
   Index cases = 0;
 };
 
+// Of the cases that the search added.
+struct SearchTally {
+  SearchMode mode = SearchMode::off;
+  std::array<Index, origin_names.size()> by_origin{};
+  VerdictCounts verdicts{};
+  std::map<std::string, Index> lacks;
+  // The most elements in an operand whose values were judged.
+  Index largest_whole = 0;
+  Index largest_sampled = 0;
+};
+
 struct Tally {
   VerdictCounts verdicts{};
   std::array<Index, laws.size()> laws_applied{};
@@ -67,13 +79,22 @@ struct Tally {
   // By their text, less the numbers that differ from case to case.
   std::map<std::string, Warning> warnings;
   std::map<std::string, Allowed> let_through;
+  SearchTally search;
+  // Of the stream and the search: those that were judged on a sample.
+  Index sampled = 0;
+  // Small cases that the run's end cut off after they had run for seconds.
+  std::vector<std::string> unfinished;
+  fixtures::Reached reached;
+  std::optional<fixtures::CodeMap> code;
+  std::vector<Guide::Shared> useful;
   std::vector<Failure> failures;
   Budget budget;
   double seconds = 0;
   Ending ending = Ending::running;
 
   // An extra case that does not fail stays out of the totals, so that shards still add up.
-  void count_in(const Case& test, const Outcome& outcome, bool is_extra = false);
+  void count_in(const Case& test, const Outcome& outcome, bool is_extra = false,
+                std::optional<Origin> origin = {});
 
   [[nodiscard]] Index count(Verdict verdict) const { return count_of(verdicts, verdict); }
   [[nodiscard]] Index executed() const { return executed_among(verdicts); }

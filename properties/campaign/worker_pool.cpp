@@ -21,6 +21,7 @@ WorkerPool::WorkerPool(const WorkerSettings& settings, int jobs, OnOutcome on_ou
   };
   grow_to(std::max(jobs, 1));
   subject_ = lanes_[0].worker.greeting().declaration;
+  can_sample_ = lanes_[0].worker.greeting().can_sample;
   if (jobs == 0) grow_to(jobs_for(subject_, settings.backend));
 }
 
@@ -44,7 +45,7 @@ void WorkerPool::skip(const DrawnCase& drawn, const char* reason) const {
   Outcome skipped;
   skipped.verdict = Verdict::skipped;
   skipped.detail = reason;
-  on_outcome_(drawn, skipped);
+  on_outcome_(drawn, skipped, nullptr);
 }
 
 void WorkerPool::submit(DrawnCase drawn) {
@@ -82,23 +83,28 @@ void WorkerPool::take_message(Lane& lane) {
     if (lane.killer) losses_[*lane.killer].seconds += waited;
     return;
   }
-  const Outcome outcome = lane.worker.receive();
+  Outcome outcome = lane.worker.receive();
   const DrawnCase drawn = std::move(lane.cases.front());
   lane.cases.pop_front();
-  if (outcome.spoils_process) {
+  if (outcome.spoils_process && !outcome.was_sampled) {
     lane.killer = {drawn.test.op->name, drawn.test.dtype};
     Losses& losses = losses_[*lane.killer];
     losses.seconds += waited;
     losses.fatal.push_back(layout_traits(drawn.test, resolve(drawn.test)));
   }
-  on_outcome_(drawn, outcome);
+  on_outcome_(drawn, std::move(outcome), &lane.worker);
 }
 
-void WorkerPool::abandon(const char* reason) {
+std::vector<Case> WorkerPool::abandon(const char* reason) {
+  constexpr double long_seconds = 5;
+  std::vector<Case> slow;
   for (const Lane& lane : lanes_) {
+    if (!lane.cases.empty() && lane.since_progress.seconds() > long_seconds)
+      slow.push_back(lane.cases.front().test);
     for (const DrawnCase& drawn : lane.cases) skip(drawn, reason);
   }
   lanes_.clear();
+  return slow;
 }
 
 }  // namespace assay::properties

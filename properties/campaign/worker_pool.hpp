@@ -8,7 +8,8 @@ namespace assay::properties {
 
 class WorkerPool {
  public:
-  using OnOutcome = std::function<void(const DrawnCase&, const Outcome&)>;
+  // The worker is null for a case that was not run.
+  using OnOutcome = std::function<void(const DrawnCase&, Outcome, const Worker*)>;
 
   // Waits until the subject is loaded. With no `jobs`, as many as suit it.
   WorkerPool(const WorkerSettings& settings, int jobs, OnOutcome on_outcome);
@@ -20,10 +21,12 @@ class WorkerPool {
   void submit(DrawnCase drawn);
   // Takes the outcomes that arrive soon.
   void collect();
-  // Skips the cases under way, and ends the workers.
-  void abandon(const char* reason);
+  // Skips the cases under way, and ends the workers. Returns those that had been running for
+  // seconds.
+  std::vector<Case> abandon(const char* reason);
 
   [[nodiscard]] const Declaration& subject() const { return subject_; }
+  [[nodiscard]] bool can_sample() const { return can_sample_; }
 
  private:
   using Target = std::pair<std::string, DType>;
@@ -48,6 +51,7 @@ class WorkerPool {
   OnOutcome on_outcome_;
   std::deque<Lane> lanes_;
   Declaration subject_;
+  bool can_sample_ = false;
   std::map<Target, Losses> losses_;
 };
 

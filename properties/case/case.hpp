@@ -132,6 +132,10 @@ struct Case {
   std::vector<Real> want{};
   std::optional<Law> fails{};          // in an expectations file
   std::vector<TensorSpec> operands{};  // of a signature, in place of `inputs` and `out`
+  // Only some blocks are emulated, and only some outputs judged.
+  bool is_sampled = false;
+  // Calls that are made first, in the same process. They have none of their own.
+  std::vector<Case> earlier{};
 
   [[nodiscard]] DType output_dtype() const { return out_dtype.value_or(op->default_output(dtype)); }
 };

@@ -12,7 +12,7 @@ ExtentSearch::ExtentSearch(const reference::Signature& signature, Shape extents,
     if ((constraint.uses() & own) == 0 || (constraint.uses() & ~(known | own)) != 0) continue;
     constraints_.push_back(&constraint);
     for (const Index part : constraint.parts_at(extents_, known & ~own)) {
-      if (part > 0 && part <= INT32_MAX) mentioned_.push_back(part);
+      if (part > 0 && part <= Index{1} << 40) mentioned_.push_back(part);
     }
   }
 }

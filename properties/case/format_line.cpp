@@ -113,11 +113,14 @@ std::string to_line(const Case& test) {
   line.unless_zero("schedule", test.schedule);
   line.unless_zero("replays", test.replays);
   if (test.plan_only) line.word("", "mode", "plan");
+  if (test.is_sampled) line.word("", "mode", "sample");
   if (test.misuse != Misuse::none)
     line.word("", "misuse", misuse_names[static_cast<std::size_t>(test.misuse)]);
   if (!test.want.empty()) line.word("", "want", numbers_text(test.want));
   if (test.fails) line.word("", "fails", name_of(*test.fails));
-  return line.take();
+  std::string calls;
+  for (const Case& earlier : test.earlier) calls += to_line(earlier) + " then ";
+  return calls + line.take();
 }
 
 }  // namespace assay::properties

@@ -17,6 +17,8 @@ enum class Law : std::uint8_t {
   written,
   untouched,
   repeatable,
+  batch_invariant,
+  placement_invariant,
   crash,
   hang,
   launch,
@@ -34,7 +36,7 @@ struct Described {
   std::string_view meaning;
 };
 
-inline constexpr std::array<Described, 19> laws{{
+inline constexpr std::array<Described, 21> laws{{
     {"plan", "launches are valid, cover the input, and have no block without work"},
     {"status", "a valid call succeeds"},
     {"refusal", "an invalid call gets the contract's error and writes nothing"},
@@ -44,6 +46,8 @@ inline constexpr std::array<Described, 19> laws{{
     {"written", "every output is written"},
     {"untouched", "inputs, gaps and guards are unchanged"},
     {"repeatable", "a second run, on other poison and another schedule, gives the same bits"},
+    {"batch_invariant", "a row gives the same bits alone as in its batch (if claimed)"},
+    {"placement_invariant", "another alignment and device size give the same bits (if claimed)"},
     {"crash", "the process and its CUDA context survive"},
     {"hang", "the call ends in time"},
     {"launch", "a device would accept each launch (emulator)"},
@@ -60,6 +64,10 @@ inline constexpr std::array<Described, 19> laws{{
 constexpr std::string_view name_of(Law law) { return laws[static_cast<std::size_t>(law)].name; }
 
 constexpr bool needs_the_emulator(Law law) { return law >= Law::launch; }
+
+constexpr bool must_be_claimed(Law law) {
+  return law == Law::batch_invariant || law == Law::placement_invariant;
+}
 
 // For an emulator's finding. A failed assert or a trap costs a GPU its context, so it is a crash.
 constexpr Law law_of_finding(std::string_view kind) {

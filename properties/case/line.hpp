@@ -11,6 +11,7 @@ namespace assay::properties {
 using reference::Catalogue;
 
 inline constexpr int case_line_version = 1;
+inline constexpr std::size_t longest_line = 1 << 20;
 
 // Leaves out what has its default. Parsing the result gives the same case.
 std::string to_line(const Case& test);

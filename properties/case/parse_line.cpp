@@ -15,7 +15,6 @@ using fixtures::BadInput;
 using Text = std::string_view;
 
 constexpr Index most_int = 2147483647;
-constexpr std::size_t longest_line = 1 << 20;
 constexpr Text spaces = " \t\r\n\v\f";
 
 Shape parse_shape(Text text) {
@@ -72,7 +71,11 @@ const std::map<Text, Setter> setters{
     {"shared", [](Case& c, Text v) { c.limits.shared = parse_integer(v, 48 << 10, 1 << 20); }},
     {"fails", [](Case& c, Text v) { c.fails = parse_law(v); }},
     {"replays", [](Case& c, Text v) { c.replays = parse_integer(v, 0, 10000); }},
-    {"mode", [](Case& c, Text v) { c.plan_only = parse_either(v, "run", "plan"); }},
+    {"mode", [](Case& c, Text v) {
+       const std::size_t mode = parse_choice(v, std::array<Text, 3>{"run", "plan", "sample"});
+       c.plan_only = mode == 1;
+       c.is_sampled = mode == 2;
+     }},
     {"misuse", [](Case& c, Text v) { c.misuse = static_cast<Misuse>(parse_choice(v, misuse_names)); }},
     {"want", [](Case& c, Text v) { c.want = parse_numbers(v); }},
     {"version", [](Case&, Text v) {
@@ -192,6 +195,33 @@ Case parse_signature_case(Text line, const reference::SharedOperation& op) {
   return test;
 }
 
+std::pair<Case, Problem> parse_call(Text line, const Catalogue& catalogue) {
+  Case test{.op = operation_in(line, catalogue)};
+  if (test.op->signature) {
+    test = parse_signature_case(line, test.op);
+    return {test, resolve(test)};
+  }
+  std::map<Text, Text> words;
+  for_each_word(line, [&](Text key, Text value) {
+    if (key.starts_with("a.")) key.remove_prefix(2);
+    if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
+    if (key != "op" && key != "out.shape" && key != "b.dtype" && key != "c.dtype")
+      apply_word(test, key, value);
+  });
+  if (!words.contains("shape")) throw BadInput("the case has no shape=");
+  test.op = catalogue.find(test.op->name, test.dtype, test.out_dtype);
+  Problem problem = resolve(test);
+  for (const auto& [key, value] : words) {
+    if ((key.starts_with("b.") && test.op->inputs < 2) ||
+        (key.starts_with("c.") && test.op->inputs < 3)) {
+      throw BadInput(fmt::format("'{}': {} has no such input", key, test.op->name));
+    }
+    if (key == "out.shape" || key == "b.dtype" || key == "c.dtype")
+      check_restatement(test, problem, key, value);
+  }
+  return {std::move(test), std::move(problem)};
+}
+
 // Terminal colours, which come along with a line from a log.
 std::string without_colours(Text line) {
   std::string plain;
@@ -247,30 +277,15 @@ Law parse_law(Text text) {
 std::pair<Case, Problem> parse_and_resolve(Text line, const Catalogue& catalogue) {
   if (line.size() > longest_line) throw BadInput("the line is longer than the limit of 1 MiB");
   const std::string lower = lower_case(without_colours(line));
-  Case test{.op = operation_in(case_part(lower), catalogue)};
-  if (test.op->signature) {
-    test = parse_signature_case(case_part(lower), test.op);
-    return {test, resolve(test)};
-  }
-  std::map<Text, Text> words;
-  for_each_word(case_part(lower), [&](Text key, Text value) {
-    if (key.starts_with("a.")) key.remove_prefix(2);
-    if (!words.emplace(key, value).second) throw BadInput("the key is given twice");
-    if (key != "op" && key != "out.shape" && key != "b.dtype" && key != "c.dtype")
-      apply_word(test, key, value);
-  });
-  if (!words.contains("shape")) throw BadInput("the case has no shape=");
-  test.op = catalogue.find(test.op->name, test.dtype, test.out_dtype);
-  Problem problem = resolve(test);
-  for (const auto& [key, value] : words) {
-    if ((key.starts_with("b.") && test.op->inputs < 2) ||
-        (key.starts_with("c.") && test.op->inputs < 3)) {
-      throw BadInput(fmt::format("'{}': {} has no such input", key, test.op->name));
-    }
-    if (key == "out.shape" || key == "b.dtype" || key == "c.dtype")
-      check_restatement(test, problem, key, value);
-  }
-  return {std::move(test), std::move(problem)};
+  constexpr Text separator = " then ";
+  Text rest = case_part(lower);
+  std::vector<Case> earlier;
+  for (std::size_t end = 0; (end = rest.find(separator)) != Text::npos;
+       rest.remove_prefix(end + separator.size()))
+    earlier.push_back(parse_call(rest.substr(0, end), catalogue).first);
+  std::pair<Case, Problem> last = parse_call(rest, catalogue);
+  last.first.earlier = std::move(earlier);
+  return last;
 }
 
 bool holds_a_case(Text line) {

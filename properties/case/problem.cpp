@@ -167,6 +167,8 @@ Input stored_as(const Shape& shape, const TensorSpec& spec, DType dtype, std::st
 }
 
 Problem resolve(const Case& test) {
+  require(!test.is_sampled || (test.want.empty() && test.misuse == Misuse::none),
+          "mode=sample cannot go with want or misuse");
   if (test.op->signature) return resolve_signature(test);
   check_options(test);
   Problem problem;

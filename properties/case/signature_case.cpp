@@ -114,6 +114,12 @@ Problem resolve_signature(const Case& test) {
   return problem;
 }
 
+Index work_of(const Shape& extents) {
+  __int128_t work = 1;
+  for (const Index extent : extents) work = std::min<__int128_t>(work * extent, max_elements);
+  return static_cast<Index>(work);
+}
+
 std::optional<ValueRange> range_of(const Case& test, const Operand& operand) {
   if (!operand.range) return std::nullopt;
   const DType dtype = operand.dtype.value_or(test.dtype);

@@ -10,6 +10,9 @@ namespace assay::properties {
 Shape shape_of(const Case& test, const reference::Operand& operand);
 Problem resolve_signature(const Case& test);
 
+// The product of the extents, up to 2^60. It stands for the work of the kernel and its reference.
+Index work_of(const Shape& extents);
+
 // Both ends are included.
 struct ValueRange {
   Real least;

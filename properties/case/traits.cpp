@@ -49,6 +49,7 @@ void note_values(const Case& test, const Input& input, int which, Traits& traits
 Traits layout_of_operands(const Case& test, const Problem& problem) {
   Traits traits;
   traits.add(Trait::empty, std::ranges::count(test.shape, 0) > 0);
+  traits.add(Trait::huge, problem.count > Index{1} << 32);
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     const reference::Operand& operand = test.op->signature->operands[place];
     const Input& stored = problem.operands[place];
@@ -67,7 +68,8 @@ void note_values_of_operands(const Case& test, const Problem& problem, Traits& t
     if (!test.op->signature->operands[place].is_input) continue;
     const fixtures::Pattern pattern = operand_pattern(test, problem, place);
     for (Index index = 0;
-         index < std::min(stored.layout.count(), std::ssize(pattern.table) * pattern.run); ++index)
+         index < std::min(stored.layout.count(), std::ssize(pattern.table) * pattern.run);
+         index += pattern.run)
       note_value(decode(stored.dtype, pattern.at(index)), stored.dtype, traits);
     for (const auto& [index, bits] : pattern.planted)
       note_value(decode(stored.dtype, bits), stored.dtype, traits);

@@ -3,10 +3,13 @@
 #include <random>
 
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/files.hpp"
 #include "fixtures/system/interrupt.hpp"
+#include "properties/campaign/corpus.hpp"
 #include "properties/case/line.hpp"
 #include "properties/case/words.hpp"
 #include "properties/cli/commands.hpp"
+#include "properties/report/coverage.hpp"
 #include "properties/report/results.hpp"
 #include "properties/report/summary.hpp"
 
@@ -42,6 +45,11 @@ CampaignSettings settings_from(const CheckOptions& options, const Catalogue& cat
                   : shard[1] > 1 ? 0
                                  : std::random_device()();
   settings.jobs = options.jobs;
+  settings.search = static_cast<SearchMode>(parse_choice(options.search, search_mode_names));
+  // Of a part of the subject, it would only say that the other parts were not reached.
+  settings.measures_coverage =
+      !options.lcov.empty() ||
+      (options.operations.empty() && options.dtypes.empty() && options.families.empty());
   settings.max_failures = static_cast<std::size_t>(options.max_failures);
   settings.shrink_seconds = options.shrink_seconds;
   return settings;
@@ -81,6 +89,21 @@ Tally run_and_record(CampaignSettings& settings, const ChosenSubject& chosen, Re
   return tally;
 }
 
+// False, after saying why, if a file could not be written.
+bool keep_what_was_learnt(const CheckOptions& options, const Tally& tally, std::FILE* text) try {
+  if (!options.corpus.empty())
+    fmt::print(text, "Added {} cases to {}\n", extend_corpus(options.corpus, tally.useful),
+               printable(options.corpus));
+  if (options.lcov.empty()) return true;
+  if (!tally.code)
+    throw BadInput("--lcov: the subject's PTX has no source lines; compile it with -lineinfo");
+  fixtures::replace_file(options.lcov, coverage_as_lcov(tally));
+  return true;
+} catch (const BadInput& error) {
+  fmt::print(stderr, "assay: {}\n", printable(error.what()));
+  return false;
+}
+
 }  // namespace
 
 Selection selection_from(const std::vector<std::string>& operations,
@@ -101,6 +124,9 @@ int check_command(const CheckOptions& options) {
   settings.worker = chosen.settings;
   if (settings.jobs == 0) settings.jobs = jobs_for(chosen.declaration, chosen.settings.backend);
   selected_claims(chosen.declaration, settings.selection);  // refused before anything is written
+  if (!options.lcov.empty() && chosen.device.emulator != "ptx")
+    throw BadInput("--lcov needs the PTX emulator, which counts what device code was reached");
+  if (!options.corpus.empty()) settings.corpus = read_corpus(options.corpus, chosen.catalogue());
 
   std::FILE* const text = options.json ? stderr : stdout;
   const std::string& release = chosen.declaration.release;
@@ -124,7 +150,9 @@ int check_command(const CheckOptions& options) {
              options.json ? shortfalls_in(results) : summary_of(tally, results, chosen));
 
   const fixtures::ExitStatus status = status_of(tally, settings.known);
+  const bool has_kept_all = keep_what_was_learnt(options, tally, text);
   if (status == failure_found) return status;
+  if (!has_kept_all) return bad_usage;
   if (folder.has_lost_a_write()) throw BadInput("--out: the results could not all be written");
   if (tally.executed() == 0) throw fixtures::CannotRun("no case was executed");
   return status;

@@ -27,6 +27,9 @@ struct CheckOptions : CommonOptions {
   std::string out;
   int jobs = 0;
   std::string expectations;
+  std::string search = "guided";
+  std::string corpus;
+  std::string lcov;
   int max_failures = static_cast<int>(CampaignSettings{}.max_failures);
   double shrink_seconds = CampaignSettings{}.shrink_seconds;
 };

@@ -77,10 +77,20 @@ CLI::App& add_check(CLI::App& app, CheckOptions& options) {
           fmt::format("How many, over all shards [{} for the library, unless --time is given]",
                       default_cases))
       ->check(CLI::Range(Index{1}, Index{1} << 62));
-  command.add_option("--time", options.seconds, "Start no case after this many seconds")
+  command
+      .add_option("--time", options.seconds,
+                  "Start no case after this many seconds, and cut the last ones off 8 s later")
       ->check(seconds_range);
   command.add_option("--shard", options.shard, "I/N runs every Nth case, from case I (0 to N - 1)");
   command.add_option("--out", options.out, "A folder for the results and the failures' records");
+  command
+      .add_option("--search", options.search,
+                  "What is added to the stream of cases; off with --family")
+      ->check(CLI::IsMember({"guided", "sizes", "off"}))
+      ->capture_default_str();
+  command.add_option("--corpus", options.corpus,
+                     "A case file to start from, and to add the useful cases to");
+  command.add_option("--lcov", options.lcov, "A file for the coverage of device code");
   command.add_option("--expectations", options.expectations, "A file of known failures");
   command
       .add_option("--max-failures", options.max_failures, "Stop after this many distinct failures")

@@ -82,6 +82,7 @@ Json report_case(const Case& test, const std::optional<Record>& record, const Ou
               {"want", json_numbers(outcome.want, test.output_dtype())},
               {"detail", outcome.detail},
               {"digest", fmt::format("{:016x}", outcome.digest)}};
+  if (outcome.was_sampled) result["sampled"] = true;
   if (!outcome.warning.empty()) result["warning"] = outcome.warning;
   if (!outcome.let_through.detail.empty()) result["let_through"] = outcome.let_through.detail;
   if (!options.json) print_outcome(test, outcome);

@@ -18,9 +18,6 @@ using fixtures::BadInput;
 using reference::Fold;
 using reference::Operation;
 
-// The whole of a row passes through the user's function.
-constexpr Index most_host_reference_elements = Index{1} << 24;
-
 void require(bool holds, const char* cause) {
   if (!holds) throw std::invalid_argument(cause);
 }
@@ -29,6 +26,7 @@ void require(bool holds, const char* cause) {
 Operation operation_of(const std::string& name, const Definition& definition,
                        reference::RowReference rows) {
   Operation op{name, definition.inputs, reference::every_dtype, nullptr};
+  op.has_host_reference = definition.expression.empty();
   op.formula = definition.expression.empty() ? "a host reference" : definition.expression;
   if (!definition.expression.empty()) {
     reference::Expression expression = reference::parse_expression(definition.expression);
@@ -122,10 +120,7 @@ void add_claim(const AssayClaim& given, const AssayDefinition* definition, std::
                                               name_of(dtype), name_of(claim.output)));
     }
   } else {
-    if (claim.definition.expression.empty()) {
-      claim.contract.max_elements =
-          std::min(claim.contract.max_elements, most_host_reference_elements);
-    } else if (given.definition != nullptr) {
+    if (!claim.definition.expression.empty() && given.definition != nullptr) {
       require(is_float(dtype) && is_float(claim.output),
               "an expression is for floats; give integers a reference");
     }
@@ -143,6 +138,7 @@ bool has_signature(const AssayClaim& claim, std::uint32_t version) {
 void add_signature_claim(const AssayClaim& given, std::uint32_t version, Declaration& declaration) {
   check_name(given.op);
   Claim claim = signature_claim(given, read_contract(given.contract, version));
+  if (given.contract.max_elements == 0) claim.contract.max_elements = max_elements;
   require(std::ranges::none_of(declaration.claims,
                                [&](const Claim& other) {
                                  return other.op == claim.op && other.dtype == claim.dtype;

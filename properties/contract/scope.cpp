@@ -156,6 +156,8 @@ constexpr Clause clauses[] = {
     {"empty tensors", 0,
      [](const Call& call) { return call.problem.count == 0 && call.claim.contract.empty == ASSAY_EMPTY_UNSUPPORTED; }},
     {"so large a count or span", 0, is_too_large},
+    {"a row of over 2^24 elements, since it has a host reference", 0,
+     [](const Call& call) { return call.test.op->has_host_reference && call.problem.reduced_count > most_host_reference_elements; }},
     {"this alignment", 0, is_misaligned, align},
     {"NaN", 0, has_unwanted_nan, remove_values<has_unwanted_nan>},
     {"such large values", 0, has_large_values, remove_values<has_large_values>},

@@ -6,6 +6,9 @@
 
 namespace assay::properties {
 
+// A host reference judges only a sample of a larger case, and takes no longer row.
+inline constexpr Index most_host_reference_elements = Index{1} << 24;
+
 // Thrown for a case that the subject, or its reference, does not take.
 struct Unsupported {
   std::string reason;

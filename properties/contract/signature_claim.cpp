@@ -80,15 +80,16 @@ Claim signature_claim(const AssayClaim& given, const AssayContract& contract) {
   }
 
   const reference::Operation op = signature_operation(claim);
-  require(claim.evaluate != nullptr, "it has no reference");
+  constexpr unsigned invariance = ASSAY_BATCH_INVARIANT | ASSAY_PLACEMENT_INVARIANT;
+  require(claim.evaluate != nullptr || claim.takes(invariance), "it has no reference");
   require(given.dtype >= -1 && given.dtype < std::ssize(reference::all_dtypes),
           "a dtype is unknown");
   require(given.dtype >= 0 || !op.signature->uses_claimed_dtype(),
           "its signature has T, and it names no dtype");
-  require((contract.takes & ~(ASSAY_GRAPHS | ASSAY_COMPILES_ON_DEMAND)) == 0 &&
+  require((contract.takes & ~(ASSAY_GRAPHS | ASSAY_COMPILES_ON_DEMAND | invariance)) == 0 &&
               contract.allows == 0 && contract.ulps == 0 && contract.ulps_of_one == 0,
-          "a signature states its own layouts and precision, so it takes only GRAPHS and "
-          "COMPILES_ON_DEMAND");
+          "a signature states its own layouts and precision, so it takes only GRAPHS, "
+          "COMPILES_ON_DEMAND, BATCH_INVARIANT and PLACEMENT_INVARIANT");
   claim.dtype =
       given.dtype >= 0 ? static_cast<DType>(given.dtype) : *op.signature->operands[0].dtype;
   claim.output = op.default_output(claim.dtype);
@@ -113,7 +114,7 @@ int alignment_of(const Operand& operand, DType dtype, const Claim& claim) {
 
 std::optional<std::string> signature_objection(const Case& test, const Problem& problem,
                                                const Claim& claim) {
-  if (test.plan_only) return "a signature has only small and large cases";
+  if (test.plan_only) return "a signature has only small, large and huge cases";
   if (auto broken = broken_constraint(test)) return broken;
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     const Operand& operand = test.op->signature->operands[place];

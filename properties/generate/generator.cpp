@@ -4,6 +4,7 @@
 #include "properties/contract/scope.hpp"
 #include "properties/generate/aspects.hpp"
 #include "properties/generate/signature_cases.hpp"
+#include "properties/generate/sizes.hpp"
 
 namespace assay::properties {
 namespace {
@@ -144,6 +145,7 @@ Generator::Generator(Declaration subject, const Selection& selection, std::uint6
       targets_(targets_of(subject_, selection)),
       huge_targets_{targets_, targets_},
       revisits_(subject_.any_claim_takes(ASSAY_COMPILES_ON_DEMAND)),
+      samples_(mix.samples),
       seed_(seed) {
   for (std::size_t place = 0; place < family_weights.size(); ++place) {
     const auto family = static_cast<Family>(place);
@@ -189,6 +191,11 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
   if (target.op->signature) {
     const Claim& claim = *subject_.find_claim(target.op->name, target.dtype,
                                               target.op->default_output(target.dtype));
+    if (family == Family::huge) {
+      if (auto test = draw_sized_case(draw, subject_, claim,
+                                      {draw_count_near(draw, draw.one_of({31, 32})), true}))
+        return *std::move(test);
+    }
     const bool has_small = std::ranges::count(families, Family::small) > 0;
     const bool has_large = is_scheduled || std::ranges::count(families, Family::large) > 0;
     Case test = draw_signature_case(draw, target.op, claim,
@@ -196,12 +203,17 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     test.plan_only = !has_small && !has_large;  // which makes it unsupported, with that reason
     return test;
   }
+  const auto sample_if_huge = [&](Case& test) {
+    test.is_sampled = samples_ && !test.plan_only && resolve(test).count >= Index{1} << 28;
+  };
   Case test = draw_valid(draw, family, target, is_scheduled);
   const bool is_fitted = is_scheduled || !draw.percent(unfitted_percent);
   for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
+    sample_if_huge(test);
     if (std::optional<Case> claimed = within_claims(test)) return *std::move(claimed);
     test = draw_valid(draw, is_scheduled ? family : draw.one_of(families), target, false);
   }
+  sample_if_huge(test);
   return test;
 }
 

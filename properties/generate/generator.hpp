@@ -11,6 +11,8 @@ struct Mix {
   Index huge_interval = 50000;
   // How many times their usual share the large cases get.
   int large_boost = 1;
+  // Huge cases run only a sample of their blocks.
+  bool samples = false;
 };
 
 class Generator {
@@ -41,6 +43,7 @@ class Generator {
   std::array<std::vector<Target>, 2> huge_targets_;
   Index huge_interval_ = 0;
   bool revisits_;
+  bool samples_;
   std::uint64_t seed_;
 };
 

@@ -11,6 +11,7 @@ namespace assay::properties {
 Case draw_signature_case(Draw& draw, const reference::SharedOperation& op, const Claim& claim,
                          bool is_large);
 
+void draw_operand_layouts(Draw& draw, Case& test, const Claim& claim);
 void draw_operand_values(Draw& draw, Case& test, const Claim& claim);
 
 }  // namespace assay::properties

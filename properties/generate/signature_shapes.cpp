@@ -83,6 +83,8 @@ Shape draw_strides(Draw& draw, const Shape& shape, Spacing spacing, Index unit) 
   return strides;
 }
 
+}  // namespace
+
 void draw_operand_layouts(Draw& draw, Case& test, const Claim& claim) {
   const bool has_offsets = draw.percent(30);
   for (std::size_t place = 0; place < test.operands.size(); ++place) {
@@ -99,8 +101,6 @@ void draw_operand_layouts(Draw& draw, Case& test, const Claim& claim) {
     if (spec.strides == fixtures::row_major_strides(shape)) spec.strides.reset();
   }
 }
-
-}  // namespace
 
 Case draw_signature_case(Draw& draw, const reference::SharedOperation& op, const Claim& claim,
                          bool is_large) {

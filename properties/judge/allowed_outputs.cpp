@@ -91,6 +91,7 @@ AllowedOutputs::Indices AllowedOutputs::locate(const Axes& axes, std::size_t fir
 }
 
 reference::Arguments AllowedOutputs::arguments_at(const Indices& indices) const {
+  ++elements_read_;
   reference::Arguments arguments{fill_value_};
   for (std::size_t input = 0; input < patterns_.size(); ++input) {
     arguments[input] = decode(problem_.inputs[input].dtype, patterns_[input].at(indices[input]));

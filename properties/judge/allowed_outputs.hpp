@@ -20,6 +20,8 @@ class AllowedOutputs {
   // By the output's row-major index.
   reference::Interval at(Index output);
 
+  [[nodiscard]] Index elements_read() const { return elements_read_; }
+
   // For an argmin or an argmax whose contract allows any of equal elements.
   [[nodiscard]] bool allows_any_tie() const;
   // `got` if that is such an element, and otherwise as `at`.
@@ -65,6 +67,7 @@ class AllowedOutputs {
   AssayContract contract_;
   reference::ReductionSetting setting_;
   Real fill_value_ = 0;
+  mutable Index elements_read_ = 0;
   Axes output_axes_;
   Axes reduced_axes_;
   struct Row {

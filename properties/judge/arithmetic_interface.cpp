@@ -15,6 +15,8 @@ using reference::Step;
 
 static_assert(sizeof(Bounded) == sizeof(AssayNumber) && std::is_trivially_copyable_v<Bounded>);
 
+std::int64_t steps_so_far = 0;
+
 const std::vector<Step>& steps() {
   static const std::vector<Step> all = [] {
     std::vector<Step> both(reference::plain_steps().begin(), reference::plain_steps().end());
@@ -38,6 +40,7 @@ void apply(const void* context, std::int32_t place, std::int64_t count,
            const AssayNumber* const* arguments, const std::int64_t* strides, AssayNumber* results) {
   const Step& step = steps().at(place);
   Step::Arguments x;
+  steps_so_far += count;
   for (std::int64_t each = 0; each < count; ++each) {
     bool is_set = true;
     for (int input = 0; input < step.inputs; ++input) {
@@ -84,6 +87,8 @@ void ranges(const void* context, std::int64_t count, const AssayNumber* numbers,
 }
 
 }  // namespace
+
+std::int64_t steps_taken() { return steps_so_far; }
 
 AssayNumber packed(const Bounded& number) {
   AssayNumber result;

@@ -9,6 +9,9 @@ namespace assay::properties {
 // `arithmetic` must outlive the result.
 AssayArithmetic interface_to(const reference::BoundedArithmetic& arithmetic);
 
+// By all references, since the process began.
+std::int64_t steps_taken();
+
 AssayNumber packed(const reference::Bounded& number);
 reference::Bounded unpacked(const AssayNumber& number);
 

@@ -50,8 +50,7 @@ struct Written {
 Evaluated evaluate(const Claim& claim, const PrecisionWords& words, const Case& test,
                    const Problem& problem, const std::vector<fixtures::Pattern>& inputs,
                    const OperandBits& got) {
-  if (problem.count > most_signature_elements)
-    throw Unsupported{"a reference takes up to 2^22 elements in each operand"};
+  if (problem.count > most_signature_elements) throw Unsupported{too_large_for_a_reference};
   const std::vector<reference::Operand>& operands = test.op->signature->operands;
   const BoundedArithmetic arithmetic(words.for_case(test));
   SignatureArguments arguments(test, problem);

@@ -4,11 +4,12 @@
 #include "fixtures/buffers/pattern.hpp"
 #include "properties/contract/declaration.hpp"
 #include "properties/contract/precision.hpp"
+#include "properties/judge/guarded_call.hpp"
 
 namespace assay::properties {
 
-// For each operand, in row-major order.
-using OperandBits = std::vector<std::vector<fixtures::Bits>>;
+inline constexpr const char* too_large_for_a_reference =
+    "its reference takes up to 2^22 elements in an operand, and cannot be cut into parts";
 
 // A reference that is at fault gives no verdict.
 struct BrokenReference {

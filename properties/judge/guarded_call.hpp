@@ -10,7 +10,13 @@ namespace assay::properties {
 // was never written cannot be right under both.
 inline constexpr std::array<unsigned char, 2> poisons{0xff, 0x6d};
 
+// For each operand, in row-major order.
+using OperandBits = std::vector<std::vector<fixtures::Bits>>;
+
 fixtures::ElementOrder order_of(DType dtype);
+
+// The shares of the way through the operands at which their indices or bytes pass 2^31 or 2^32.
+std::vector<double> shares_at_boundaries(const fixtures::CaseBuffers& buffers);
 
 class GuardedCall {
  public:
@@ -28,12 +34,23 @@ class GuardedCall {
   void select(int round);
 
   [[nodiscard]] virtual std::uint64_t digest() const = 0;
+  // For each output, in row-major order.
+  [[nodiscard]] virtual OperandBits read_outputs() const = 0;
   virtual void note_non_finite_inputs(Traits& traits) const = 0;
   virtual void record_leading_outputs(Outcome& outcome) = 0;
   // Whether check_values met an output whose right value looks like this round's poison.
   [[nodiscard]] virtual bool poison_could_pass() const { return true; }
   // Whether check_values could have failed, if there is an output at all.
   [[nodiscard]] virtual bool bounds_an_output() const { return true; }
+
+  // Of the reference, so far, as Outcome::cost counts it.
+  [[nodiscard]] virtual Index reference_cost() const = 0;
+  [[nodiscard]] Index pages_supplied() const;
+
+  // After a sampled call, whether the last element of each output was written.
+  [[nodiscard]] bool has_written_the_ends() const;
+  // Judges only what the blocks that ran have written. Returns how many outputs that was.
+  virtual Index check_written(Outcome& outcome, bool explains) = 0;
 
   // These throw Violation. With `explains`, it has notes.
   virtual void check_values(Outcome& outcome, bool explains) = 0;
@@ -52,6 +69,8 @@ class GuardedCall {
   // Points the call at the selected buffers.
   virtual void place_operands() = 0;
   [[nodiscard]] virtual const fixtures::Buffer& first_output() const = 0;
+  // In one copy from a GPU, unless they are few or far apart.
+  [[nodiscard]] std::vector<fixtures::Bits> elements_of(std::size_t buffer) const;
   [[nodiscard]] fixtures::Bits poison_bits(DType dtype) const;
 
   const Case& test_;
@@ -60,6 +79,7 @@ class GuardedCall {
   std::optional<fixtures::CaseBuffers> buffers_;
 
  private:
+  fixtures::Gpu* gpu_ = nullptr;
   bool keeps_to_stream_;
   unsigned char poison_ = poisons[0];
 };

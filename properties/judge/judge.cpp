@@ -8,6 +8,7 @@
 #include "properties/contract/scope.hpp"
 #include "properties/judge/allowance.hpp"
 #include "properties/judge/call.hpp"
+#include "properties/judge/invariance.hpp"
 #include "properties/judge/plan_laws.hpp"
 #include "properties/judge/prepared_call.hpp"
 #include "properties/judge/signature_call.hpp"
@@ -17,6 +18,15 @@ namespace {
 
 // Larger cases run once on the emulator, unless one poison is not enough.
 constexpr Index most_elements_emulated_twice = Index{1} << 22;
+// Of mode=sample, where every block must run and that is slow.
+constexpr Index most_elements_unsampled = Index{1} << 24;
+
+// In about nanoseconds, on the PTX emulator.
+constexpr Index cost_of_a_case = 150'000;
+constexpr Index cost_of_an_instruction = 45;
+constexpr Index cost_of_an_element = 25;
+constexpr Index cost_of_a_page = 6000;
+constexpr Index cost_of_a_process = 100'000'000;
 
 class CaseRun {
  public:
@@ -31,42 +41,98 @@ class CaseRun {
 
   void run() {
     outcome_.reached.add(Trait::plan_only, test_.plan_only);
+    if (test_.is_sampled && !loaded_.can_sample() && loaded_.gpu == nullptr &&
+        problem_.count > most_elements_unsampled)
+      throw fixtures::CannotRun("so large a sampled case needs the PTX emulator or a GPU");
+    if (!prepare()) {
+      if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
+      return;
+    }
+    const int rounds_done = prepared_->prepare(0);
+    AssayCall call = prepared_->call();
+    const AssayResult demanded =
+        test_.op->signature ? ASSAY_OK : apply_misuse(test_, problem_, call);
+    if (demanded != ASSAY_OK)
+      return expect_refusal(static_cast<PreparedCall&>(*prepared_), call, demanded);
+    run_valid(*prepared_, rounds_done);
+  }
+
+  // Runs it once, and judges only what the emulator finds.
+  OperandBits run_for_bits() {
+    prepare();
+    prepared_->prepare(0);
+    const fixtures::Deadline deadline = deadline_for_the_subject();
+    const std::int32_t result = call_subject(prepared_->call(), 0);
+    prepared_->buffers().collect();
+    check_emulator();
+    expect_success(result);
+    return prepared_->read_outputs();
+  }
+
+  // Of all but the emulator's instructions.
+  [[nodiscard]] Index cost() const {
+    if (!prepared_) return 0;
+    return prepared_->reference_cost() + (is_sparse() ? prepared_->pages_supplied() * cost_of_a_page
+                                                      : problem_.count * cost_of_an_element);
+  }
+
+ private:
+  [[nodiscard]] bool is_sparse() const { return test_.is_sampled && loaded_.can_sample(); }
+
+  // False if the case is only planned.
+  bool prepare() {
     AssayCall unplaced = unplaced_call(test_, problem_, loaded_.device.multiprocessors);
     if (test_.op->signature) {
       const SignatureArguments arguments(test_, problem_);
       unplaced.arguments = arguments.view();
       make_plan(unplaced);
-      GuardedSignatureCall prepared(loaded_, test_, problem_, unplaced, plan_, claim_);
-      return run_valid(prepared, prepared.prepare(0));
+      prepared_ =
+          std::make_unique<GuardedSignatureCall>(loaded_, test_, problem_, unplaced, plan_, claim_);
+      return true;
     }
     make_plan(unplaced);
-    if (test_.plan_only) {
-      if (plan_.launch_count < 0) throw Unsupported{"the subject does not describe its launches"};
-      return;
-    }
-    PreparedCall prepared(loaded_, test_, problem_, unplaced, plan_, claim_.contract);
-    const int rounds_done = prepared.prepare(0);
-    AssayCall call = prepared.call();
-    if (const AssayResult demanded = apply_misuse(test_, problem_, call); demanded != ASSAY_OK) {
-      return expect_refusal(prepared, call, demanded);
-    }
-    run_valid(prepared, rounds_done);
+    if (test_.plan_only) return false;
+    prepared_ =
+        std::make_unique<PreparedCall>(loaded_, test_, problem_, unplaced, plan_, claim_.contract);
+    return true;
   }
 
- private:
   void run_valid(GuardedCall& prepared, int rounds_done) {
     Traits& traits = outcome_.reached = layout_traits(test_, problem_);
     traits.add(test_.atomic ? Trait::multi_block_atomic : Trait::multi_block_ordered,
                plan_.blocks_per_output > 1);
     prepared.note_non_finite_inputs(traits);
     run_rounds(prepared, 0, rounds_done);
-    if (rounds_done == 1 &&
+    if (rounds_done == 1 && !is_sparse() &&
         (loaded_.gpu != nullptr || problem_.count <= most_elements_emulated_twice ||
          prepared.poison_could_pass())) {
       run_rounds(prepared, 1, prepared.prepare(1));
     }
     if (!prepared.bounds_an_output())
       throw Unsupported{"its reference bounds no output for these values"};
+  }
+
+  void judge_sample(GuardedCall& prepared, const fixtures::SampleReport& sample) {
+    outcome_.was_sampled = true;
+    const Index judged =
+        sample.doubt == nullptr ? prepared.check_written(outcome_, options_.record_outputs) : 0;
+    outcome_.apply(Law::untouched);
+    prepared.check_untouched();
+    if (sample.blocks_run > 0 && (judged == 0 || !prepared.has_written_the_ends())) {
+      const Index for_a_block =
+          (loaded_.emulator->instructions() - instructions_before_) / sample.blocks_run;
+      outcome_.cost_of_whole =
+          std::min<Index>(for_a_block, 1 << 24) * sample.blocks * cost_of_an_instruction +
+          problem_.count * cost_of_an_element;
+    }
+    if (judged == 0) {
+      throw fixtures::CannotRun(fmt::format(
+          "its sample was checked only for faults of memory: {}",
+          sample.doubt != nullptr ? sample.doubt
+                                  : "the reference cannot judge what those blocks wrote"));
+    }
+    outcome_.detail = fmt::format("sampled: {} of {} blocks ran, and {} outputs were judged",
+                                  sample.blocks_run, sample.blocks, judged);
   }
 
   static std::int32_t returned(std::int32_t result) {
@@ -125,7 +191,12 @@ class CaseRun {
     outcome_.apply(Law::crash);
     if (options_.timeout_seconds > 0) outcome_.apply(Law::hang);
     std::int32_t result = ASSAY_OK;
-    const auto enqueue = [&] { result = returned(loaded_.subject->run(&call, &message_)); };
+    const auto enqueue = [&] {
+      // Only the last call's is kept, since a first may also set things up.
+      const fixtures::HostTrace trace(options_.traces ? loaded_.watch_comparisons : nullptr,
+                                      outcome_.trace.comparisons);
+      result = returned(loaded_.subject->run(&call, &message_));
+    };
     const bool keeps_to_stream = claim_.takes(ASSAY_GRAPHS);
     if (replays > 0 && loaded_.gpu != nullptr && keeps_to_stream) {
       loaded_.gpu->replay_as_graph(enqueue, static_cast<int>(replays));
@@ -203,9 +274,12 @@ class CaseRun {
 
   void judge_round(GuardedCall& prepared, int round, std::int32_t result) {
     prepared.select(round);
-    if (options_.record_outputs && result != ASSAY_UNSUPPORTED)
+    const fixtures::SampleReport sample =
+        is_sparse() ? loaded_.emulator->sample() : fixtures::SampleReport{};
+    if (options_.record_outputs && result != ASSAY_UNSUPPORTED && sample.is_whole())
       prepared.record_leading_outputs(outcome_);
     check_emulator();
+    if (!sample.is_whole()) return judge_sample(prepared, sample);
     outcome_.apply(Law::status);
     expect_success(result);
 
@@ -215,6 +289,8 @@ class CaseRun {
       if (!test_.want.empty()) outcome_.apply(Law::want);
       prepared.check_want();
     }
+    if (outcome_.was_sampled)
+      outcome_.detail = "sampled: every block ran, and only some outputs were judged";
     if (round == 0) {
       outcome_.digest = digest;
     } else if (!test_.atomic && !allows(claim_.contract, ASSAY_VARYING_BITS)) {
@@ -238,14 +314,62 @@ class CaseRun {
   const JudgeOptions& options_;
   const Claim& claim_;
   Outcome& outcome_;
+  const Index instructions_before_ =
+      loaded_.emulator != nullptr ? loaded_.emulator->instructions() : 0;
+  std::unique_ptr<GuardedCall> prepared_;
   AssayPlan plan_{};
   AssayMessage message_{};
 };
+
+// Throws whatever ends the case.
+void run_case(const fixtures::LoadedSubject& loaded, const Declaration& declaration,
+              const Case& test, const Problem& problem, const JudgeOptions& options,
+              Outcome& outcome) {
+  if (const auto objection = objection_to(test, problem, declaration))
+    throw Unsupported{*objection};
+  const Claim& claim = *declaration.claim_for(test);
+  {
+    CaseRun run(loaded, test, problem, options, claim, outcome);
+    try {
+      run.run();
+    } catch (...) {
+      outcome.cost += run.cost();
+      throw;
+    }
+    outcome.cost += run.cost();
+  }
+  if (test.plan_only || outcome.reached.has(Trait::refused)) return;
+  const auto run_for_bits = [&](const Case& related) -> std::optional<OperandBits> {
+    const Problem its = resolve(related);
+    if (objection_to(related, its, declaration)) return std::nullopt;
+    Outcome unused;
+    try {
+      return CaseRun(loaded, related, its, options, claim, unused).run_for_bits();
+    } catch (const Unsupported&) {
+      return std::nullopt;
+    }
+  };
+  check_invariance(claim, test, problem, run_for_bits, outcome);
+}
+
+void add_device_trace(fixtures::Emulator& emulator, fixtures::Trace& trace) {
+  fixtures::Trace device = emulator.take_trace();
+  device.comparisons.insert(device.comparisons.begin(), trace.comparisons.begin(),
+                            trace.comparisons.end());
+  trace = std::move(device);
+}
 
 }  // namespace
 
 Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declaration,
               const Case& test, const Problem& problem, const JudgeOptions& options) {
+  for (const Case& earlier : test.earlier) {
+    Outcome outcome = judge(loaded, declaration, earlier, resolve(earlier), options);
+    if (outcome.spoils_process) return outcome;
+  }
+  fixtures::Emulator* const emulator = loaded.emulator;
+  if (options.traces && emulator != nullptr) emulator->take_trace();
+  const Index instructions_before = emulator != nullptr ? emulator->instructions() : 0;
   Outcome outcome;
   const auto conclude = [&](Verdict verdict, Law law, std::string detail) {
     outcome.verdict = verdict;
@@ -253,13 +377,12 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declarat
     outcome.detail = std::move(detail);
   };
   try {
-    if (const auto objection = objection_to(test, problem, declaration))
-      throw Unsupported{*objection};
-    CaseRun(loaded, test, problem, options, *declaration.claim_for(test), outcome).run();
+    run_case(loaded, declaration, test, problem, options, outcome);
   } catch (const Violation& violation) {
     conclude(Verdict::fail, violation.law, violation.detail);
     outcome.severity = violation.severity;
     outcome.notes = violation.notes;
+    outcome.reach = violation.reach;
   } catch (const BrokenReference& broken) {
     conclude(Verdict::skipped, Law::status, broken.cause);
     outcome.was_refused = true;
@@ -273,10 +396,16 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declarat
   } catch (const std::bad_alloc&) {
     conclude(Verdict::skipped, Law::status, "needs more host memory than is free");
   }
-  // Whatever went wrong may have left a counter of the subject's own half way.
-  if (outcome.verdict == Verdict::fail && loaded.emulator != nullptr &&
-      loaded.emulator->has_own_state())
+  // Whatever went wrong or was left out may have left a counter of the subject's own half way.
+  const bool is_half_done =
+      outcome.verdict == Verdict::fail ||
+      (test.is_sampled && emulator != nullptr && !emulator->sample().is_whole());
+  if (is_half_done && emulator != nullptr && emulator->has_own_state())
     outcome.spoils_process = true;
+  outcome.cost += cost_of_a_case + (outcome.spoils_process ? cost_of_a_process : 0);
+  if (emulator == nullptr) return outcome;
+  outcome.cost += (emulator->instructions() - instructions_before) * cost_of_an_instruction;
+  if (options.traces) add_device_trace(*emulator, outcome.trace);
   return outcome;
 }
 

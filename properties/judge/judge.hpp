@@ -18,6 +18,7 @@ struct JudgeOptions {
   bool record_outputs = false;
   // For a small case; larger ones get more. 0 for none.
   unsigned timeout_seconds = 0;
+  bool traces = false;
 };
 
 Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declaration,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "fixtures/buffers/trace.hpp"
 #include "properties/case/traits.hpp"
 
 namespace assay::properties {
@@ -31,6 +32,8 @@ struct Violation {
   Severity severity = Severity::gross;
   // The inputs, how far off it is, and what would allow it.
   std::vector<std::string> notes{};
+  // Of a wrong value: the least extents, of the case's, that still hold it. Empty if unknown.
+  Shape reach{};
 };
 
 // An output that passed only by the claim's allowances.
@@ -66,6 +69,14 @@ struct Outcome {
   Severity severity = Severity::gross;
   std::vector<std::string> notes{};
   LetThrough let_through{};
+  Shape reach{};
+  // Not every block ran, or not every output was judged.
+  bool was_sampled = false;
+  // In about nanoseconds, but counted from the work done, so that it is the same in every run.
+  Index cost = 0;
+  // If a whole run would settle what the sample left open, about what that would cost.
+  Index cost_of_whole = 0;
+  fixtures::Trace trace{};
 
   void apply(Law applied) { laws_applied.set(static_cast<std::size_t>(applied)); }
 };

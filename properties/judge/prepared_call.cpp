@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "properties/case/values.hpp"
+#include "properties/contract/scope.hpp"
 #include "properties/judge/advice.hpp"
 
 namespace assay::properties {
@@ -31,6 +32,9 @@ KeyRange keys_of(const Interval& allowed, DType dtype, const fixtures::ElementOr
 
 // Explaining a case judges its outputs again, which a larger one is spared.
 constexpr Index most_elements_explained = Index{1} << 20;
+// For a sample: the elements that its reference may read, and the outputs at its end and before.
+constexpr Index reference_budget = Index{1} << 20;
+constexpr Index most_written_judged = 2048;
 
 }  // namespace
 
@@ -93,7 +97,41 @@ std::optional<Index> PreparedCall::first_wrong(Index first, const AllowedOutputs
   return first_output().first_outside(first, stretch.end, order, ranges);
 }
 
+Index PreparedCall::reference_cost() const {
+  return allowed_.elements_read() * (test_.op->is_users ? 300 : 120);
+}
+
+Index PreparedCall::check_written(Outcome& outcome, bool explains) {
+  const std::vector<Index> written = buffers_->sparse(output_buffer_)->changed_elements();
+  const Index read_before = allowed_.elements_read();
+  Index judged = 0;
+  // From the end, where an index has most likely overflowed; then across the rest.
+  const auto count = static_cast<Index>(written.size());
+  const Index step = std::max<Index>(count / most_written_judged, 1);
+  for (Index place = count - 1; place >= 0; place -= judged < most_written_judged ? 1 : step) {
+    if (first_wrong(written[place], {written[place] + 1, 1}, outcome))
+      throw worst_from(written[place], !outcome.reached.has(Trait::non_finite), explains);
+    ++judged;
+    if (allowed_.elements_read() - read_before > reference_budget) break;
+  }
+  return judged;
+}
+
 void PreparedCall::check_values(Outcome& outcome, bool explains) {
+  const bool is_too_long =
+      test_.op->has_host_reference && problem_.count > most_host_reference_elements;
+  const bool is_sampled_here = test_.is_sampled && problem_.output.count() > reference_budget &&
+                               buffers_->sparse(0) == nullptr;
+  if (!is_too_long && !is_sampled_here) return check_every_value(outcome, explains);
+  check_sample(reference_budget, outcome, explains);
+}
+
+void PreparedCall::check_sample(Index budget) {
+  Outcome outcome;
+  check_sample(budget, outcome, false);
+}
+
+void PreparedCall::check_every_value(Outcome& outcome, bool explains) {
   const Index count = problem_.output.count();
   if (count > 0 && !test_.out_alias) outcome.apply(Law::written);
   for (Index first = 0; first < count;) {
@@ -105,24 +143,41 @@ void PreparedCall::check_values(Outcome& outcome, bool explains) {
   note_let_through(outcome);
 }
 
-void PreparedCall::check_sample(Index budget) {
+void PreparedCall::check_sample(Index budget, Outcome& outcome, bool explains) {
   constexpr Index most_samples = 16;
   const Index count = problem_.output.count();
   const Index affordable =
       budget / (test_.op->removes_axes() ? std::max<Index>(problem_.reduced_count, 1) : 1);
-  Outcome outcome;
   const AllowedOutputs::Stretch whole =
       count > 0 ? allowed_.stretch_from(0) : AllowedOutputs::Stretch{0, 0};
   if ((whole.end == count ? whole.period : count) <= std::max<Index>(affordable, 1))
-    return check_values(outcome, false);
+    return check_every_value(outcome, explains);
   const Index samples = std::clamp<Index>(affordable, 2, most_samples);
   const Index length = std::clamp<Index>(affordable / samples, 1, count);
-  for (Index sample = 0; sample < samples; ++sample) {
-    const Index first =
-        sample + 1 == samples ? count - length : (count - length) / (samples - 1) * sample;
-    if (const auto wrong = first_wrong(first, {first + length, length}, outcome))
-      throw worst_from(*wrong, false, false);
+  std::vector<Index> firsts;
+  for (Index sample = 0; sample < samples; ++sample)
+    firsts.push_back(sample + 1 == samples ? count - length
+                                           : (count - length) / (samples - 1) * sample);
+  for (const double share : shares_at_boundaries(*buffers_)) {
+    const auto middle = static_cast<Index>(share * static_cast<double>(count));
+    firsts.push_back(std::clamp<Index>(middle - length / 2, 0, count - length));
   }
+  outcome.was_sampled = true;
+  for (const Index first : firsts) {
+    if (const auto wrong = first_wrong(first, {first + length, length}, outcome))
+      throw worst_from(*wrong, false, explains);
+  }
+}
+
+Shape PreparedCall::reach_of(Index output) const {
+  if (problem_.shape != test_.shape) return {};
+  Shape reach = problem_.shape;
+  for (std::size_t axis = reach.size(); axis-- > 0;) {
+    if (problem_.reduced[axis] && test_.op->removes_axes()) continue;
+    if (!problem_.reduced[axis]) reach[axis] = output % problem_.shape[axis] + 1;
+    output /= problem_.shape[axis];
+  }
+  return reach;
 }
 
 // So that a slight error early in the output does not hide a gross one after it.
@@ -136,7 +191,9 @@ Violation PreparedCall::worst_from(Index first, bool has_finite_inputs, bool exp
   const auto holds_poison = [&](Index index) {
     return !test_.out_alias && first_output().element(index) == poison_bits(dtype);
   };
-  if (holds_poison(first)) return {Law::written, describe(first) + "; it holds poison"};
+  if (holds_poison(first))
+    return {
+        Law::written, describe(first) + "; it holds poison", Severity::gross, {}, reach_of(first)};
 
   const bool is_small = problem_.count <= most_elements_explained;
   const Index end =
@@ -154,7 +211,10 @@ Violation PreparedCall::worst_from(Index first, bool has_finite_inputs, bool exp
   }
 
   Violation violation{allowed_at(allowed_, worst).is_exact() ? Law::exact : Law::bound,
-                      describe(worst), miss.severity};
+                      describe(worst),
+                      miss.severity,
+                      {},
+                      reach_of(worst)};
   if (!explains || !is_small) return violation;
   for (std::size_t input = 0; input < patterns_.size(); ++input)
     note_input(std::string(1, static_cast<char>('a' + input)), problem_.inputs[input],

@@ -17,8 +17,11 @@ class PreparedCall : public GuardedCall {
   void note_non_finite_inputs(Traits& traits) const override;
   void record_leading_outputs(Outcome& outcome) override;
   [[nodiscard]] bool poison_could_pass() const override { return poison_could_pass_; }
+  [[nodiscard]] OperandBits read_outputs() const override { return {elements_of(output_buffer_)}; }
+  [[nodiscard]] Index reference_cost() const override;
 
   // These throw Violation.
+  Index check_written(Outcome& outcome, bool explains) override;
   void check_values(Outcome& outcome, bool explains) override;
   // Judges an even sample of a large output, within a budget of reference evaluations.
   void check_sample(Index budget);
@@ -35,6 +38,9 @@ class PreparedCall : public GuardedCall {
   std::optional<Index> first_wrong(Index first, const AllowedOutputs::Stretch& stretch,
                                    Outcome& outcome);
   [[nodiscard]] Violation worst_from(Index first, bool has_finite_inputs, bool explains);
+  void check_every_value(Outcome& outcome, bool explains);
+  void check_sample(Index budget, Outcome& outcome, bool explains);
+  [[nodiscard]] Shape reach_of(Index output) const;
   void note_let_through(Outcome& outcome) const;
 
   AssayContract contract_;

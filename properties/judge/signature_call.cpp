@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <set>
 
 #include "properties/case/signature_case.hpp"
 #include "properties/contract/scope.hpp"
+#include "properties/contract/signature_claim.hpp"
+#include "properties/judge/arithmetic_interface.hpp"
 
 namespace assay::properties {
 namespace {
@@ -13,26 +15,10 @@ namespace {
 using fixtures::Bits;
 using reference::Interval;
 
-// A GPU's elements come in one copy, unless they are few or far apart.
-std::vector<Bits> elements_of(const fixtures::Buffer& buffer, const fixtures::BufferPlan& plan,
-                              fixtures::Gpu* gpu) {
-  constexpr Index few = 256;
-  const fixtures::Layout& layout = plan.layout;
-  std::vector<Bits> elements(layout.count());
-  if (gpu == nullptr || layout.count() <= few || layout.span() > few * layout.count()) {
-    for (Index index = 0; index < std::ssize(elements); ++index)
-      elements[index] = buffer.element(index);
-    return elements;
-  }
-  std::vector<char> span(plan.span_bytes());
-  gpu->copy(span.data(), buffer.base() + plan.span_byte(), plan.span_bytes());
-  const char* const origin = span.data() + (plan.origin_byte() - plan.span_byte());
-  layout.walk(0, layout.count(), [&](Index logical, Index offset) {
-    std::memcpy(&elements[logical], origin + offset * layout.element_size, layout.element_size);
-    return true;
-  });
-  return elements;
-}
+// Of a case's extents multiplied: up to the first it is judged whole, and a sample judges the
+// second.
+constexpr Index most_work_judged_whole = Index{1} << 20;
+constexpr Index work_of_a_sample = Index{1} << 16;
 
 // Whether two inputs share a dimension that the first output lacks, as in a matrix product.
 bool has_a_contraction(const reference::Signature& signature) {
@@ -61,13 +47,13 @@ GuardedSignatureCall::GuardedSignatureCall(const fixtures::LoadedSubject& loaded
                                            const Problem& problem, const AssayCall& unplaced,
                                            const AssayPlan& plan, const Claim& claim)
     : GuardedCall(test, problem, unplaced, claim.contract),
-      loaded_(loaded),
       claim_(claim),
       signature_(*test.op->signature),
       words_(claim.definition.precision),
       arguments_(test, problem),
       patterns_(problem.operands.size()),
-      names_(problem.operands.size()) {
+      names_(problem.operands.size()),
+      steps_before_(steps_taken()) {
   std::vector<fixtures::BufferPlan> plans;
   Traits traits;
   for (std::size_t place = 0; place < patterns_.size(); ++place) {
@@ -112,19 +98,34 @@ void GuardedSignatureCall::note_non_finite_inputs(Traits& traits) const {
 
 OperandBits GuardedSignatureCall::read_outputs() const {
   OperandBits got(patterns_.size());
-  for (const std::size_t place : signature_.outputs)
-    got[place] = elements_of(buffers_->buffer(buffer_of_[place]), buffers_->plan(buffer_of_[place]),
-                             loaded_.gpu);
+  for (const std::size_t place : signature_.outputs) got[place] = elements_of(buffer_of_[place]);
   return got;
 }
 
 const Evaluated& GuardedSignatureCall::evaluated_for(const OperandBits& got) {
-  if (!evaluated_ || evaluated_->depends_on_outputs)
+  if (!evaluated_ || evaluated_->depends_on_outputs) {
     evaluated_ = evaluate(claim_, words_, test_, problem_, patterns_, got);
+    elements_evaluated_ += problem_.count;
+  }
   return *evaluated_;
 }
 
+Index GuardedSignatureCall::reference_cost() const {
+  return 100 * (steps_taken() - steps_before_) + 500 * elements_evaluated_;
+}
+
+const Cuts& GuardedSignatureCall::cuts() {
+  return cuts_ ? *cuts_ : cuts_.emplace(claim_, words_, test_);
+}
+
+bool GuardedSignatureCall::is_judged_whole() {
+  const Index work = std::max(work_of(test_.shape), problem_.count);
+  return work <= (test_.is_sampled ? work_of_a_sample : most_work_judged_whole) ||
+         !cuts().are_usable();
+}
+
 void GuardedSignatureCall::record_leading_outputs(Outcome& outcome) {
+  if (claim_.evaluate == nullptr || problem_.count > work_of_a_sample) return;
   const std::size_t first = signature_.outputs[0];
   const OperandBits got = read_outputs();
   outcome.got.assign(got[first].begin(),
@@ -161,25 +162,27 @@ std::optional<GuardedSignatureCall::Wrong> GuardedSignatureCall::worst_of(
   return worst;
 }
 
-std::string GuardedSignatureCall::describe(const Wrong& wrong, const Evaluated& evaluated,
+std::string GuardedSignatureCall::describe(const Wrong& wrong, const Window& window,
+                                           const Evaluated& evaluated,
                                            const OperandBits& got) const {
   const Input& stored = problem_.operands[wrong.operand];
-  return describe_element(signature_.operands[wrong.operand].name, stored.layout.shape, wrong.index,
-                          stored.dtype, decode(stored.dtype, got[wrong.operand][wrong.index]),
+  return describe_element(signature_.operands[wrong.operand].name, stored.layout.shape,
+                          indices_within(test_, window, wrong.operand)[wrong.index], stored.dtype,
+                          decode(stored.dtype, got[wrong.operand][wrong.index]),
                           evaluated.allowed[wrong.operand][wrong.index]);
 }
 
 void GuardedSignatureCall::note_laws(const Evaluated& evaluated, const OperandBits& got,
                                      Outcome& outcome) {
   bool has_an_output = false;
-  bounds_an_output_ = false;
+  bool bounds_one = false;
   for (const std::size_t place : signature_.outputs) {
     const DType dtype = problem_.operands[place].dtype;
     for (std::size_t index = 0; index < got[place].size(); ++index) {
       const Interval& allowed = evaluated.allowed[place][index];
       has_an_output = true;
       if (allows_anything(allowed, dtype)) continue;
-      bounds_an_output_ = true;
+      bounds_one = true;
       if (!signature_.operands[place].is_input) outcome.apply(Law::written);
       outcome.apply(allowed.is_exact() ? Law::exact : Law::bound);
       if (index < shown_outputs && !allowed.is_exact())
@@ -187,7 +190,7 @@ void GuardedSignatureCall::note_laws(const Evaluated& evaluated, const OperandBi
             std::max(outcome.bound_used, share_used(allowed, decode(dtype, got[place][index])));
     }
   }
-  bounds_an_output_ = bounds_an_output_ || !has_an_output;
+  bounds_an_output_ = bounds_an_output_ || bounds_one || !has_an_output;
 }
 
 std::vector<std::string> GuardedSignatureCall::notes_on(const Wrong& wrong,
@@ -230,25 +233,147 @@ void GuardedSignatureCall::note_let_through(const OperandBits& got, Outcome& out
   for (const PrecisionWord word : loosening_words) usual = usual.with(word, false);
   const Evaluated evaluated = evaluate(claim_, usual, test_, problem_, patterns_, got);
   if (const auto wrong = worst_of(evaluated, got))
-    outcome.let_through = {describe(*wrong, evaluated, got),
+    outcome.let_through = {describe(*wrong, whole(), evaluated, got),
                            relative_error(evaluated.allowed[wrong->operand][wrong->index],
                                           decode(problem_.operands[wrong->operand].dtype,
                                                  got[wrong->operand][wrong->index]))};
 }
 
+Violation GuardedSignatureCall::violation_of(const Wrong& wrong, const Window& window,
+                                             const Evaluated& evaluated,
+                                             const OperandBits& got) const {
+  const reference::Operand& operand = signature_.operands[wrong.operand];
+  const Input& stored = problem_.operands[wrong.operand];
+  Violation violation{
+      evaluated.allowed[wrong.operand][wrong.index].is_exact() ? Law::exact : Law::bound,
+      describe(wrong, window, evaluated, got),
+      wrong.miss.severity,
+      {},
+      test_.shape};
+  if (!operand.is_input && got[wrong.operand][wrong.index] == poison_bits(stored.dtype))
+    violation = {
+        Law::written, violation.detail + "; it holds poison", Severity::gross, {}, test_.shape};
+  const Index index = indices_within(test_, window, wrong.operand)[wrong.index];
+  for (std::size_t dimension = 0; dimension < test_.shape.size(); ++dimension) {
+    const auto axis = axis_along(test_, wrong.operand, dimension);
+    if (axis && stored.layout.shape[*axis] == test_.shape[dimension])
+      violation.reach[dimension] = index / stored.index_steps[*axis] % test_.shape[dimension] + 1;
+  }
+  return violation;
+}
+
 void GuardedSignatureCall::check_values(Outcome& outcome, bool explains) {
+  if (claim_.evaluate == nullptr) return;
+  if (!is_judged_whole()) {
+    outcome.was_sampled = true;
+    check_around([&](std::size_t output) { return elements_to_sample(output); }, false, outcome,
+                 explains);
+    return;
+  }
+  if (problem_.count > most_signature_elements) throw Unsupported{too_large_for_a_reference};
   const OperandBits got = read_outputs();
   const Evaluated& evaluated = evaluated_for(got);
   note_laws(evaluated, got, outcome);
   const std::optional<Wrong> wrong = worst_of(evaluated, got);
   if (!wrong) return note_let_through(got, outcome);
-  const std::string detail = describe(*wrong, evaluated, got);
-  if (!signature_.operands[wrong->operand].is_input &&
-      got[wrong->operand][wrong->index] == poison_bits(problem_.operands[wrong->operand].dtype))
-    throw Violation{Law::written, detail + "; it holds poison"};
-  throw Violation{
-      evaluated.allowed[wrong->operand][wrong->index].is_exact() ? Law::exact : Law::bound, detail,
-      wrong->miss.severity, explains ? notes_on(*wrong, got) : std::vector<std::string>{}};
+  Violation violation = violation_of(*wrong, whole(), evaluated, got);
+  if (explains && violation.law != Law::written) violation.notes = notes_on(*wrong, got);
+  throw Violation(violation);
+}
+
+Index GuardedSignatureCall::check_written(Outcome& outcome, bool explains) {
+  if (claim_.evaluate == nullptr || !cuts().are_usable()) return 0;
+  const auto written = [&](std::size_t output) {
+    return buffers_->sparse(buffer_of_[output])->changed_elements();
+  };
+  return check_around(written, true, outcome, explains);
+}
+
+// The ends, the boundaries and some between. Poison is NaN, so the first NaN shows a missing block.
+std::vector<Index> GuardedSignatureCall::elements_to_sample(std::size_t output) const {
+  constexpr Index spaced = 16;
+  const Input& stored = problem_.operands[output];
+  const Index count = stored.layout.count();
+  std::vector<Index> elements;
+  if (count == 0) return elements;
+  const std::array numbers{fixtures::KeyRange{INT64_MIN, INT64_MAX, false}};
+  if (is_float(stored.dtype) && buffers_->sparse(0) == nullptr) {
+    if (const auto nan = buffers_->buffer(buffer_of_[output])
+                             .first_outside(0, count, order_of(stored.dtype), numbers))
+      elements.push_back(*nan);
+  }
+  for (Index each = 0; each < spaced; ++each) elements.push_back(count / spaced * each);
+  for (const double share : shares_at_boundaries(*buffers_))
+    elements.push_back(static_cast<Index>(share * static_cast<double>(count)));
+  elements.push_back(count - 1);
+  return elements;
+}
+
+Index GuardedSignatureCall::check_around(
+    const std::function<std::vector<Index>(std::size_t)>& elements_of_output, bool only_written,
+    Outcome& outcome, bool explains) {
+  std::vector<Window> windows;
+  std::set<Window> known;
+  for (const std::size_t output : signature_.outputs) {
+    // Neighbours mostly share a window.
+    const std::vector<Index> elements = elements_of_output(output);
+    const std::size_t step = std::max<std::size_t>(elements.size() / 64, 1);
+    for (std::size_t place = 0; place < elements.size(); place += step) {
+      for (const Index element : {elements[place], elements.back()}) {
+        const Window window = cuts().window_around(output, element);
+        if (spans_the_cuts(test_, window, output) && known.insert(window).second)
+          windows.push_back(window);
+      }
+    }
+  }
+  Index judged = 0;
+  Index work = 0;
+  for (std::size_t place = 0; place < windows.size() && (place < 2 || work < work_of_a_sample);
+       ++place) {
+    judged += check_window(windows[place], only_written, outcome, explains);
+    work += work_of(windows[place].extents);
+  }
+  return judged;
+}
+
+Index GuardedSignatureCall::check_window(const Window& window, bool only_written, Outcome& outcome,
+                                         bool explains) {
+  OperandBits got(patterns_.size());
+  std::vector<std::vector<bool>> is_judged(patterns_.size());
+  Index judged = 0;
+  bool is_complete = true;
+  for (const std::size_t output : signature_.outputs) {
+    const std::size_t buffer = buffer_of_[output];
+    const bool spans = spans_the_cuts(test_, window, output);
+    for (const Index index : indices_within(test_, window, output)) {
+      got[output].push_back(buffers_->buffer(buffer).element(index));
+      is_judged[output].push_back(spans &&
+                                  (!only_written || buffers_->sparse(buffer)->has_changed(index)));
+      judged += is_judged[output].back() ? 1 : 0;
+      is_complete = is_complete && is_judged[output].back();
+    }
+  }
+  Evaluated evaluated;
+  try {
+    evaluated = evaluate_within(claim_, words_, test_, patterns_, window, got);
+  } catch (const BrokenReference&) {
+    return 0;  // it may need a larger case, or outputs that were not written
+  }
+  elements_evaluated_ += work_of(window.extents);
+  if (evaluated.depends_on_outputs && !is_complete) return 0;
+  for (const std::size_t output : signature_.outputs) {
+    for (std::size_t place = 0; place < got[output].size(); ++place) {
+      if (!is_judged[output][place]) evaluated.allowed[output][place] = Interval::anything(0);
+    }
+  }
+  note_laws(evaluated, got, outcome);
+  const std::optional<Wrong> wrong = worst_of(evaluated, got);
+  if (!wrong) return judged;
+  if (!cuts().hold_at_length()) throw Unsupported{too_large_for_a_reference};
+  Violation violation = violation_of(*wrong, window, evaluated, got);
+  if (explains && violation.law != Law::written)
+    violation.notes = {wrong->miss.text(problem_.operands[wrong->operand].dtype)};
+  throw Violation(violation);
 }
 
 }  // namespace assay::properties

@@ -1,8 +1,7 @@
 // A case in memory, for an operation with a signature.
 #pragma once
 
-#include "properties/judge/evaluation.hpp"
-#include "properties/judge/guarded_call.hpp"
+#include "properties/judge/cuts.hpp"
 #include "properties/judge/miss.hpp"
 #include "properties/judge/signature_arguments.hpp"
 
@@ -18,8 +17,13 @@ class GuardedSignatureCall : public GuardedCall {
   [[nodiscard]] std::uint64_t digest() const override;
   void note_non_finite_inputs(Traits& traits) const override;
   void record_leading_outputs(Outcome& outcome) override;
-  [[nodiscard]] bool bounds_an_output() const override { return bounds_an_output_; }
+  [[nodiscard]] bool bounds_an_output() const override {
+    return bounds_an_output_ || claim_.evaluate == nullptr;
+  }
+  [[nodiscard]] OperandBits read_outputs() const override;
+  [[nodiscard]] Index reference_cost() const override;
   void check_values(Outcome& outcome, bool explains) override;
+  Index check_written(Outcome& outcome, bool explains) override;
 
  private:
   struct Wrong {
@@ -30,18 +34,26 @@ class GuardedSignatureCall : public GuardedCall {
 
   void place_operands() override;
   [[nodiscard]] const fixtures::Buffer& first_output() const override;
-  [[nodiscard]] OperandBits read_outputs() const;
+  [[nodiscard]] Window whole() const { return {Shape(test_.shape.size()), test_.shape}; }
+  [[nodiscard]] bool is_judged_whole();
+  const Cuts& cuts();
   const Evaluated& evaluated_for(const OperandBits& got);
+  [[nodiscard]] std::vector<Index> elements_to_sample(std::size_t output) const;
+  // Of the windows around some elements of each output, as far as the budget goes.
+  Index check_around(const std::function<std::vector<Index>(std::size_t)>& elements_of_output,
+                     bool only_written, Outcome& outcome, bool explains);
+  Index check_window(const Window& window, bool only_written, Outcome& outcome, bool explains);
+  [[nodiscard]] Violation violation_of(const Wrong& wrong, const Window& window,
+                                       const Evaluated& evaluated, const OperandBits& got) const;
   // The most severe, and of those the furthest off.
   [[nodiscard]] std::optional<Wrong> worst_of(const Evaluated& evaluated,
                                               const OperandBits& got) const;
-  [[nodiscard]] std::string describe(const Wrong& wrong, const Evaluated& evaluated,
-                                     const OperandBits& got) const;
+  [[nodiscard]] std::string describe(const Wrong& wrong, const Window& window,
+                                     const Evaluated& evaluated, const OperandBits& got) const;
   void note_laws(const Evaluated& evaluated, const OperandBits& got, Outcome& outcome);
   [[nodiscard]] std::vector<std::string> notes_on(const Wrong& wrong, const OperandBits& got) const;
   void note_let_through(const OperandBits& got, Outcome& outcome) const;
 
-  const fixtures::LoadedSubject& loaded_;
   const Claim& claim_;
   const reference::Signature& signature_;
   const PrecisionWords words_;
@@ -50,8 +62,11 @@ class GuardedSignatureCall : public GuardedCall {
   std::vector<std::string> names_;      // as findings call the buffers
   std::vector<std::size_t> buffer_of_;  // for each operand that is a tensor
   std::optional<Evaluated> evaluated_;
+  std::optional<Cuts> cuts_;
+  const Index steps_before_;
+  Index elements_evaluated_ = 0;
   bool has_finite_inputs_ = true;
-  bool bounds_an_output_ = true;
+  bool bounds_an_output_ = false;
 };
 
 }  // namespace assay::properties

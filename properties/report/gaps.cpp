@@ -56,6 +56,10 @@ void note_ending(const Run& run, Group& group) {
     group.gaps.push_back(shard + (run.is_complete ? " executed no case" : " did not finish"));
     return;
   }
+  if (run.drawn >= run.planned) {
+    group.caveats.push_back(shard + " ended before its search did");
+    return;
+  }
   // A budget that the user did not set is only an aim.
   (run.asked ? group.gaps : group.caveats)
       .push_back(fmt::format("{} was cut short by {}, after {} of {} cases", shard,
@@ -92,12 +96,26 @@ void note_laws(Group& group) {
   for (std::size_t place = 0; place < laws.size(); ++place) {
     const auto applied = group.laws.find(std::string(laws[place].name));
     // Only a case line gives `want`.
-    if (static_cast<Law>(place) != Law::want && applied != group.laws.end() && applied->second == 0)
+    const auto law = static_cast<Law>(place);
+    if (law != Law::want && !must_be_claimed(law) && applied != group.laws.end() &&
+        applied->second == 0)
       idle.push_back(laws[place].name);
   }
   if (!idle.empty())
     group.caveats.push_back(
         fmt::format("no case came under these laws: {}", fmt::join(idle, ", ")));
+}
+
+void note_search(Group& group) {
+  for (const std::string& line : group.unfinished)
+    group.gaps.push_back("a small case had run for seconds when the time ended, so it may hang: " +
+                         line);
+  if (group.sampled > 0)
+    group.caveats.push_back(
+        fmt::format("{} large cases passed on a sample of their blocks or outputs", group.sampled));
+  for (const auto& [reason, cases] : group.search_lacks)
+    group.caveats.push_back(
+        fmt::format("{} cases of the search have no verdict: {}", cases, reason));
 }
 
 void note_emulation(Group& group) {
@@ -143,6 +161,7 @@ void note_gaps_and_caveats(Group& group) {
     group.caveats.push_back(
         fmt::format("{} passed {} cases only by its allowances; the worst is {}", claim,
                     worst.cases, worst.text));
+  note_search(group);
   note_emulation(group);
   note_laws(group);
 }

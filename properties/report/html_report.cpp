@@ -2,6 +2,7 @@
 #include <set>
 
 #include "properties/report/bound_plot.hpp"
+#include "properties/report/coverage.hpp"
 #include "properties/report/merged.hpp"
 
 namespace assay::properties {
@@ -144,6 +145,18 @@ void add_edges(Element body, const Group& group) {
   }
 }
 
+void add_coverage(Element body, const Group& group) {
+  if (group.coverage.empty()) return;
+  body.add("h3", "Device code");
+  Element table = add_table(body, {"File", "Lines reached", "Never reached"});
+  for (const auto& [path, file] : group.coverage) {
+    Element row = table.add("tr");
+    row.add("th", path);
+    row.add("td", fmt::format("{} of {}", file.lines - std::ssize(file.unreached), file.lines));
+    row.add("td", line_ranges(file.unreached)).with("class", file.unreached.empty() ? "" : "gap");
+  }
+}
+
 void add_runs(Element body, const Group& group) {
   body.add("h3", "Runs");
   Element table = add_table(body, {"Seed", "Shard", "Runner", "Cases", "Seconds", "State", "File"});
@@ -185,6 +198,7 @@ std::string html_report(const Merged& merged) {
     body.add("h2", group.title()).with("id", fmt::format("group{}", place));
     add_matrix(body, group);
     add_edges(body, group);
+    add_coverage(body, group);
     if (!group.bound_use.empty()) {
       body.add("h3", "Error against bound");
       body.add("p",

@@ -41,6 +41,8 @@ Json group_json(const Group& group) {
          {"cases", run.cases},
          {"complete", run.is_complete}});
   }
+  for (const auto& [path, file] : group.coverage)
+    object["coverage"][path] = {{"lines", file.lines}, {"unreached", file.unreached}};
   for (const auto& [claim, counts] : group.claims)
     object["claims"][claim] = counts_json(group, counts);
   for (const auto& [op, row] : group.cells) {

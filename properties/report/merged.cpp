@@ -89,6 +89,20 @@ void add_counts(const Json& results, Group& group) {
   }
 }
 
+void add_search(const Json& results, Group& group) {
+  add_count(group.sampled, results.value("sampled", Json(0)));
+  for (const auto& [reason, count] : part(part(results, "search"), "skipped").items())
+    add_count(group.search_lacks[reason], count);
+  for (const Json& line : part(results, "unfinished"))
+    group.unfinished.insert(line.get<std::string>());
+  for (const auto& [path, file] : part(part(results, "coverage"), "files").items()) {
+    const std::set<int> unreached = file.at("unreached");
+    const auto [known, is_first] = group.coverage.try_emplace(
+        path, Group::Coverage{file.at("lines"), {unreached.begin(), unreached.end()}});
+    std::erase_if(known->second.unreached, [&](int line) { return !unreached.contains(line); });
+  }
+}
+
 void add_failures(const Json& results, const std::filesystem::path& path, Group& group) {
   for (const Record& record : records_in(results, path)) {
     const auto same = std::find_if(
@@ -193,6 +207,7 @@ void Merged::add(const Json& results, const std::filesystem::path& path) {
     group.runs.push_back(run);
     group.used_source_emulator |= results.value("emulator", "") == "source";
     add_counts(results, group);
+    add_search(results, group);
     add_failures(results, path, group);
     (found != groups.end() ? *found : groups.emplace_back()) = std::move(group);
   } catch (const std::exception& error) {

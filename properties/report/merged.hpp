@@ -69,6 +69,16 @@ struct Group {
   };
   std::map<std::string, WorstAllowed> let_through{};  // by claim
   bool used_source_emulator = false;
+  Index sampled = 0;
+  std::map<std::string, Index> search_lacks{};
+  std::set<std::string> unfinished{};
+  // By file, among the runs that measured it: how many lines have code, and those that none
+  // reached.
+  struct Coverage {
+    Index lines = 0;
+    std::vector<int> unreached;
+  };
+  std::map<std::string, Coverage> coverage{};
   // What was asked for and did not run, such as "shard 1/4 of seed 7 is missing".
   std::vector<std::string> gaps{};
   // What else a green result leaves open, such as "12 cases were skipped".

@@ -11,6 +11,7 @@
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/files.hpp"
 #include "properties/case/line.hpp"
+#include "properties/report/coverage.hpp"
 #include "properties/report/merged.hpp"
 
 namespace assay::properties {
@@ -46,8 +47,20 @@ Json failure_json(const Failure& failure, const ChosenSubject& chosen) {
           {"replay", replay_command_for(failure.shrunk, chosen)},
           {"original", to_line(failure.original)},
           {"index", failure.index},
+          {"cases_before", failure.cases_before},
           {"reproduces", failure.reproduces},
           {"shrunk", failure.is_shrunk}};
+}
+
+Json search_json(const SearchTally& search) {
+  Json object{{"mode", search_mode_names[static_cast<std::size_t>(search.mode)]},
+              {"cases", verdicts_json(search.verdicts)},
+              {"largest_whole", search.largest_whole},
+              {"largest_sampled", search.largest_sampled},
+              {"skipped", search.lacks}};
+  for (std::size_t origin = 0; origin < origin_names.size(); ++origin)
+    object["origins"][std::string(origin_names[origin])] = search.by_origin[origin];
+  return object;
 }
 
 Json selection_json(const CampaignSettings& settings) {
@@ -113,6 +126,9 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
        {"unexpected_passes", settings.known.unexpected_passes},
        {"unconfirmed", Json::array()},
        {"extra_cases", tally.extra_cases},
+       {"search", search_json(tally.search)},
+       {"sampled", tally.sampled},
+       {"unfinished", tally.unfinished},
        {"untried", tally.untried_claims()},
        {"reasons", {{"unsupported", tally.objections}, {"skipped", tally.lacks}}},
        {"refusals", tally.refusals},
@@ -146,6 +162,7 @@ Json results_of(const Tally& tally, const CampaignSettings& settings, const Chos
   }
   for (const auto& [op, use] : tally.bound_use)
     results["bound_use"][op] = {{"cases", use.cases}, {"most", use.most}};
+  if (tally.code) results["coverage"] = coverage_json(tally);
   const Group alone = report_of(results).groups.front();
   results.update({{"gaps", alone.gaps}, {"caveats", alone.caveats}});
   return results;

@@ -1,6 +1,8 @@
 #include "properties/report/summary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include "properties/report/coverage.hpp"
 
 namespace assay::properties {
 namespace {
@@ -35,6 +37,20 @@ std::string claims_text(const Tally& tally) {
     text += fmt::format("  {} extra cases, for claims that the run had missed, count only here\n",
                         tally.extra_cases);
   return text;
+}
+
+std::string search_text(const SearchTally& search) {
+  if (drawn_among(search.verdicts) == 0) return "";
+  constexpr std::array kinds{"from the corpus", "by size", "aimed at a comparison", "varied"};
+  std::vector<std::string> parts;
+  for (std::size_t origin = 0; origin < kinds.size(); ++origin) {
+    if (search.by_origin[origin] > 0)
+      parts.push_back(fmt::format("{} {}", search.by_origin[origin], kinds[origin]));
+  }
+  return fmt::format(
+      "The search added {} cases: {}\n  The largest that passed had {} elements{}\n",
+      drawn_among(search.verdicts), fmt::join(parts, ", "), search.largest_whole,
+      search.largest_sampled > 0 ? fmt::format(", or on a sample {}", search.largest_sampled) : "");
 }
 
 std::string reasons_text(const char* verdict, const std::map<std::string, Index>& reasons) {
@@ -72,8 +88,10 @@ std::string shortfalls(const std::vector<std::string>& gaps,
 std::string summary_of(const Tally& tally, const Json& results, const ChosenSubject& chosen) {
   const std::string reasons =
       reasons_text("unsupported", tally.objections) + reasons_text("skipped", tally.lacks);
-  return edges_text(tally) + claims_text(tally) + (reasons.empty() ? "" : "Not run:\n" + reasons) +
-         shortfalls_in(results) + totals_text(tally, chosen);
+  return edges_text(tally) + claims_text(tally) + search_text(tally.search) +
+         (results.contains("coverage") ? coverage_text(results.at("coverage")) : "") +
+         (reasons.empty() ? "" : "Not run:\n" + reasons) + shortfalls_in(results) +
+         totals_text(tally, chosen);
 }
 
 }  // namespace assay::properties

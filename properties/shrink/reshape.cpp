@@ -3,8 +3,10 @@
 #include <numeric>
 #include <utility>
 
+#include "properties/case/line.hpp"
 #include "properties/case/signature_case.hpp"
 #include "properties/case/values.hpp"
+#include "properties/case/words.hpp"
 
 namespace assay::properties {
 namespace {
@@ -49,6 +51,13 @@ void move_planted(std::vector<Planted>& set, const Shape& old_shape, const Shape
 }
 
 }  // namespace
+
+Real readable(DType dtype, reference::Bits bits) {
+  const Real value = decode(dtype, bits);
+  if (!is_float(dtype) || dtype == DType::f64 || !std::isfinite(value)) return value;
+  const Real shorter = parse_number(number_text(value, dtype));
+  return encode(dtype, shorter) == bits ? shorter : value;
+}
 
 Case with_dimensions(const Case& test, const Shape& dimensions) {
   Case bare = test;
@@ -139,7 +148,7 @@ Case slice_of(Case test, const Problem& problem, Index first, Index end) {
     const fixtures::Layout indices{problem.shape, from.index_steps};
     Recipe values{end - first == 1 ? RecipeKind::constant : RecipeKind::list};
     for (Index index = first; index < end; ++index) {
-      values.arguments.push_back(decode(from.dtype, pattern.at(indices.offset_of(index))));
+      values.arguments.push_back(readable(from.dtype, pattern.at(indices.offset_of(index))));
     }
     test.inputs[input] = {.values = values};
   }

@@ -5,6 +5,9 @@
 
 namespace assay::properties {
 
+// The value with no more digits than it takes to give these bits.
+Real readable(DType dtype, reference::Bits bits);
+
 Case with_extent(Case test, std::size_t axis, Index extent);
 // For a signature.
 Case with_dimensions(const Case& test, const Shape& dimensions);

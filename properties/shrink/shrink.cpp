@@ -13,6 +13,7 @@ namespace assay::properties {
 namespace {
 
 constexpr Index most_spelled = 4096;
+constexpr Index most_run_whole = Index{1} << 16;
 // So few values are easiest to read as a list.
 constexpr Index few = 8;
 
@@ -23,13 +24,16 @@ bool is_spelled(const TensorSpec& spec) {
 // Values that a reader of the line cannot see.
 bool is_obscure(const TensorSpec& spec) { return spec.values.kind >= RecipeKind::pick; }
 
-// Every step lowers this, so shrinking ends.
+// Every step lowers this, so shrinking ends. Fewer long axes come before shorter ones, since a
+// threshold reads best as one number.
 auto complexity(const Case& test) {
   const Problem problem = resolve(test);
   Index extents = 0;
   for (const Index extent : test.shape) extents += extent;
   const std::string line = to_line(test);
-  return std::tuple(problem.count, test.shape.size(), extents,
+  return std::tuple(problem.count, test.shape.size(),
+                    std::ranges::count_if(test.shape, [](Index extent) { return extent != 1; }),
+                    extents,
                     std::ranges::count_if(test.inputs, is_obscure) +
                         std::ranges::count_if(test.operands, is_obscure),
                     std::count(line.begin(), line.end(), ' '), line.size(), line);
@@ -80,6 +84,9 @@ void offer_fewer_options(Candidates& candidates) {
 
 void offer_smaller_shapes(const Case& test, Candidates& candidates) {
   for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
+    if (const auto merged = with_axis_merged(test, axis)) candidates.offer(*merged);
+  }
+  for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
     const Index extent = test.shape[axis];
     if (extent == 1 && resolve(test).shape.size() == test.shape.size())
       candidates.offer(without_axis(test, axis));
@@ -88,7 +95,6 @@ void offer_smaller_shapes(const Case& test, Candidates& candidates) {
       if (const Case filled = with_extent(test, axis, 1); is_valid(filled))
         candidates.offer(without_axis(filled, axis));
     }
-    if (const auto merged = with_axis_merged(test, axis)) candidates.offer(*merged);
     // Faults often depend on a remainder, so the quotient is shrunk by itself too.
     std::set<Index> extents{1, 2, 3};
     for (const Index unit : {1, 16}) {
@@ -186,6 +192,7 @@ void offer_planted_values(const Case& test, Candidates& candidates) {
 std::vector<Case> simplifications(const Case& test) {
   if (!test.want.empty()) return {};  // it holds for this case alone
   Candidates candidates(test);
+  if (resolve(test).count <= most_run_whole) candidates.edit([](Case& c) { c.is_sampled = false; });
   if (test.op->signature) {
     offer_signature_steps(test, [&](const Case& candidate) { candidates.offer(candidate); });
     return candidates.take();

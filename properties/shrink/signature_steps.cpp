@@ -1,6 +1,7 @@
 #include "properties/shrink/signature_steps.hpp"
 
 #include <set>
+#include <utility>
 
 #include "properties/case/dimensions.hpp"
 #include "properties/case/signature_case.hpp"
@@ -43,7 +44,7 @@ void copy_values(const Case& whole, const Problem& problem, std::size_t place,
   const fixtures::Pattern pattern = operand_pattern(whole, problem, place);
   std::vector<Real> values;
   kept.walk(0, kept.count(), [&](Index /*logical*/, Index offset) {
-    values.push_back(decode(from.dtype, pattern.at(first + offset)));
+    values.push_back(readable(from.dtype, pattern.at(first + offset)));
     return true;
   });
   const bool is_constant = std::ranges::all_of(
@@ -57,6 +58,18 @@ void copy_values(const Case& whole, const Problem& problem, std::size_t place,
 void offer_smaller(const Case& test, std::size_t dimension, Index target, const Offer& offer) {
   if (const auto extents = with_smaller_dimension(test, dimension, target))
     offer(with_dimensions(test, *extents));
+}
+
+// For a fault that depends only on the count of elements.
+void offer_merged_dimensions(const Case& test, const Offer& offer) {
+  for (std::size_t from = 0; from < test.shape.size(); ++from) {
+    for (std::size_t to = test.shape.size(); to-- > 0;) {
+      if (from == to || test.shape[from] < 2 || test.shape[to] < 2) continue;
+      Shape extents = test.shape;
+      extents[to] = work_of({extents[to], std::exchange(extents[from], 1)});
+      offer(with_dimensions(test, extents));
+    }
+  }
 }
 
 void offer_smaller_dimensions(const Case& test, const Offer& offer) {
@@ -132,10 +145,13 @@ void offer_signature_steps(const Case& test, const Offer& offer) {
     c = {.op = c.op,
          .dtype = c.dtype,
          .shape = c.shape,
-         .operands = decltype(c.operands)(c.operands.size())};
+         .operands = decltype(c.operands)(c.operands.size()),
+         .is_sampled = c.is_sampled,
+         .earlier = c.earlier};
   }));
   offer(with_default_values(test));
   offer_smaller_dimensions(test, offer);
+  offer_merged_dimensions(test, offer);
   for (std::size_t place = 0; place < test.operands.size(); ++place)
     offer_plainer_operand(test, problem, place, offer);
   offer_slices(test, problem, offer);

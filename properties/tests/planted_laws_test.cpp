@@ -36,6 +36,7 @@ class PlantedLaws : public testing::TestWithParam<Form> {
   static std::vector<Law> laws_of_this_backend() {
     std::vector<Law> all;
     for (std::size_t law = 0; law < laws.size(); ++law) {
+      if (must_be_claimed(static_cast<Law>(law))) continue;  // invariance_test.cpp has theirs
       if (GetParam().backend == Backend::emulator || !needs_the_emulator(static_cast<Law>(law)))
         all.push_back(static_cast<Law>(law));
     }

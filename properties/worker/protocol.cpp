@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, alignment, ulps,
@@ -17,9 +18,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EmulatorOptions, architecture, is_strict)
 
 namespace assay::properties {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JudgeOptions, record_outputs, timeout_seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JudgeOptions, record_outputs, timeout_seconds, traces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkerSettings, subject, backend, for_sanitizer, judging,
-                                   emulation, module, loads_no_subject)
+                                   emulation, module, loads_no_subject, maps_code)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Definition, expression, form, inputs, signature, constraints,
                                    precision)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LetThrough, detail, error)
@@ -35,6 +36,24 @@ std::string line_of(const json& message) {
   return message.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
+// As hexadecimal bytes: hundreds of JSON numbers would cost more than a small case does.
+template <class Item>
+std::string packed(const std::vector<Item>& items) {
+  const auto* const bytes = reinterpret_cast<const char*>(items.data());
+  std::string text(2 * items.size() * sizeof(Item), 0);
+  boost::algorithm::hex(bytes, bytes + text.size() / 2, text.begin());
+  return text;
+}
+
+template <class Item>
+std::vector<Item> unpacked(const json& field) {
+  const auto& text = field.get_ref<const std::string&>();
+  std::vector<Item> items(text.size() / 2 / sizeof(Item));
+  boost::algorithm::unhex(text.data(), text.data() + 2 * items.size() * sizeof(Item),
+                          reinterpret_cast<char*>(items.data()));
+  return items;
+}
+
 }  // namespace
 
 std::string encode(const WorkerSettings& settings) { return line_of(settings); }
@@ -42,21 +61,43 @@ std::string encode(const WorkerSettings& settings) { return line_of(settings); }
 WorkerSettings decode_settings(std::string_view message) { return json::parse(message); }
 
 std::string encode(const Greeting& greeting) {
-  return line_of({greeting.state, greeting.cause, greeting.device, greeting.declaration});
+  return line_of({greeting.state, greeting.cause, greeting.device, greeting.declaration,
+                  greeting.can_sample, greeting.code.files});
 }
 
 Greeting decode_greeting(std::string_view message) {
   const json fields = json::parse(message);
-  Greeting greeting{fields.at(0), fields.at(1), fields.at(2), fields.at(3)};
+  Greeting greeting{fields.at(0), fields.at(1), fields.at(2), fields.at(3), fields.at(4)};
+  fields.at(5).get_to(greeting.code.files);
   greeting.declaration.catalogue = catalogue_for(greeting.declaration.claims);
   return greeting;
 }
 
 std::string encode(const Outcome& outcome) {
-  return line_of({outcome.verdict, outcome.law, outcome.detail, outcome.laws_applied.to_ulong(),
-                  outcome.reached.bits.to_ulong(), outcome.digest, outcome.got, outcome.want,
-                  outcome.spoils_process, outcome.bound_used, outcome.warning, outcome.was_refused,
-                  outcome.is_provisional, outcome.severity, outcome.notes, outcome.let_through});
+  return line_of({outcome.verdict,
+                  outcome.law,
+                  outcome.detail,
+                  outcome.laws_applied.to_ulong(),
+                  outcome.reached.bits.to_ulong(),
+                  outcome.digest,
+                  outcome.got,
+                  outcome.want,
+                  outcome.spoils_process,
+                  outcome.bound_used,
+                  outcome.warning,
+                  outcome.was_refused,
+                  outcome.is_provisional,
+                  outcome.severity,
+                  outcome.notes,
+                  outcome.let_through,
+                  outcome.reach,
+                  outcome.was_sampled,
+                  outcome.cost,
+                  outcome.cost_of_whole,
+                  packed(outcome.trace.paths),
+                  packed(outcome.trace.comparisons),
+                  outcome.trace.reached.lines,
+                  outcome.trace.reached.directions});
 }
 
 Outcome decode_outcome(std::string_view message) {
@@ -76,7 +117,14 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(12),
           fields.at(13),
           fields.at(14),
-          fields.at(15)};
+          fields.at(15),
+          fields.at(16),
+          fields.at(17),
+          fields.at(18),
+          fields.at(19),
+          {unpacked<fixtures::CodePlace>(fields.at(20)),
+           unpacked<fixtures::Comparison>(fields.at(21)),
+           {fields.at(22), fields.at(23)}}};
 }
 
 Channel::~Channel() { close(socket_); }

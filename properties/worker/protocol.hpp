@@ -19,6 +19,8 @@ struct WorkerSettings {
   std::string module{};
   // The worker only describes the GPU, for which the source is yet to be compiled.
   bool loads_no_subject = false;
+  // The greeting has the map of the subject's device code.
+  bool maps_code = false;
 
   [[nodiscard]] const std::string& loaded_name() const { return module.empty() ? subject : module; }
 };
@@ -31,6 +33,8 @@ struct Greeting {
   std::string cause{};
   fixtures::DeviceFacts device{};
   Declaration declaration{};
+  bool can_sample = false;
+  fixtures::CodeMap code{};
 };
 
 std::string encode(const WorkerSettings& settings);

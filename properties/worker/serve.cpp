@@ -36,6 +36,15 @@ class EarlyWord {
               outcome.was_refused = true;
               if (is_judging_) return tell(outcome);
               channel_.send(encode(Greeting{Greeting::State::cannot_run, outcome.detail}));
+            },
+            [this] {
+              Outcome outcome;
+              outcome.verdict = Verdict::skipped;
+              outcome.detail =
+                  "its sample was checked only for faults of memory: its launcher needs all the "
+                  "results";
+              outcome.was_sampled = true;
+              tell(outcome);
             }};
   }
 
@@ -81,7 +90,11 @@ int serve_as_worker(const SubjectLoader& open) {
     } else {
       loaded =
           open(settings.loaded_name(), settings.backend, settings.emulation, early_word.listener());
-      greeting = {.device = loaded.device, .declaration = read_declaration(*loaded.subject)};
+      greeting = {.device = loaded.device,
+                  .declaration = read_declaration(*loaded.subject),
+                  .can_sample = loaded.can_sample()};
+      if (settings.maps_code && loaded.emulator != nullptr)
+        greeting.code = loaded.emulator->code_map();
     }
   } catch (const fixtures::BadInput& error) {
     greeting = {Greeting::State::bad_input, error.what()};

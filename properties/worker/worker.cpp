@@ -18,6 +18,8 @@ namespace assay::properties {
 namespace {
 
 constexpr int glance_milliseconds = 100;
+constexpr int first_lines_kept = 64;
+constexpr int last_lines_kept = 192;
 
 // Longer than a case may take, since a framework alone needs seconds to start.
 unsigned seconds_to_load(unsigned timeout) { return 10 + 3 * timeout; }
@@ -170,12 +172,20 @@ Outcome Worker::receive() {
     last_word = decoded(*line, decode_outcome, settings_);
   } while (last_word->is_provisional);
   Outcome outcome = last_word ? std::move(*last_word) : outcome_of_death(stop());
+  if (std::exchange(history_is_stale_, outcome.spoils_process)) history_.clear();
+  history_.push_back(std::move(pending_.front()));
+  if (std::ssize(history_) > first_lines_kept + last_lines_kept)
+    history_.erase(history_.begin() + first_lines_kept);
   pending_.pop_front();
   if (outcome.spoils_process) {
     stop();
     if (!pending_.empty()) start();
   }
   return outcome;
+}
+
+std::vector<std::string> Worker::earlier_lines() const {
+  return {history_.begin(), history_.end() - (history_.empty() ? 0 : 1)};
 }
 
 Outcome Worker::run(const Case& test) {

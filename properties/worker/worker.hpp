@@ -31,6 +31,9 @@ class Worker {
   Outcome receive();
   Outcome run(const Case& test);
 
+  // The lines that this process ran before the last case: its first few, and the most recent.
+  [[nodiscard]] std::vector<std::string> earlier_lines() const;
+
   // For poll().
   [[nodiscard]] int socket() const { return channel_->socket(); }
   // If not, the next message is the greeting.
@@ -51,6 +54,8 @@ class Worker {
   std::unique_ptr<Channel> channel_;
   std::optional<Greeting> greeting_;
   std::deque<std::string> pending_;
+  std::deque<std::string> history_;
+  bool history_is_stale_ = false;
 };
 
 }  // namespace assay::properties

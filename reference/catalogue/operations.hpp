@@ -36,6 +36,7 @@ struct Operation {
   RowResult row_result = RowResult::share;
   // With one, its operands take the place of `inputs`, and its claim holds the reference.
   std::shared_ptr<const Signature> signature{};
+  bool has_host_reference = false;
 
   [[nodiscard]] bool is_built_in(std::string_view as) const { return !is_users && name == as; }
   [[nodiscard]] bool is_elementwise() const { return fold == Fold::none; }

@@ -80,7 +80,9 @@ void build_mutants(const std::vector<Mutant>& mutants, int jobs) {
 
 std::optional<std::string> check_control(const Mutant& mutant) {
   constexpr Index cases = 500;
-  const Tally tally = run_campaign(search_for(mutant, mutant.control_target(), 0, cases));
+  CampaignSettings settings = search_for(mutant, mutant.control_target(), 0, cases);
+  settings.search = SearchMode::off;  // each line that catches the mutant is tried on it too
+  const Tally tally = run_campaign(settings);
   if (!tally.failures.empty()) return to_line(tally.failures[0].shrunk);
   return tally.count(Verdict::pass) > 0 ? std::nullopt : std::optional<std::string>("no case ran");
 }
@@ -104,7 +106,7 @@ Hunt hunt(const Mutant& mutant, const std::vector<std::uint64_t>& seeds) {
       result.problem = "this line does not fail on it and pass on the control: " + line;
       return result;
     }
-    result.cases_to_failure.push_back(failure.index < 0 ? tally.executed() : failure.index + 1);
+    result.cases_to_failure.push_back(failure.cases_before + 1);
     result.shrunk_elements.push_back(resolve(failure.shrunk).count);
     if (result.line.empty()) {
       result.law = name_of(failure.law);

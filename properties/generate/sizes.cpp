@@ -1,0 +1,214 @@
+#include "properties/generate/sizes.hpp"
+
+#include <bit>
+
+#include "properties/case/dimensions.hpp"
+#include "properties/case/signature_case.hpp"
+#include "properties/contract/scope.hpp"
+#include "properties/generate/aspects.hpp"
+#include "properties/generate/signature_cases.hpp"
+
+namespace assay::properties {
+namespace {
+
+using enum RecipeKind;
+using reference::infinity;
+
+// Of an operand whose values must each be worked out and kept.
+constexpr Index most_tabulated = Index{1} << 20;
+
+constexpr Index widths[] = {
+    64,    80,    96,     112,    128,    160,    192,    256,    320,    384,    512,   576,
+    640,   768,   896,    1000,   1024,   1152,   1280,   1408,   1536,   1600,   1792,  2048,
+    2304,  2560,  2880,   3072,   3584,   4096,   4608,   5120,   5632,   6144,   6656,  7168,
+    8192,  8960,  9216,   10240,  11008,  12288,  13824,  14336,  16384,  17408,  18432, 18944,
+    22016, 27648, 28672,  29568,  30522,  32000,  32064,  32768,  49152,  50257,  50304, 51200,
+    65024, 65536, 100352, 128256, 129280, 131072, 151936, 152064, 201088, 256000, 262144};
+
+Index draw_inner_extent(Draw& draw, Index most) {
+  const Index real = widths[draw.below(std::ssize(widths))];
+  const int bits = std::bit_width(static_cast<std::uint64_t>(std::min<Index>(most, 1 << 16)));
+  return real <= most && draw.percent(50) ? real : draw.near_boundary(0, std::max(bits - 2, 0));
+}
+
+void draw_sized_shape(Draw& draw, Case& test, const Size& size) {
+  if (size.width != 0) {
+    test.shape = {size.width > 16384 ? 1 : draw.between(1, 3), size.width};
+  } else if (size.is_a_line || draw.percent(test.op->is_elementwise() ? 60 : 25)) {
+    test.shape = {size.elements};
+  } else {
+    const Index inner = draw_inner_extent(draw, size.elements);
+    test.shape = {(size.elements + inner - 1) / inner, inner};
+    if (draw.percent(20)) std::swap(test.shape[0], test.shape[1]);
+    if (const Index outer = draw.between(2, 6); test.shape[0] > outer && draw.percent(20))
+      test.shape = {outer, (test.shape[0] + outer - 1) / outer, test.shape[1]};
+  }
+  const Index rank = std::ssize(test.shape);
+  if (!test.op->is_elementwise() && rank > 1)
+    test.axes = Shape{size.width != 0 || draw.percent(65) ? rank - 1 : draw.below(rank)};
+}
+
+Index measure_of(const Case& test, const Size& size) {
+  if (!is_valid(test)) return 0;
+  return size.is_sampled ? resolve(test).count : std::max(work_of(test.shape), resolve(test).count);
+}
+
+// To the least extent that reaches the size, or as near to that as the constraints allow.
+void grow(Case& test, std::size_t dimension, const Size& size) {
+  Index too_small = test.shape[dimension];
+  Index enough = std::max(size.elements, too_small);
+  Case trial = test;
+  while (enough - too_small > 1) {
+    trial.shape[dimension] = too_small + (enough - too_small) / 2;
+    (measure_of(trial, size) >= size.elements ? enough : too_small) = trial.shape[dimension];
+  }
+  ExtentSearch search(*test.op->signature, test.shape, ~0U, dimension);
+  std::optional<Index> extent = search.nearest(enough, enough, 2 * enough);
+  if (!extent) extent = search.nearest(enough, test.shape[dimension], enough);
+  test.shape[dimension] = extent.value_or(test.shape[dimension]);
+}
+
+bool draw_sized_dimensions(Draw& draw, Case& test, const Size& size) {
+  const reference::Signature& signature = *test.op->signature;
+  const std::size_t named = signature.dimensions.size();
+  test.shape.assign(named + (signature.has_batch() ? draw.between(1, 2) : 0), 1);
+  const Index rank = std::ssize(test.shape);
+  if (rank == 0) return false;
+  // Dimensions are named from the outermost, and it is mostly the rows that are many.
+  const Index outermost = signature.has_batch() ? static_cast<Index>(named) : 0;
+  const Index usual =
+      size.width != 0 ? std::max<Index>(std::ssize(signature.dimensions) - 1, 0) : outermost;
+  const Index first =
+      draw.percent(size.width != 0 && rank < 3 ? 90 : 65) ? usual : draw.below(rank);
+  Index room = std::min<Index>(size.elements / 2, 1 << 17);
+  unsigned known = 0;
+  for (Index turn = 1; turn <= rank; ++turn) {
+    const Index dimension = (first + turn) % rank;
+    const bool is_small = size.is_a_line || size.width != 0;
+    const Index target = dimension == first ? std::max<Index>(size.width, 1)
+                         : !is_small        ? draw_inner_extent(draw, std::max<Index>(room, 1))
+                         : size.is_a_line || size.width > 16384 ? 1
+                                                                : draw.between(1, 2);
+    const auto extent =
+        ExtentSearch(signature, test.shape, known, dimension).nearest(target, 1, max_elements);
+    if (!extent) return false;
+    test.shape[dimension] = *extent;
+    known |= 1U << dimension;
+    room /= *extent;
+  }
+  if (size.width != 0) return test.shape[first] == size.width;
+  for (Index turn = 0; turn < rank && measure_of(test, size) < size.elements; ++turn)
+    grow(test, (first + turn) % rank, size);
+  return measure_of(test, size) > size.elements / 2 && measure_of(test, size) / 4 < size.elements;
+}
+
+void draw_telling_values(Draw& draw, const Shape& shape, DType dtype, bool may_be_masked,
+                         TensorSpec& spec) {
+  const Index count = fixtures::count_of(shape);
+  if (count == 0) return;
+  spec.set.clear();
+  if (draw.percent(35)) {
+    const Real hidden =
+        may_be_masked && format_of(dtype).has_infinity && draw.percent(70) ? -infinity : 0;
+    spec.values = draw.one_of<Recipe>(
+        {{blocks, {hidden, 1}}, {blocks, {2, hidden}}, {blocks, {1, hidden, hidden, 2, hidden}}});
+    return;
+  }
+  // After an exponential, only the marks count.
+  spec.values = {constant, {draw.one_of<Real>({0, 0, -20})}};
+  spec.set = {{count - 1, 5}};
+  if (draw.percent(50)) spec.set.push_back({draw.below(count / shape.back()) * shape.back(), 6});
+  plant(draw, shape, {4, 5, 7}, spec);
+}
+
+}  // namespace
+
+std::span<const Index> real_widths() { return widths; }
+
+Index draw_count_near(Draw& draw, int power) {
+  const Index boundary = Index{1} << power;
+  return boundary +
+         draw.one_of<Index>({0, 1, 1, draw.between(2, 9), boundary / 16, boundary / 16 + 1,
+                             draw.below(boundary / 2), draw.below(boundary)});
+}
+
+void draw_values_at_size(Draw& draw, Case& test, const Claim& claim) {
+  test = with_default_values(test);
+  const Problem problem = resolve(test);
+  const bool is_telling = draw.percent(40);
+  if (test.op->signature) {
+    draw_operand_values(draw, test, claim);
+    for (std::size_t place = 0; place < test.operands.size() && is_telling; ++place) {
+      const Input& stored = problem.operands[place];
+      if (!test.op->signature->operands[place].is_input || !is_float(stored.dtype) ||
+          stored.layout.shape.empty())
+        continue;
+      draw_telling_values(draw, stored.layout.shape, stored.dtype, true, test.operands[place]);
+      break;
+    }
+  } else {
+    draw_values(draw, test);
+    if (is_telling && test.op->inputs > 0 && is_float(problem.inputs[0].dtype) &&
+        !test.shape.empty())
+      draw_telling_values(draw, test.shape, test.dtype, claim.contract.max_magnitude == 0,
+                          test.inputs[0]);
+  }
+  const auto make_periodic = [&](TensorSpec& spec) {
+    if (spec.values.kind == iota && problem.count > most_tabulated) spec.values = {};
+  };
+  std::ranges::for_each(test.inputs, make_periodic);
+  std::ranges::for_each(test.operands, make_periodic);
+}
+
+bool is_runnable(const Case& test, const Declaration& subject) {
+  if (!is_valid(test)) return false;
+  const Problem problem = resolve(test);
+  const bool is_large = problem.count > most_tabulated;
+  for (std::size_t place = 0; place < problem.operands.size(); ++place) {
+    if (problem.operands[place].layout.count() > most_tabulated &&
+        (test.op->signature->operands[place].order != reference::Order::any ||
+         test.operands[place].values.kind == iota))
+      return false;
+  }
+  for (std::size_t place = 0; place < problem.inputs.size(); ++place) {
+    const Input& input = problem.inputs[place];
+    if ((is_large || test.is_sampled) &&
+        (input.stored.shape != input.layout.shape || input.stored.may_overlap_itself()))
+      return false;
+    if (is_large && test.inputs[place].values.kind == iota) return false;
+  }
+  return !objection_to(test, problem, subject);
+}
+
+std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, const Claim& claim,
+                                    const Size& asked) {
+  constexpr int most_tries = 8;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    Size size = asked;
+    // An int overflows just inside the limit, where a count is rounded up or a stride added.
+    if (size.elements > claim.contract.max_elements)
+      size.elements = claim.contract.max_elements - draw.one_of<Index>({0, 0, 15, 1023});
+    if (size.elements < asked.elements / 4) break;
+    Case test{.op = subject.catalogue.find(claim.op, claim.dtype, claim.output),
+              .dtype = claim.dtype};
+    if (test.op->signature) {
+      test.operands.resize(test.op->signature->operands.size());
+      if (!draw_sized_dimensions(draw, test, size) || !is_valid(test)) continue;
+      if (draw.percent(30)) draw_operand_layouts(draw, test, claim);
+    } else {
+      draw_options(draw, test);
+      draw_sized_shape(draw, test, size);
+      if (draw.percent(25)) draw_layouts(draw, test);
+      if (claim.takes(ASSAY_LIMITS) && draw.percent(50))
+        test.limits.sms = draw.one_of<Index>({1, 2, 8});
+      test = fitted_to(claim, std::move(test));
+    }
+    test.is_sampled = size.is_sampled;
+    if (!is_valid(test)) continue;
+    draw_values_at_size(draw, test, claim);
+    if (is_runnable(test, subject)) return test;
+  }
+  return std::nullopt;
+}
+
+}  // namespace assay::properties

@@ -1,0 +1,25 @@
+#include "properties/search/ledger.hpp"
+
+#include "properties/case/signature_case.hpp"
+
+namespace assay::properties {
+
+Index work_in(const Case& test) { return std::max(work_of(test.shape), resolve(test).count); }
+
+void Ledger::note(const Case& test, const Outcome& outcome) {
+  constexpr Index least_telling_work = 1 << 13;
+  if (outcome.verdict == Verdict::unsupported || test.plan_only) return;
+  if (test.is_sampled) {
+    cost_of_a_sample_ = (cost_of_a_sample_ + outcome.cost) / 2;
+  } else if (const Index work = work_in(test); work >= least_telling_work) {
+    const double seen = static_cast<double>(outcome.cost) / static_cast<double>(work);
+    cost_of_a_unit_ += (seen - cost_of_a_unit_) * (seen > cost_of_a_unit_ ? 0.5 : 0.25);
+  }
+}
+
+Index Ledger::cost_of_whole(Index work) const {
+  return static_cast<Index>(std::min(cost_of_a_unit_ * static_cast<double>(work), 1e15)) +
+         millisecond / 4;
+}
+
+}  // namespace assay::properties
