@@ -9,7 +9,7 @@ set(cmake_destination lib/cmake/assay)
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY AnyNewerVersion)
 set(config assay-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/assay-config-version.cmake)
 
-if(ASSAY_HAS_CUDA)
+if(ASSAY_LIBRARY AND ASSAY_HAS_CUDA)
   set_target_properties(assay_planner PROPERTIES EXPORT_NAME planner)
   set_target_properties(assay_kernels PROPERTIES EXPORT_NAME kernels)
   install(TARGETS assay assay_planner assay_kernels EXPORT assay-library

@@ -50,6 +50,16 @@ ChosenSubject load_on(const SubjectOptions& options, const std::string& subject,
   }
 }
 
+// A Python file that has no kernels to emulate runs on the host.
+ChosenSubject load_without_a_gpu(const SubjectOptions& options, const std::string& subject) {
+  try {
+    return load_on(options, subject, fixtures::Backend::emulator);
+  } catch (const fixtures::CannotRun&) {
+    if (!fixtures::is_python(subject)) throw;
+  }
+  return load_on(options, subject, fixtures::Backend::host);
+}
+
 }  // namespace
 
 std::string ChosenSubject::description() const {
@@ -74,8 +84,7 @@ ChosenSubject choose_subject(const SubjectOptions& options) {
     reason = error.what();
   }
   try {
-    ChosenSubject chosen =
-        load_on(options, subject, fixtures::is_python(subject) ? Backend::host : Backend::emulator);
+    ChosenSubject chosen = load_without_a_gpu(options, subject);
     chosen.reason = reason;
     return chosen;
   } catch (const fixtures::CannotRun& error) {

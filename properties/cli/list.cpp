@@ -68,7 +68,9 @@ Json described(const Entries& entries) {
 Json devices(CommonOptions options, Declaration& subject) {
   Json list = Json::array();
   const bool is_python = fixtures::is_python(options.subject.value_or("assay"));
-  for (const char* backend : {"gpu", is_python ? "host" : "emulator"}) {
+  std::vector<const char*> backends{"gpu", "emulator"};
+  if (is_python) backends.insert(backends.begin() + 1, "host");
+  for (const char* backend : backends) {
     options.backend = backend;
     try {
       const ChosenSubject chosen = choose_subject(options);

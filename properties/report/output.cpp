@@ -14,6 +14,8 @@ namespace {
 
 // Relative to the working directory when it lies below it.
 std::string own_program() {
+  // The wheel's command chooses the interpreter, and then starts this program.
+  if (const char* const launcher = std::getenv("ASSAY_LAUNCHER")) return launcher;
   const auto program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay");
   const auto relative = program.lexically_relative(std::filesystem::current_path());
   if (relative.empty() || *relative.begin() == "..") return program.string();

@@ -66,9 +66,25 @@ class EarlyWord {
   std::optional<fixtures::Silence> silence_;
 };
 
+// A case passes only if it does in every variant.
+Outcome in_every_variant(const Variants& variants, const Case& test,
+                         const std::function<Outcome()>& run) {
+  if (!variants.select) return run();
+  Outcome outcome;
+  for (int variant = 0; variants.select(test.schedule, variant); ++variant) {
+    const std::string warning = outcome.warning;
+    outcome = run();
+    if (!warning.empty()) outcome.warning = warning;
+    if (outcome.verdict != Verdict::pass) break;
+  }
+  if (const std::string name = variants.name(); outcome.verdict == Verdict::fail && !name.empty())
+    outcome.notes.push_back(name);
+  return outcome;
+}
+
 }  // namespace
 
-int serve_as_worker(const SubjectLoader& open) {
+int serve_as_worker(const SubjectLoader& open, const Variants& variants) {
   // It ends with the command, and never before: an interrupt must not look like a crash.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   for (const int interrupt : {SIGINT, SIGTERM, SIGHUP}) std::signal(interrupt, SIG_IGN);
@@ -110,7 +126,9 @@ int serve_as_worker(const SubjectLoader& open) {
   while (const std::optional<std::string> line = channel.receive()) {
     early_word.await_case();
     const auto [test, problem] = parse_and_resolve(*line, greeting.declaration.catalogue);
-    const Outcome outcome = judge(loaded, greeting.declaration, test, problem, settings.judging);
+    const Outcome outcome = in_every_variant(variants, test, [&, &test = test, &problem = problem] {
+      return judge(loaded, greeting.declaration, test, problem, settings.judging);
+    });
     channel.send(encode(outcome));
     if (outcome.spoils_process) break;
   }

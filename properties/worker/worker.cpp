@@ -63,8 +63,6 @@ std::vector<std::string> command_for(const WorkerSettings& settings) {
   if (subject.extension() != ".py" || !is_regular_file(subject, ignored)) {
     return {std::filesystem::read_symlink("/proc/self/exe").replace_filename("assay"), "worker"};
   }
-  if (settings.backend == fixtures::Backend::emulator)
-    throw fixtures::CannotRun("a Python subject has no emulator form");
   const char* const python = std::getenv("ASSAY_PYTHON");
   return {python != nullptr ? python : "python3", "-B",
           fixtures::module_directory() / "python" / "serve.py"};
