@@ -1,0 +1,86 @@
+// What the search finds that the stream of cases does not, and what a run says it reached.
+#include "properties/tests/needles.hpp"
+
+namespace assay::properties {
+namespace {
+
+struct Needle {
+  std::string op;
+  std::string shrunk;
+};
+
+class EmulatorNeedle : public testing::TestWithParam<Needle> {};
+
+TEST_P(EmulatorNeedle, IsFoundAndShrunkToItsThreshold) {
+  const json failure = check_needle(GetParam().op, 1)["failures"][0];
+  EXPECT_THAT(failure["case"].get<std::string>(), testing::ContainsRegex(GetParam().shrunk));
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
+                         testing::Values(Needle{"width_is_2731", "M:1,N:2731( |$)"},
+                                         Needle{"rows_37_and_width_1237", "M:37,N:1237( |$)"},
+                                         Needle{"value_is_1234_5", "1234\\.5"},
+                                         Needle{"sum_of_width_5003", "shape=5003( |$)"},
+                                         Needle{"sum_of_768", "shape=768( |$)"},
+                                         Needle{"capped_grid", "shape=262145( |$)"},
+                                         Needle{"int_index", "shape=2147483649 "},
+                                         Needle{"softmax_of_width_5120", "M:1,N:5120( |$)"},
+                                         Needle{"keeps_its_first_length", " then "}),
+                         [](const auto& needle) { return needle.param.op; });
+
+TEST(EmulatorSearch, NeedsGuidanceForAConstant) {
+  check_needle("width_is_2731", 0, {"--cases", "200", "--search", "sizes"});
+  check_needle("width_is_2731", 1, {"--cases", "200"});
+}
+
+TEST(EmulatorSearch, PassesTwinsThatMakeTheSameComparisons) {
+  const json results = check_needle("width_is_2731_twin,sum_of_width_5003_twin,capped_grid_twin", 0,
+                                    {"--cases", "300"});
+  EXPECT_GT(results["search"]["origins"]["aim"], 0);
+}
+
+TEST(EmulatorSearch, DependsOnTheSeedAndNotOnTheWorkers) {
+  const Folder folder;
+  const auto run = [&](const std::string& jobs) {
+    return check_needle("rows_37_and_width_1237_twin", 0,
+                        {"--cases", "150", "--jobs", jobs, "--corpus", folder / jobs})["search"];
+  };
+  EXPECT_EQ(run("1"), run("3"));
+  EXPECT_THAT(fixtures::read_file(folder / "1"), HasSubstr("M:37"));
+  EXPECT_EQ(fixtures::read_file(folder / "1"), fixtures::read_file(folder / "3"));
+}
+
+TEST(EmulatorSearch, StartsFromItsCorpus) {
+  const Folder folder;
+  const Words options{"--cases", "5", "--search", "off", "--corpus"};
+  const auto with = [&](const std::string& file) {
+    Words words = options;
+    words.push_back(file);
+    return words;
+  };
+  check_needle("width_is_2731", 0, with(folder / "new.cases"));
+  check_needle("width_is_2731", 1,
+               with(folder.with("kept.cases", "op=width_is_2731 dtype=f32 dims=M:2,N:2731\n")));
+}
+
+TEST(EmulatorCoverage, NamesTheLinesThatNoCaseReached) {
+  const Folder folder;
+  const json coverage =
+      check_needle("sum_of_768_twin", 0, {"--cases", "50", "--lcov", folder / "out.info"})["coverage"];
+  const std::string source = ASSAY_SOURCE_DIR "/fixtures/subjects/needles/kernels.cuh";
+  const std::string text = fixtures::read_file(source);
+  const auto line_with = [&](std::string_view code) {
+    return 1 + std::ranges::count(text.substr(0, text.find(code)), '\n');
+  };
+  const std::vector<std::int64_t> unreached = coverage["files"][source]["unreached"];
+  const std::int64_t in_the_sum = line_with("y[blockIdx.x] = total");
+  const std::int64_t in_another = line_with("table[ids[each]]");
+  EXPECT_THAT(unreached, testing::Contains(in_another));
+  EXPECT_THAT(unreached, testing::Not(testing::Contains(in_the_sum)));
+  const std::string lcov = fixtures::read_file(folder / "out.info");
+  EXPECT_THAT(lcov, HasSubstr("DA:" + std::to_string(in_the_sum) + ",1\n"));
+  EXPECT_THAT(lcov, HasSubstr("DA:" + std::to_string(in_another) + ",0\n"));
+}
+
+}  // namespace
+}  // namespace assay::properties
