@@ -25,7 +25,8 @@ TEST(EmulatorSample, BlamesNoKernelForTheBlocksThatWereLeftOut) {
 }
 
 TEST(EmulatorSample, IsNotCalledSampledIfEveryBlockRan) {
-  EXPECT_FALSE(replay_needle("op=int_index dtype=f32 shape=300 mode=sample", 0).contains("sampled"));
+  EXPECT_FALSE(
+      replay_needle("op=int_index dtype=f32 shape=300 mode=sample", 0).contains("sampled"));
 }
 
 TEST(EmulatorSample, IsCountedInARunsCaveats) {

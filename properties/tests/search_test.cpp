@@ -65,8 +65,8 @@ TEST(EmulatorSearch, StartsFromItsCorpus) {
 
 TEST(EmulatorCoverage, NamesTheLinesThatNoCaseReached) {
   const Folder folder;
-  const json coverage =
-      check_needle("sum_of_768_twin", 0, {"--cases", "50", "--lcov", folder / "out.info"})["coverage"];
+  const json coverage = check_needle("sum_of_768_twin", 0,
+                                     {"--cases", "50", "--lcov", folder / "out.info"})["coverage"];
   const std::string source = ASSAY_SOURCE_DIR "/fixtures/subjects/needles/kernels.cuh";
   const std::string text = fixtures::read_file(source);
   const auto line_with = [&](std::string_view code) {

@@ -1,4 +1,4 @@
-"""Two Triton kernels, each with a fault. mend.patch corrects them."""
+"""Three Triton kernels, each with a fault. mend.patch corrects them."""
 
 import torch
 import triton
@@ -43,3 +43,25 @@ def test_total(x):
     total = torch.zeros((), device="cuda")
     total_kernel[(triton.cdiv(x.numel(), 256),)](x, total, x.numel(), BLOCK=256)
     return total
+
+
+@triton.jit
+def relu_kernel(x, y, width, BLOCK: tl.constexpr):
+    first = tl.program_id(0) * width
+    for start in range(0, width, BLOCK):
+        at = start + tl.arange(0, BLOCK)
+        value = tl.load(x + first + at, mask=at < width)
+        tl.store(y + first + at, tl.maximum(value, 0), mask=at < width)
+
+
+@assay.operation(
+    "x: T[M,N] -> y: T[M,N]",
+    ["f16"],
+    arrays="torch",
+    reference=lambda x: x.relu(),
+    where="M <= 1048576, N <= 262144",
+)
+def test_relu(x):
+    y = torch.empty_like(x)
+    relu_kernel[(len(x),)](x, y, x.shape[1], BLOCK=1024)
+    return y
