@@ -5,6 +5,7 @@
 #include "properties/campaign/triage.hpp"
 #include "properties/campaign/worker_pool.hpp"
 #include "properties/case/line.hpp"
+#include "properties/generate/sizes.hpp"
 
 namespace assay::properties {
 namespace {
@@ -188,6 +189,12 @@ class Campaign {
   void record(const DrawnCase& drawn, Outcome outcome, const Worker* worker) {
     if (outcome.verdict == Verdict::fail && known_.covers(drawn.test, outcome.law))
       outcome.verdict = Verdict::expected;
+    if (outcome.verdict == Verdict::fail && drawn.origin && drawn.origin != Origin::corpus &&
+        !settings_.worker.emulation.is_strict &&
+        outgrows_an_int_parameter(drawn.test, supply_.subject())) {
+      outcome.verdict = Verdict::unsupported;
+      outcome.warning = "it fails where the rows of a matrix, or a row's length, are 2^31 or more";
+    }
     tally_.count_in(drawn.test, outcome, drawn.is_extra(), drawn.origin);
     if (outcome.verdict == Verdict::fail) offer_failure(drawn, outcome, *worker);
     if (drawn.origin) {

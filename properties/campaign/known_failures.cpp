@@ -36,7 +36,8 @@ KnownFailures try_known_failures(const std::filesystem::path& file,
       known.unconfirmed.emplace_back(
           line, fmt::format("it breaks the law {} first", name_of(outcome.law)));
     } else {
-      known.confirmed.push_back({test, runner.fingerprint_of(test, law, [] { return false; })});
+      known.confirmed.push_back(
+          {test, runner.fingerprint_of(test, law, [] { return false; }), outcome.remedy});
     }
   });
   return known;

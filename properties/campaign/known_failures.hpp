@@ -13,6 +13,7 @@ struct KnownFailures {
   struct Confirmed {
     Case line;
     Fingerprint fingerprint;
+    std::string remedy{};
   };
 
   std::vector<Confirmed> confirmed;

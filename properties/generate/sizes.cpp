@@ -180,6 +180,18 @@ bool is_runnable(const Case& test, const Declaration& subject) {
   return !objection_to(test, problem, subject);
 }
 
+bool outgrows_an_int_parameter(const Case& test, const Declaration& subject) {
+  if (test.shape.size() < 2 || subject.claim_for(test)->takes(ASSAY_LIMITS)) return false;
+  if (const auto& signature = test.op->signature) {
+    const Shape batch(test.shape.begin() + std::ssize(signature->dimensions), test.shape.end());
+    return std::max(std::ranges::max(test.shape), work_of(batch)) > INT32_MAX;
+  }
+  const Problem problem = resolve(test);
+  return !test.op->is_elementwise() && problem.reduced_count > 0 &&
+         problem.reduced_count < problem.count &&
+         std::max(problem.count / problem.reduced_count, problem.reduced_count) > INT32_MAX;
+}
+
 std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, const Claim& claim,
                                     const Size& asked) {
   constexpr int most_tries = 8;

@@ -32,4 +32,7 @@ void draw_values_at_size(Draw& draw, Case& test, const Claim& claim);
 // Whether the case is valid, inside the claims, and can be laid out in memory at its size.
 bool is_runnable(const Case& test, const Declaration& subject);
 
+// Whether one of its several dimensions is past an int. Few kernels take that, or mean to.
+bool outgrows_an_int_parameter(const Case& test, const Declaration& subject);
+
 }  // namespace assay::properties

@@ -296,12 +296,14 @@ class CaseRun {
     } else if (!test_.atomic && !allows(claim_.contract, ASSAY_VARYING_BITS)) {
       outcome_.apply(Law::repeatable);
       if (digest != outcome_.digest)
-        throw Violation{
-            Law::repeatable,
-            "two runs gave different bits, each within its bound",
-            Severity::gross,
-            {test_.op->signature ? "the claim would allow it with the precision 'atomics'"
-                                 : "the contract would allow it with VARYING_BITS in allows"}};
+        throw Violation{Law::repeatable,
+                        "two runs gave different bits, each within its bound",
+                        Severity::gross,
+                        {},
+                        {},
+                        test_.op->signature
+                            ? "the claim would allow it with the precision 'atomics'"
+                            : "the contract would allow it with VARYING_BITS in allows"};
     }
     outcome_.apply(Law::untouched);
     prepared.check_untouched();
@@ -383,6 +385,8 @@ Outcome judge(const fixtures::LoadedSubject& loaded, const Declaration& declarat
     outcome.severity = violation.severity;
     outcome.notes = violation.notes;
     outcome.reach = violation.reach;
+    outcome.remedy = violation.remedy;
+    if (!outcome.remedy.empty()) outcome.notes.push_back(outcome.remedy);
   } catch (const BrokenReference& broken) {
     conclude(Verdict::skipped, Law::status, broken.cause);
     outcome.was_refused = true;

@@ -30,10 +30,12 @@ struct Violation {
   Law law;
   std::string detail;
   Severity severity = Severity::gross;
-  // The inputs, how far off it is, and what would allow it.
+  // The inputs, and how far off it is.
   std::vector<std::string> notes{};
   // Of a wrong value: the least extents, of the case's, that still hold it. Empty if unknown.
   Shape reach{};
+  // The mildest change to the claim that would allow it, if one would.
+  std::string remedy{};
 };
 
 // An output that passed only by the claim's allowances.
@@ -67,7 +69,7 @@ struct Outcome {
   // It holds only if the worker dies before it sends another.
   bool is_provisional = false;
   Severity severity = Severity::gross;
-  std::vector<std::string> notes{};
+  std::vector<std::string> notes{};  // with the remedy last
   LetThrough let_through{};
   Shape reach{};
   // Not every block ran, or not every output was judged.
@@ -77,6 +79,7 @@ struct Outcome {
   // If a whole run would settle what the sample left open, about what that would cost.
   Index cost_of_whole = 0;
   fixtures::Trace trace{};
+  std::string remedy{};
 
   void apply(Law applied) { laws_applied.set(static_cast<std::size_t>(applied)); }
 };

@@ -215,8 +215,8 @@ Violation PreparedCall::worst_from(Index first, bool has_finite_inputs, bool exp
                       miss.severity,
                       {},
                       reach_of(worst)};
-  if (!explains || !is_small) return violation;
-  for (std::size_t input = 0; input < patterns_.size(); ++input)
+  if (!explains) return violation;
+  for (std::size_t input = 0; input < patterns_.size() && is_small; ++input)
     note_input(std::string(1, static_cast<char>('a' + input)), problem_.inputs[input],
                patterns_[input], violation.notes);
   violation.notes.push_back(miss.text(dtype));
@@ -224,7 +224,7 @@ Violation PreparedCall::worst_from(Index first, bool has_finite_inputs, bool exp
     AllowedOutputs allowed(test_, problem_, patterns_, depth_, changed);
     return allowed_at(allowed, worst).contains(got_at(worst));
   });
-  if (change) violation.notes.push_back("the contract would allow it with " + *change);
+  if (change) violation.remedy = "the contract would allow it with " + *change;
   return violation;
 }
 

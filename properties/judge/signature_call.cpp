@@ -193,9 +193,9 @@ void GuardedSignatureCall::note_laws(const Evaluated& evaluated, const OperandBi
   bounds_an_output_ = bounds_an_output_ || bounds_one || !has_an_output;
 }
 
-std::vector<std::string> GuardedSignatureCall::notes_on(const Wrong& wrong,
-                                                        const OperandBits& got) const {
-  std::vector<std::string> notes;
+void GuardedSignatureCall::explain(const Wrong& wrong, const OperandBits& got,
+                                   Violation& violation) const {
+  std::vector<std::string>& notes = violation.notes;
   for (std::size_t place = 0; place < patterns_.size(); ++place) {
     if (signature_.operands[place].is_input)
       note_input(signature_.operands[place].name, problem_.operands[place], patterns_[place],
@@ -215,15 +215,14 @@ std::vector<std::string> GuardedSignatureCall::notes_on(const Wrong& wrong,
     // It would also excuse many a plain mistake in a kernel that uses no tensor core.
     if (word == PrecisionWord::tf32 && !has_a_contraction(signature_)) return false;
     if (!passes_with(word, is_given)) return false;
-    notes.push_back(fmt::format("the claim would allow it {} the precision '{}'",
-                                is_given ? "with" : "without",
-                                precision_word_names[static_cast<std::size_t>(word)]));
+    violation.remedy =
+        fmt::format("the claim would allow it {} the precision '{}'", is_given ? "with" : "without",
+                    precision_word_names[static_cast<std::size_t>(word)]);
     return true;
   };
   if (!advise(PrecisionWord::precise, false) && !advise(PrecisionWord::nonfinite, false))
     static_cast<void>(std::ranges::any_of(loosening_words,
                                           [&](PrecisionWord word) { return advise(word, true); }));
-  return notes;
 }
 
 void GuardedSignatureCall::note_let_through(const OperandBits& got, Outcome& outcome) const {
@@ -277,7 +276,7 @@ void GuardedSignatureCall::check_values(Outcome& outcome, bool explains) {
   const std::optional<Wrong> wrong = worst_of(evaluated, got);
   if (!wrong) return note_let_through(got, outcome);
   Violation violation = violation_of(*wrong, whole(), evaluated, got);
-  if (explains && violation.law != Law::written) violation.notes = notes_on(*wrong, got);
+  if (explains && violation.law != Law::written) explain(*wrong, got, violation);
   throw Violation(violation);
 }
 

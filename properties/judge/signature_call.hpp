@@ -51,7 +51,7 @@ class GuardedSignatureCall : public GuardedCall {
   [[nodiscard]] std::string describe(const Wrong& wrong, const Window& window,
                                      const Evaluated& evaluated, const OperandBits& got) const;
   void note_laws(const Evaluated& evaluated, const OperandBits& got, Outcome& outcome);
-  [[nodiscard]] std::vector<std::string> notes_on(const Wrong& wrong, const OperandBits& got) const;
+  void explain(const Wrong& wrong, const OperandBits& got, Violation& violation) const;
   void note_let_through(const OperandBits& got, Outcome& outcome) const;
 
   const Claim& claim_;

@@ -68,7 +68,8 @@ TEST_F(Python, AKnownFailureStandsOnlyForTheSizesThatItReaches) {
         folder_.with("known", "op=neg dtype=f32 shape=" + std::to_string(size) + " fails=exact");
     SCOPED_TRACE(source);
     return assay_json(
-        command("check", source, {"--seed", "1", "--cases", "2500", "--expectations", known}),
+        command("check", source,
+                {"--seed", "1", "--cases", "2500", "--search", "off", "--expectations", known}),
         status);
   };
   const std::pair<const char*, int> faults[] = {

@@ -29,6 +29,14 @@ TEST(EmulatorSample, IsNotCalledSampledIfEveryBlockRan) {
       replay_needle("op=int_index dtype=f32 shape=300 mode=sample", 0).contains("sampled"));
 }
 
+TEST(EmulatorSample, WarnsOfMoreRowsThanAGridHasBlocks) {
+  const json results = check_needle("block_for_each_row", 0, {"--cases", "300"});
+  EXPECT_THAT(results["warnings"].dump(), HasSubstr("are 2^31 or more"));
+  EXPECT_EQ(
+      check_needle("block_for_each_row", 1, {"--cases", "300", "--strict"})["failures"][0]["law"],
+      "launch");
+}
+
 TEST(EmulatorSample, IsCountedInARunsCaveats) {
   const json results = check_needle("unsigned_row_offset_twin", 0, {"--cases", "100"});
   EXPECT_GT(results["search"]["largest_sampled"], std::int64_t{1} << 31);

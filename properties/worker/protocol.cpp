@@ -97,7 +97,8 @@ std::string encode(const Outcome& outcome) {
                   packed(outcome.trace.paths),
                   packed(outcome.trace.comparisons),
                   outcome.trace.reached.lines,
-                  outcome.trace.reached.directions});
+                  outcome.trace.reached.directions,
+                  outcome.remedy});
 }
 
 Outcome decode_outcome(std::string_view message) {
@@ -124,7 +125,8 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(19),
           {unpacked<fixtures::CodePlace>(fields.at(20)),
            unpacked<fixtures::Comparison>(fields.at(21)),
-           {fields.at(22), fields.at(23)}}};
+           {fields.at(22), fields.at(23)}},
+          fields.at(24)};
 }
 
 Channel::~Channel() { close(socket_); }
