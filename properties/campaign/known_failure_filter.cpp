@@ -54,19 +54,18 @@ bool KnownFailureFilter::reaches(Line& line, const Case& failing) {
     const Case plain = needs_values ? with_default_values(failing) : failing;
     if (!fails_on_every_seed(line, plain)) return true;
     if (!needs_values) return false;
-    if (has_a_gap_at(line, plain, scale)) return shares_the_remedy(line, plain);
+    // Rounding that needs particular values in a short row shows on any in a long one.
+    if (has_a_gap_at(line, plain, scale)) return line.is_of_rounding && has_a_remedy(plain);
   }
   return true;
 }
 
-// Rounding that needs particular values in a short row shows on any in a long one.
-bool KnownFailureFilter::shares_the_remedy(const Line& line, const Case& failing) const {
-  if (line.remedy.empty()) return false;
+bool KnownFailureFilter::has_a_remedy(const Case& failing) const {
   WorkerSettings explaining = settings_;
   explaining.judging.record_outputs = true;
   Worker worker(explaining);
   worker.greeting();
-  return worker.run(failing).remedy == line.remedy;
+  return !worker.run(failing).remedy.empty();
 }
 
 // Tails repeat with a power of two, with three times one, or with the length of the line itself.

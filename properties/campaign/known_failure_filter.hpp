@@ -27,7 +27,7 @@ class KnownFailureFilter {
   };
 
   bool reaches(Line& line, const Case& failing);
-  [[nodiscard]] bool shares_the_remedy(const Line& line, const Case& failing) const;
+  [[nodiscard]] bool has_a_remedy(const Case& failing) const;
   bool has_a_gap_at(Line& line, const Case& failing, Index scale);
   Verdict verdict_at_length(Line& line, const Case& failing, Index length);
   bool fails_on_every_seed(Line& line, Case test);

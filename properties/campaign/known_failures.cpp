@@ -36,8 +36,8 @@ KnownFailures try_known_failures(const std::filesystem::path& file,
       known.unconfirmed.emplace_back(
           line, fmt::format("it breaks the law {} first", name_of(outcome.law)));
     } else {
-      known.confirmed.push_back(
-          {test, runner.fingerprint_of(test, law, [] { return false; }), outcome.remedy});
+      known.confirmed.push_back({test, runner.fingerprint_of(test, law, [] { return false; }),
+                                 outcome.severity == Severity::slight && !outcome.remedy.empty()});
     }
   });
   return known;

@@ -13,7 +13,7 @@ struct KnownFailures {
   struct Confirmed {
     Case line;
     Fingerprint fingerprint;
-    std::string remedy{};
+    bool is_of_rounding = false;
   };
 
   std::vector<Confirmed> confirmed;
