@@ -204,7 +204,8 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     return test;
   }
   const auto sample_if_huge = [&](Case& test) {
-    test.is_sampled = samples_ && !test.plan_only && resolve(test).count >= Index{1} << 28;
+    // A sample cannot judge a total that many blocks share, and a small output costs no memory.
+    test.is_sampled = samples_ && !test.plan_only && resolve(test).output.count() >= Index{1} << 28;
   };
   Case test = draw_valid(draw, family, target, is_scheduled);
   const bool is_fitted = is_scheduled || !draw.percent(unfitted_percent);

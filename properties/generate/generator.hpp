@@ -11,7 +11,7 @@ struct Mix {
   Index huge_interval = 50000;
   // How many times their usual share the large cases get.
   int large_boost = 1;
-  // Huge cases run only a sample of their blocks.
+  // Cases with a huge output run only a sample of their blocks.
   bool samples = false;
 };
 
