@@ -201,6 +201,9 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     Case test = draw_signature_case(draw, target.op, claim,
                                     has_large && (family == Family::large || !has_small));
     test.plan_only = !has_small && !has_large;  // which makes it unsupported, with that reason
+    // A block for each would take seconds. The search runs such cases whole where it can afford to.
+    constexpr Index most_rows_run_whole = 1 << 13;
+    test.is_sampled = samples_ && !test.plan_only && rows_in(test) > most_rows_run_whole;
     return test;
   }
   const auto sample_if_huge = [&](Case& test) {

@@ -16,6 +16,7 @@ using reference::infinity;
 
 // Of an operand whose values must each be worked out and kept.
 constexpr Index most_tabulated = Index{1} << 20;
+constexpr Index most_addressed = Index{1} << 36;
 
 constexpr Index widths[] = {
     64,    80,    96,     112,    128,    160,    192,    256,    320,    384,    512,   576,
@@ -163,6 +164,7 @@ void draw_values_at_size(Draw& draw, Case& test, const Claim& claim) {
 bool is_runnable(const Case& test, const Declaration& subject) {
   if (!is_valid(test)) return false;
   const Problem problem = resolve(test);
+  if (problem.count > most_addressed) return false;
   const bool is_large = problem.count > most_tabulated;
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     if (problem.operands[place].layout.count() > most_tabulated &&
@@ -178,6 +180,14 @@ bool is_runnable(const Case& test, const Declaration& subject) {
     if (is_large && test.inputs[place].values.kind == iota) return false;
   }
   return !objection_to(test, problem, subject);
+}
+
+Index rows_in(const Case& test) {
+  Shape outer = test.shape;
+  const std::size_t rank =
+      test.op->signature ? test.op->signature->dimensions.size() : outer.size();
+  if (rank > 0) outer[rank - 1] = 1;
+  return work_of(outer);
 }
 
 bool outgrows_an_int_parameter(const Case& test, const Declaration& subject) {

@@ -24,13 +24,16 @@ Index draw_count_near(Draw& draw, int power);
 
 // Nothing if a few tries find no such case inside the claim.
 std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, const Claim& claim,
-                                    const Size& size);
+                                    const Size& asked);
 
 // New values for a case of any size. Many make one lost term, or one masked tile, plain to see.
 void draw_values_at_size(Draw& draw, Case& test, const Claim& claim);
 
 // Whether the case is valid, inside the claims, and can be laid out in memory at its size.
 bool is_runnable(const Case& test, const Declaration& subject);
+
+// The product of every extent but the innermost.
+Index rows_in(const Case& test);
 
 // Whether one of its several dimensions is past an int. Few kernels take that, or mean to.
 bool outgrows_an_int_parameter(const Case& test, const Declaration& subject);

@@ -18,13 +18,13 @@ class Ledger {
   void note(const Case& test, const Outcome& outcome);
 
   [[nodiscard]] Index cost_of_whole(Index work) const;
-  [[nodiscard]] Index cost_of(const Case& test) const {
-    return test.is_sampled ? cost_of_a_sample_ : cost_of_whole(work_in(test));
-  }
+  [[nodiscard]] Index cost_of(const Case& test) const;
 
  private:
   // From the larger cases, and the dearest of them for a while: a kernel may be quadratic.
   double cost_of_a_unit_ = 300;
+  // The least that one has cost: a block for each row is as dear however short the row.
+  std::optional<Index> cost_of_a_row_;
   Index cost_of_a_sample_ = 50 * millisecond;
 };
 

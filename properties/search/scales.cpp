@@ -56,7 +56,9 @@ int Scales::next_whole_power(const Ledger& ledger) const {
 Scales::Proposal Scales::next(Draw& draw, const Declaration& subject, const Claim& claim,
                               const Ledger& ledger) {
   const auto sized = [&](const Size& size, Index& account) {
-    return Proposal{draw_sized_case(draw, subject, claim, size), &account};
+    std::optional<Case> test = draw_sized_case(draw, subject, claim, size);
+    if (test && ledger.cost_of(*test) > 2 * dearest_case) test.reset();
+    return Proposal{std::move(test), &account};
   };
   const std::span<const Index> widths = real_widths();
   const Index width = widths[widths_drawn_ % widths.size()];
