@@ -76,7 +76,7 @@ def test_each_claim_is_an_item_with_its_verdict(tmp_path: Path) -> None:
         assert "PASSED (on the host)" in run.output
         assert "Nothing ran on a GPU" in run.output
         assert "ZeroDivisionError" in run.output
-        (command,) = re.findall(r"replay: (.*op=test_wrong .*N=3.*)", run.output)
+        (command,) = re.findall(r"replay: (.*op=test_wrong .*N:3.*)", run.output)
         replay = subprocess.run(shlex.split(command), cwd=tmp_path, capture_output=True)
         assert replay.returncode == 1
 
