@@ -10,6 +10,7 @@ struct Window {
   Shape first;
   Shape extents;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 that it compares with is no pointer
   auto operator<=>(const Window& other) const = default;
 };
 
