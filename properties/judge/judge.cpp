@@ -118,6 +118,15 @@ class CaseRun {
         sample.doubt == nullptr ? prepared.check_written(outcome_, options_.record_outputs) : 0;
     outcome_.apply(Law::untouched);
     prepared.check_untouched();
+    // An unsigned index wraps for the load and the store alike, so every value written is right.
+    if (sample.has_stored_twice && sample.doubt == nullptr && !prepared.has_written_the_ends()) {
+      outcome_.apply(Law::written);
+      throw Violation{Law::written,
+                      "an index wraps at 2^32: blocks far apart write the same outputs, and the "
+                      "grid's last blocks do not write the last one",
+                      Severity::gross,
+                      {outcome_.warning}};
+    }
     if (sample.blocks_run > 0 && (judged == 0 || !prepared.has_written_the_ends())) {
       const Index for_a_block =
           (loaded_.emulator->instructions() - instructions_before_) / sample.blocks_run;

@@ -24,6 +24,7 @@ INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
                                          Needle{"sum_of_768", "shape=768( |$)"},
                                          Needle{"capped_grid", "shape=262145( |$)"},
                                          Needle{"int_index", "shape=2147483649 "},
+                                         Needle{"unsigned_index", "shape=4294967297 "},
                                          Needle{"softmax_of_width_5120", "M:1,N:5120( |$)"},
                                          Needle{"keeps_its_first_length", " then "}),
                          [](const auto& needle) { return needle.param.op; });
