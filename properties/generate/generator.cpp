@@ -69,13 +69,7 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
     case Family::large:
       draw_large_shape(draw, test);
       draw_runnable(draw, test, false);
-      if (draw.percent(40)) test.limits.sms = draw.one_of<Index>({1, 2, 8, 40});
-      if (draw.percent(20)) test.limits.shared = draw.one_of<Index>({64 << 10, 99 << 10});
-      // A block to each row, with too little shared memory to hold it.
-      if (test.op->fold == reference::Fold::softmax && draw.percent(40)) {
-        test.limits.sms = 1;
-        test.limits.shared = 48 << 10;
-      }
+      draw_smaller_device(draw, test);
       break;
     case Family::span:
       do {

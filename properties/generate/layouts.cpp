@@ -120,6 +120,16 @@ void draw_small_limits(Draw& draw, Case& test) {
   test.limits.grain = draw.one_of<Index>({1, 1, 8, 64, 256});
 }
 
+void draw_smaller_device(Draw& draw, Case& test) {
+  if (draw.percent(35)) {
+    test.limits.sms = 1;
+    test.limits.shared = 48 << 10;
+    return;
+  }
+  if (draw.percent(40)) test.limits.sms = draw.one_of<Index>({1, 2, 8, 40});
+  if (draw.percent(20)) test.limits.shared = draw.one_of<Index>({64 << 10, 99 << 10});
+}
+
 void draw_options(Draw& draw, Case& test) {
   const reference::Operation& op = *test.op;
   if (op.gives == reference::Gives::any_dtype) {

@@ -77,12 +77,12 @@ void draw_narrow_matrix(Draw& draw, Case& test) {
 // Rows wider than a warp's packs, and enough of them to be staged in several turns.
 void draw_wide_matrix(Draw& draw, Case& test) {
   const Index pack = std::min(16 / size_of(test.dtype), 8);
-  const Index width = 32 * pack * draw.one_of<Index>({1, 1, 2, is_softmax(test) ? 4 : 1}) +
+  const Index width = 32 * pack * draw.one_of<Index>({1, 1, 1, 2}) +
                       draw.one_of<Index>({-1, 0, 1, 1, draw.between(1, 70), draw.between(1, 70)});
   test.shape = {draw.between(2, std::max<Index>(draw.one_of<Index>({2000, 7000}) / width, 3)),
                 width};
   if (draw.percent(10)) test.shape.insert(test.shape.begin(), 2);
-  set_axes(draw, test, {std::ssize(test.shape) - (is_softmax(test) ? 1 : 2)});
+  set_axes(draw, test, {std::ssize(test.shape) - 2});
 }
 
 void draw_three_axes(Draw& draw, Case& test) {

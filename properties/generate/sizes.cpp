@@ -164,7 +164,7 @@ void draw_values_at_size(Draw& draw, Case& test, const Claim& claim) {
 bool is_runnable(const Case& test, const Declaration& subject) {
   if (!is_valid(test)) return false;
   const Problem problem = resolve(test);
-  if (problem.count > most_addressed) return false;
+  if (std::max(problem.count, problem.output.count()) > most_addressed) return false;
   const bool is_large = problem.count > most_tabulated;
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     if (problem.operands[place].layout.count() > most_tabulated &&
@@ -221,8 +221,7 @@ std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, cons
       draw_options(draw, test);
       draw_sized_shape(draw, test, size);
       if (draw.percent(25)) draw_layouts(draw, test);
-      if (claim.takes(ASSAY_LIMITS) && draw.percent(50))
-        test.limits.sms = draw.one_of<Index>({1, 2, 8});
+      if (claim.takes(ASSAY_LIMITS)) draw_smaller_device(draw, test);
       test = fitted_to(claim, std::move(test));
     }
     test.is_sampled = size.is_sampled;

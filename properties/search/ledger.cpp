@@ -5,7 +5,11 @@
 
 namespace assay::properties {
 
-Index work_in(const Case& test) { return std::max(work_of(test.shape), resolve(test).count); }
+Index work_in(const Case& test) {
+  const Problem problem = resolve(test);
+  // A reduction of nothing may still have a billion outputs.
+  return std::max({work_of(test.shape), problem.count, problem.output.count()});
+}
 
 void Ledger::note(const Case& test, const Outcome& outcome) {
   constexpr Index least_telling_work = 1 << 13;

@@ -192,7 +192,9 @@ void offer_planted_values(const Case& test, Candidates& candidates) {
 std::vector<Case> simplifications(const Case& test) {
   if (!test.want.empty()) return {};  // it holds for this case alone
   Candidates candidates(test);
-  if (resolve(test).count <= most_run_whole) candidates.edit([](Case& c) { c.is_sampled = false; });
+  if (const Problem problem = resolve(test);
+      std::max(problem.count, problem.output.count()) <= most_run_whole)
+    candidates.edit([](Case& c) { c.is_sampled = false; });
   if (test.op->signature) {
     offer_signature_steps(test, [&](const Case& candidate) { candidates.offer(candidate); });
     return candidates.take();

@@ -1,4 +1,6 @@
 // What the search finds that the stream of cases does not, and what a run says it reached.
+#include "properties/case/line.hpp"
+#include "properties/search/ledger.hpp"
 #include "properties/tests/needles.hpp"
 
 namespace assay::properties {
@@ -28,6 +30,11 @@ INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
                                          Needle{"softmax_of_width_5120", "M:1,N:5120( |$)"},
                                          Needle{"keeps_its_first_length", " then "}),
                          [](const auto& needle) { return needle.param.op; });
+
+TEST(Search, CountsTheOutputsOfAnEmptyReductionAsWork) {
+  const Case test = parse_line("op=sum dtype=f64 shape=0x1073741824 axes=0");
+  EXPECT_GT(Ledger().cost_of(test), dearest_case);
+}
 
 TEST(EmulatorSearch, NeedsGuidanceForAConstant) {
   check_needle("width_is_2731", 0, {"--cases", "200", "--search", "sizes"});

@@ -16,15 +16,18 @@
 namespace assay::properties {
 namespace {
 
-WorkerSettings settings_for(const std::string& target) {
-  return {fmt::format("{}/mutants/{}.so", ASSAY_BINARY_DIR, target), fixtures::Backend::emulator};
+WorkerSettings settings_for(const Mutant& mutant, const std::string& target) {
+  WorkerSettings settings{fmt::format("{}/mutants/{}.so", ASSAY_BINARY_DIR, target),
+                          fixtures::Backend::emulator};
+  settings.emulation.is_strict = mutant.is_a_warning;
+  return settings;
 }
 
 std::vector<std::string> build_command() { return {ASSAY_CMAKE, "--build", ASSAY_BINARY_DIR}; }
 
 CampaignSettings search_for(const Mutant& mutant, const std::string& target, std::uint64_t seed,
                             Index cases) {
-  return {.worker = settings_for(target),
+  return {.worker = settings_for(mutant, target),
           .selection = {{mutant.op}, {mutant.dtype}},
           .seed = seed,
           .budget = {cases},
@@ -59,7 +62,8 @@ std::vector<Mutant> read_mutants(const std::filesystem::path& folder) {
       mutants.push_back({record.at("name"), file.path().stem(),
                          parse_operation(record.at("op").get<std::string>())->name,
                          parse_dtype(record.at("dtype").get<std::string>()),
-                         record.value("needs_size", false), record.value("must_not_compile", "")});
+                         record.value("needs_size", false), record.value("must_not_compile", ""),
+                         record.value("is_a_warning", false)});
     }
   }
   return mutants;
@@ -99,10 +103,12 @@ Hunt hunt(const Mutant& mutant, const std::vector<std::uint64_t>& seeds) {
     const Failure& failure = tally.failures[0];
     const std::string line = to_line(failure.shrunk);
     const auto verdict_on = [&](const std::string& target) {
-      return Worker(settings_for(target)).run(parse_line(line)).verdict;
+      return Worker(settings_for(mutant, target)).run(parse_line(line)).verdict;
     };
+    // A sample may show a fault of memory where its values cannot be judged.
+    const Verdict control = verdict_on(mutant.control_target());
     if (verdict_on(mutant.target()) != Verdict::fail ||
-        verdict_on(mutant.control_target()) != Verdict::pass) {
+        (control != Verdict::pass && !(control == Verdict::skipped && failure.shrunk.is_sampled))) {
       result.problem = "this line does not fail on it and pass on the control: " + line;
       return result;
     }

@@ -16,6 +16,8 @@ struct Mutant {
   bool needs_size = false;
   // For the fault that is about compiling: what the compiler's error must mention.
   std::string must_not_compile;
+  // It works on every GPU, so only --strict makes it a failure.
+  bool is_a_warning = false;
 
   [[nodiscard]] std::string target() const { return "mutant_" + name; }
   [[nodiscard]] std::string control_target() const;
