@@ -64,10 +64,11 @@ Scales::Proposal Scales::next(Draw& draw, const Declaration& subject, const Clai
   const Index width = widths[widths_drawn_ % widths.size()];
   // A second pass over the widths only brings new values.
   const auto passes = static_cast<Index>(widths_drawn_ / widths.size());
-  const std::array spending{can_sample_ && samples_lost_ < most_samples_lost ? on_samples_ : never,
-                            on_widths_ * (1 + 2 * passes),
-                            whole_runs_.empty() ? never : on_whole_runs_,
-                            std::accumulate(on_powers_.begin(), on_powers_.end(), Index{0})};
+  const std::array spending{
+      can_sample_ && samples_lost_ < most_samples_lost ? on_samples_ : never,
+      on_widths_ * (1 + 2 * passes),
+      whole_runs_.empty() ? never : on_whole_runs_ + whole_runs_.begin()->first,
+      std::accumulate(on_powers_.begin(), on_powers_.end(), Index{0})};
   switch (std::ranges::min_element(spending) - spending.begin()) {
     case 0:
       return sized(next_sampled(draw), on_samples_);
@@ -83,9 +84,10 @@ Scales::Proposal Scales::next(Draw& draw, const Declaration& subject, const Clai
   }
 }
 
-void Scales::consider_whole_run(const Case& sampled, Index cost) {
+void Scales::consider_whole_run(const Case& sampled, Index cost, bool is_suspect) {
   if (cost > 2 * dearest_case || bytes_of(resolve(sampled)) > most_bytes_run_whole) return;
-  whole_runs_.emplace(cost, sampled)->second.is_sampled = false;
+  // It waits until the other sizes have had as much, or far less if it may well fail.
+  whole_runs_.emplace(is_suspect ? cost / 16 : cost, sampled)->second.is_sampled = false;
   if (whole_runs_.size() > most_whole_runs_waiting) whole_runs_.erase(std::prev(whole_runs_.end()));
 }
 

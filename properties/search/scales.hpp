@@ -22,7 +22,7 @@ class Scales {
 
   Proposal next(Draw& draw, const Declaration& subject, const Claim& claim, const Ledger& ledger);
   // For a sample that left its verdict open.
-  void consider_whole_run(const Case& sampled, Index cost);
+  void consider_whole_run(const Case& sampled, Index cost, bool is_suspect);
   // Its launcher ended the process over a sample.
   void note_lost_sample() { ++samples_lost_; }
 
@@ -36,7 +36,7 @@ class Scales {
   int samples_drawn_ = 0;
   int samples_lost_ = 0;
   std::size_t widths_drawn_ = 0;
-  std::multimap<Index, Case> whole_runs_;  // by cost
+  std::multimap<Index, Case> whole_runs_;  // by how long each waits
   Index on_samples_ = 0;
   Index on_widths_ = 0;
   Index on_whole_runs_ = 0;

@@ -46,7 +46,8 @@ void Search::learn(const Guide::Shared& test, const Outcome& outcome,
   OfClaim& of_claim = claims_[claim - settings_.subject.claims.data()];
   of_claim.ledger.note(*test, outcome);
   if (outcome.cost_of_whole > 0 && outcome.verdict != Verdict::fail)
-    of_claim.scales.consider_whole_run(*test, outcome.cost_of_whole);
+    of_claim.scales.consider_whole_run(*test, outcome.cost_of_whole,
+                                       outcome.verdict == Verdict::pass);
   if (outcome.is_provisional && outcome.was_sampled) of_claim.scales.note_lost_sample();
   // What a failing case leads to would mostly fail in the same way.
   const bool teaches = outcome.verdict == Verdict::pass ||
