@@ -109,6 +109,20 @@ void add_aims_at_values(const Case& witness, const Problem& problem, const Move&
   }
 }
 
+// An index can take a value only if the dimension that it ranges over is large enough.
+Case with_room_for(const Case& test, std::size_t input, Real value) {
+  const auto has_room = [&](const Case& in) {
+    const auto range = range_of(in, in.op->signature->operands[input]);
+    return !range || value <= range->most;
+  };
+  if (!test.op->signature || has_room(test) || value > largest_extent) return test;
+  for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
+    Case wider = with_extent_near(test, axis, static_cast<Index>(value) + 1);
+    if (is_valid(wider) && has_room(wider)) return wider;
+  }
+  return test;
+}
+
 }  // namespace
 
 std::span<TensorSpec> inputs_of(Case& test) {
@@ -139,6 +153,7 @@ std::vector<Aim> aims_for(const Case& witness, const Comparison& seen, unsigned 
 Case aimed(const Case& witness, const Aim& aim) {
   Case test = witness;
   if (aim.extents == 0) {
+    test = with_room_for(test, aim.input, aim.goal);
     // One extreme tensor at a time: the product of several overflows in one order and not another.
     for (TensorSpec& spec : inputs_of(test)) {
       const auto is_extreme = [](Real value) { return std::fabs(value) > 1e4; };

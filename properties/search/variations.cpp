@@ -1,5 +1,6 @@
 #include "properties/search/variations.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "properties/contract/scope.hpp"
@@ -56,7 +57,7 @@ void change_an_extent(Draw& draw, Case& test, const Case& donor) {
   const auto axis = static_cast<std::size_t>(draw.below(std::ssize(test.shape)));
   const std::size_t longest = longest_axis(test);
   const Index nudge = draw.one_of<Index>({-1, 1, 1, 2, 4, 8, draw.between(-9, 9)});
-  switch (draw.weighted({30, 25, 30, donor.shape.empty() ? 0 : 15})) {
+  switch (draw.weighted({30, 20, 25, 20, donor.shape.empty() ? 0 : 15})) {
     case 0:
       test = with_extent_near(test, longest, std::max<Index>(test.shape[longest] + nudge, 1));
       return;
@@ -68,6 +69,13 @@ void change_an_extent(Draw& draw, Case& test, const Case& donor) {
       test = with_extent_near(test, axis,
                               draw.percent(50) ? draw.between(1, 9) : draw.near_boundary(2, 9));
       return;
+    case 3: {
+      // Longer, with the same tail.
+      const auto unit = std::bit_ceil(static_cast<std::uint64_t>(test.shape[longest]));
+      test = with_extent_near(test, longest,
+                              test.shape[longest] + static_cast<Index>(unit << draw.below(4)));
+      return;
+    }
     default:
       const std::size_t given =
           donor.shape.size() == test.shape.size() ? axis : longest_axis(donor);
