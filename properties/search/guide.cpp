@@ -1,5 +1,7 @@
 #include "properties/search/guide.hpp"
 
+#include <bit>
+
 #include "properties/case/line.hpp"
 #include "properties/search/aims.hpp"
 #include "properties/search/variations.hpp"
@@ -12,6 +14,7 @@ using fixtures::Comparison;
 constexpr int most_tries = 8;
 // The code that an aim has reached may be wrong only on other values, or a little further on.
 constexpr int follow_ups_of_a_hit = 4;
+constexpr int pairings_of_a_hit = 6;
 constexpr Index cheap_case = 8 * millisecond;
 constexpr Index dearest_run_whole = 200 * millisecond;
 
@@ -22,7 +25,11 @@ unsigned wanted_of(const Comparison& seen) { return Comparison::every_way & ~see
 bool Guide::learn(const Shared& test, const fixtures::Trace& trace, bool was_aimed) {
   bool is_new = false;
   for (const fixtures::CodePlace path : trace.paths) is_new |= paths_.insert(path).second;
-  for (const Comparison& seen : trace.comparisons) is_new |= learn(test, seen);
+  for (const Comparison& seen : trace.comparisons) {
+    if (!learn(test, seen)) continue;
+    is_new = true;
+    if (seen.outcomes == Comparison::equal) pair_with_others(*test, trace, seen.left);
+  }
   if (!is_new) return false;
   useful_.push_back(test);
   if (!was_aimed) return true;
@@ -47,6 +54,26 @@ bool Guide::learn(const Shared& test, const Comparison& seen) {
   target.nearest.outcomes = before | seen.outcomes;
   if (target.has_varied && !target.is_open) open(target);
   return target.nearest.outcomes != before;
+}
+
+// nvcc joins `rows == 37 && width == 1237` with no branch, so meeting each alone shows nothing new.
+void Guide::pair_with_others(const Case& hit, const fixtures::Trace& trace, double met) {
+  const auto extent = std::ranges::find(hit.shape, met);
+  if (met <= 2 || extent == hit.shape.end()) return;
+  const unsigned kept = 1U << (extent - hit.shape.begin());
+  int left = pairings_of_a_hit;
+  for (const Comparison& other : trace.comparisons) {
+    if (other.is_of_floats || !std::has_single_bit(other.outcomes)) continue;
+    for (const Aim& aim : aims_for(hit, other, wanted_of(other))) {
+      if (aim.doubt > 2 || !std::has_single_bit(aim.extents) || aim.extents == kept ||
+          aim.goal <= 2)
+        continue;
+      const auto moved = static_cast<double>(hit.shape[std::countr_zero(aim.extents)]);
+      if (moved != other.left && moved != other.right) continue;
+      pairings_.push_back(aimed(hit, aim));
+      if (--left == 0) return;
+    }
+  }
 }
 
 void Guide::open(Target& target) {
@@ -79,6 +106,11 @@ std::optional<Case> Guide::affordable(Case test, unsigned kept_extents, const Co
 }
 
 std::optional<Case> Guide::aim(const Context& context) {
+  if (!pairings_.empty()) {
+    Case test = std::move(pairings_.front());
+    pairings_.pop_front();
+    return affordable(std::move(test), ~0U, context);
+  }
   Target& target = targets_.at(std::get<2>(open_.extract(open_.begin()).value()));
   target.is_open = false;
   for (const Aim& aim : aims_for(*target.witness, target.nearest, wanted_of(target.nearest))) {

@@ -27,6 +27,7 @@ class Guide {
 
   // Of its best untried aim; lower is likelier. Nothing if it has none.
   [[nodiscard]] std::optional<int> best_rank() const {
+    if (!pairings_.empty()) return 0;
     return open_.empty() ? std::nullopt : std::optional(std::get<0>(*open_.begin()));
   }
   // A case that is meant to turn a comparison a way that it has not gone.
@@ -48,6 +49,7 @@ class Guide {
   };
 
   bool learn(const Shared& test, const fixtures::Comparison& seen);
+  void pair_with_others(const Case& hit, const fixtures::Trace& trace, double met);
   void open(Target& target);
   std::optional<Case> affordable(Case test, unsigned kept_extents, const Context& context);
 
@@ -58,6 +60,7 @@ class Guide {
   std::vector<Shared> useful_;
   std::vector<Shared> hits_;  // the aimed ones among them
   std::deque<Shared> follow_ups_;
+  std::deque<Case> pairings_;
   std::unordered_set<std::size_t> tried_;
 };
 

@@ -27,6 +27,25 @@ void dilute(Draw& draw, Case& test) {
   }
 }
 
+bool is_an_aimed_value(const TensorSpec& spec) {
+  if (spec.values.kind != RecipeKind::constant) return false;
+  const Real size = std::fabs(spec.values.arguments[0]);
+  return size > 1 && size < 0x1p18L;
+}
+
+// An aim meets the edge of a range, and the fault lies just inside it.
+void nudge_values(Draw& draw, Case& test) {
+  const Problem problem = resolve(test);
+  const std::vector<Input>& inputs = test.op->signature ? problem.operands : problem.inputs;
+  for (std::size_t input = 0; input < inputs.size(); ++input) {
+    TensorSpec& spec = inputs_of(test)[input];
+    if (!is_an_aimed_value(spec) || !is_float(inputs[input].dtype)) continue;
+    const double step =
+        std::ldexp(draw.percent(50) ? 1 : -1, -static_cast<int>(draw.between(7, 18)));
+    spec.values.arguments[0] = static_cast<double>(spec.values.arguments[0]) * (1 + step);
+  }
+}
+
 void redraw_values(Draw& draw, Case& test, const Claim& claim) {
   const Case before = test;
   draw_values_at_size(draw, test, claim);
@@ -87,7 +106,8 @@ void change_an_extent(Draw& draw, Case& test, const Case& donor) {
 
 Case variation_of(Draw& draw, Case test, const Case& donor, const Claim& claim) {
   for (int changes = 1 + draw.weighted({60, 30, 10}); changes > 0 && is_valid(test); --changes) {
-    switch (draw.weighted({test.shape.empty() ? 0 : 45, 28, 9, 10, 8})) {
+    const bool can_nudge = std::ranges::any_of(inputs_of(test), is_an_aimed_value);
+    switch (draw.weighted({test.shape.empty() ? 0 : 45, 28, 9, 10, can_nudge ? 40 : 0, 8})) {
       case 0:
         change_an_extent(draw, test, donor);
         break;
@@ -99,6 +119,9 @@ Case variation_of(Draw& draw, Case test, const Case& donor, const Claim& claim) 
         break;
       case 3:
         redraw_layouts(draw, test, claim);
+        break;
+      case 4:
+        nudge_values(draw, test);
         break;
       default:
         redraw_limits(draw, test, claim);

@@ -21,6 +21,7 @@ TEST_P(EmulatorNeedle, IsFoundAndShrunkToItsThreshold) {
 INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
                          testing::Values(Needle{"width_is_2731", "M:1,N:2731( |$)"},
                                          Needle{"rows_37_and_width_1237", "M:37,N:1237( |$)"},
+                                         Needle{"value_near_777", "777\\."},
                                          Needle{"value_is_1234_5", "1234\\.5"},
                                          Needle{"sum_of_width_5003", "shape=5003( |$)"},
                                          Needle{"sum_of_768", "shape=768( |$)"},
