@@ -34,6 +34,12 @@ class GuardedCall {
   void select(int round);
 
   [[nodiscard]] virtual std::uint64_t digest() const = 0;
+  // The digest less the elements that check_values found may hold anything, poison included.
+  // Nothing if some are unwritten and not all were looked at.
+  [[nodiscard]] virtual std::optional<std::uint64_t> without_free_outputs(
+      std::uint64_t digest) const {
+    return digest;
+  }
   // For each output, in row-major order.
   [[nodiscard]] virtual OperandBits read_outputs() const = 0;
   virtual void note_non_finite_inputs(Traits& traits) const = 0;

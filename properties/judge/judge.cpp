@@ -300,11 +300,14 @@ class CaseRun {
     }
     if (outcome_.was_sampled)
       outcome_.detail = "sampled: every block ran, and only some outputs were judged";
+    const std::optional<std::uint64_t> must_repeat = prepared.without_free_outputs(digest);
     if (round == 0) {
       outcome_.digest = digest;
-    } else if (!test_.atomic && !allows(claim_.contract, ASSAY_VARYING_BITS)) {
+      must_repeat_ = must_repeat;
+    } else if (must_repeat && must_repeat_ && !test_.atomic &&
+               !allows(claim_.contract, ASSAY_VARYING_BITS)) {
       outcome_.apply(Law::repeatable);
-      if (digest != outcome_.digest)
+      if (must_repeat != must_repeat_)
         throw Violation{Law::repeatable,
                         "two runs gave different bits, each within its bound",
                         Severity::gross,
@@ -328,6 +331,7 @@ class CaseRun {
   const Index instructions_before_ =
       loaded_.emulator != nullptr ? loaded_.emulator->instructions() : 0;
   std::unique_ptr<GuardedCall> prepared_;
+  std::optional<std::uint64_t> must_repeat_;  // of the first round
   AssayPlan plan_{};
   AssayMessage message_{};
 };

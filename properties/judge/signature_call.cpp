@@ -19,6 +19,8 @@ using reference::Interval;
 // second.
 constexpr Index most_work_judged_whole = Index{1} << 20;
 constexpr Index work_of_a_sample = Index{1} << 16;
+// Folds the outputs' digests into one.
+constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15U;
 
 // Whether two inputs share a dimension that the first output lacks, as in a matrix product.
 bool has_a_contraction(const reference::Signature& signature) {
@@ -84,12 +86,30 @@ const fixtures::Buffer& GuardedSignatureCall::first_output() const {
 }
 
 std::uint64_t GuardedSignatureCall::digest() const {
-  constexpr std::uint64_t odd_multiplier = 0x9e3779b97f4a7c15U;
   std::uint64_t digest = 0;
   for (const std::size_t place : signature_.outputs)
     digest = digest * odd_multiplier +
              buffers_->buffer(buffer_of_[place]).digest(order_of(problem_.operands[place].dtype));
   return digest;
+}
+
+std::uint64_t GuardedSignatureCall::digest_of_free(const Evaluated& evaluated,
+                                                   const OperandBits& got) const {
+  std::uint64_t digest = 0;
+  for (const std::size_t place : signature_.outputs) {
+    const DType dtype = problem_.operands[place].dtype;
+    digest *= odd_multiplier;
+    for (Index index = 0; index < std::ssize(got[place]); ++index) {
+      if (allows_anything(evaluated.allowed[place][index], dtype))
+        digest += order_of(dtype).fingerprint(index, got[place][index]);
+    }
+  }
+  return digest;
+}
+
+std::optional<std::uint64_t> GuardedSignatureCall::without_free_outputs(
+    std::uint64_t digest) const {
+  return digest_of_free_ ? std::optional(digest - *digest_of_free_) : std::nullopt;
 }
 
 void GuardedSignatureCall::note_non_finite_inputs(Traits& traits) const {
@@ -273,6 +293,7 @@ void GuardedSignatureCall::check_values(Outcome& outcome, bool explains) {
   const OperandBits got = read_outputs();
   const Evaluated& evaluated = evaluated_for(got);
   note_laws(evaluated, got, outcome);
+  digest_of_free_ = digest_of_free(evaluated, got);
   const std::optional<Wrong> wrong = worst_of(evaluated, got);
   if (!wrong) return note_let_through(got, outcome);
   Violation violation = violation_of(*wrong, whole(), evaluated, got);
@@ -361,8 +382,14 @@ Index GuardedSignatureCall::check_window(const Window& window, bool only_written
   elements_evaluated_ += work_of(window.extents);
   if (evaluated.depends_on_outputs && !is_complete) return 0;
   for (const std::size_t output : signature_.outputs) {
+    const DType dtype = problem_.operands[output].dtype;
     for (std::size_t place = 0; place < got[output].size(); ++place) {
-      if (!is_judged[output][place]) evaluated.allowed[output][place] = Interval::anything(0);
+      Interval& allowed = evaluated.allowed[output][place];
+      if (!is_judged[output][place]) {
+        allowed = Interval::anything(0);
+      } else if (allows_anything(allowed, dtype) && got[output][place] == poison_bits(dtype)) {
+        digest_of_free_.reset();
+      }
     }
   }
   note_laws(evaluated, got, outcome);

@@ -15,6 +15,8 @@ class GuardedSignatureCall : public GuardedCall {
                        const Claim& claim);
 
   [[nodiscard]] std::uint64_t digest() const override;
+  [[nodiscard]] std::optional<std::uint64_t> without_free_outputs(
+      std::uint64_t digest) const override;
   void note_non_finite_inputs(Traits& traits) const override;
   void record_leading_outputs(Outcome& outcome) override;
   [[nodiscard]] bool bounds_an_output() const override {
@@ -36,6 +38,8 @@ class GuardedSignatureCall : public GuardedCall {
   [[nodiscard]] const fixtures::Buffer& first_output() const override;
   [[nodiscard]] Window whole() const { return {Shape(test_.shape.size()), test_.shape}; }
   [[nodiscard]] bool is_judged_whole();
+  [[nodiscard]] std::uint64_t digest_of_free(const Evaluated& evaluated,
+                                             const OperandBits& got) const;
   const Cuts& cuts();
   const Evaluated& evaluated_for(const OperandBits& got);
   [[nodiscard]] std::vector<Index> elements_to_sample(std::size_t output) const;
@@ -65,6 +69,7 @@ class GuardedSignatureCall : public GuardedCall {
   std::optional<Cuts> cuts_;
   const Index steps_before_;
   Index elements_evaluated_ = 0;
+  std::optional<std::uint64_t> digest_of_free_ = 0;
   bool has_finite_inputs_ = true;
   bool bounds_an_output_ = false;
 };

@@ -30,6 +30,12 @@ TEST(EmulatorOfSignatures, AWrongSecondOutputShrinksWithinTheConstraintsAndTrave
                 "dims=N:24");
 }
 
+TEST(EmulatorOfSignatures, OutputsThatMayBeAnythingNeedNotBeWrittenButTheRestMustRepeat) {
+  EXPECT_GE(check("leaves_free_outputs", 0)["passed"], 190);
+  assay_json({"replay", "--subject", subject, "op=leaves_free_outputs dtype=f32 dims=M:400000"}, 0);
+  EXPECT_EQ(check("leaves_free_outputs_and_varies", 1)["failures"][0]["law"], "repeatable");
+}
+
 TEST(EmulatorOfSignatures, ShardsAddUp) {
   int passed = 0;
   for (const char* shard : {"0/2", "1/2"})

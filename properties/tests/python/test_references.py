@@ -48,7 +48,8 @@ def test_a_broken_reference_is_named_and_gives_no_verdict(tmp_path: Path) -> Non
 
 def test_an_element_left_unwritten_does_not_hold_the_last_calls_value(tmp_path: Path) -> None:
     source = """
-        @assay.operation("x: T[N] -> y: T[N]", "f32", reference=lambda x: 0 * x, where="N >= 1")
+        @assay.operation("x: T[N] in 1..2 -> y: T[N]", "f32", reference=lambda x: 0 * x,
+                         where="N >= 1")
         def zeros(x):
             np.zeros_like(x)
             y = np.empty_like(x)
