@@ -101,7 +101,7 @@ claim(
 claim(
     "poly_norm",
     "x: T[M,N] in -100..100, w: T[3], b: T[1] -> y: T[M,N]",
-    lambda x, w, b: liger.liger_poly_norm(x, w, b, EPS),
+    lambda x, w, b: liger.liger_poly_norm(x, w, b[0], EPS),
     lambda x, w, b: w[0] * normal(x * x * x) + w[1] * normal(x * x) + w[2] * normal(x) + b,
 )
 claim(

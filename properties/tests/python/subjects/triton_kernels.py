@@ -77,6 +77,29 @@ def test_spare_threads(x, N):
     double_kernel[(triton.cdiv(N, 16),)](x, N, BLOCK=16, num_warps=4)
 
 
+@triton.jit
+def log_kernel(x, BLOCK: tl.constexpr):
+    at = tl.program_id(0).to(tl.int64) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(x + at, tl.log(tl.load(x + at)))
+
+
+@claim("x: T[N] in 1..9 -> x: T[N]", lambda x: x.log())
+def test_spare_threads_that_branch(x, N):
+    log_kernel[(N,)](x, BLOCK=1, num_warps=4)
+
+
+@triton.jit
+def squares_kernel(x, y, n, BLOCK: tl.constexpr):
+    at, program = tl.arange(0, BLOCK), tl.program_id(0).to(tl.int64)
+    row = tl.load(x + program * n + at, at < n, 0.0)
+    tl.store(y + program, tl.sum(row * row))
+
+
+@claim("x: T[M,N] -> y: T[M]", lambda x: (x * x).sum(-1), where="1 <= N <= 64")
+def test_lanes_that_round_differently(x, y, M, N):
+    squares_kernel[(M,)](x, y, N, BLOCK=64)
+
+
 @triton.autotune([triton.Config({"BLOCK": each}) for each in (64, 32, 128)], key=["n"])
 @triton.jit
 def tuned_kernel(x, y, n, BLOCK: tl.constexpr):
