@@ -1,5 +1,6 @@
-"""Shows the Python libraries' findings with no harness: python3 arrays.py numpy|torch|cupy"""
+"""Shows the Python libraries' findings with no harness: python3 arrays.py numpy|torch|cupy|liger"""
 
+import os
 import sys
 from math import inf, nan
 
@@ -51,5 +52,19 @@ def cupy() -> None:
     show("f32 2 ** -126 / 2", cp.array(2**-126, "f4") / cp.float32(2), 2**-127)
 
 
+def liger() -> None:
+    os.environ["TRITON_INTERPRET"] = "1"
+    import torch as t
+    import triton.language as tl
+    from liger_kernel.ops import group_norm
+
+    group_norm.rsqrt = lambda x: tl.rsqrt(x)  # the interpreter has no libdevice
+    for values, right in (([1000.1, 1000.2], 0.998), ([10001.0, 10002.0], 1.0)):
+        y = group_norm.LigerGroupNormFunction.apply(
+            t.tensor([[values]]), t.ones(1), t.zeros(1), 1, 1, 1e-5
+        )
+        show(f"group norm of {values}", y.flatten().tolist(), [-right, right])
+
+
 if __name__ == "__main__":
-    {"numpy": numpy, "torch": torch, "cupy": cupy}[sys.argv[1]]()
+    {"numpy": numpy, "torch": torch, "cupy": cupy, "liger": liger}[sys.argv[1]]()

@@ -18,6 +18,37 @@ def test_a_function_meets_the_bounds_of_its_own_mathematics() -> None:
     assert run.json["passed"] >= 0.95 * 2500
 
 
+def test_a_targets_gradient_may_be_summed_from_the_other_classes(tmp_path: Path) -> None:
+    source = """
+        import torch, torch.nn.functional as F
+
+        def usual(x, t):
+            return F.cross_entropy(x, t, reduction="none")
+
+        class Loss(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x, t):
+                ctx.save_for_backward(x, t[:, None])
+                return usual(x, t)
+
+            @staticmethod
+            def backward(ctx, g):
+                x, t = ctx.saved_tensors
+                p = x.softmax(-1)
+                others = p.scatter(1, t, 0.0).sum(-1, keepdim=True)
+                return g[:, None] * p.scatter(1, t, -others), None
+
+        @assay.operation("x: T[M,N] in -9..9, t: i64[M] in 0..N -> y: T[M]", "f32", arrays="torch",
+                         reference=usual, backward=True, where="M >= 1, N >= 1")
+        def loss(x, t):
+            return Loss.apply(x, t)
+        """
+    words = "--backend=host", "--op=loss_backward", "--cases=200", "--family=small"
+    run = check(written(tmp_path / "loss.py", source), *words)
+    assert run.status == 0, run.errors
+    assert run.json["passed"] >= 190
+
+
 def test_those_bounds_show_an_error_in_the_fourth_digit() -> None:
     words = "--backend=host", "--cases=1500", "--family=small", "--dtype=f32", "--shrink-time=0"
     run = check(SUBJECTS / "references.py", *words, "--max-failures=1000", PLANTED_ERROR="3e-4")
