@@ -4,6 +4,7 @@ add_library(assay_planner STATIC
   src/dtype.cpp
   src/plan/checks.cpp
   src/plan/columns.cpp
+  src/plan/companions.cpp
   src/plan/few_rows.cpp
   src/plan/iteration.cpp
   src/plan/map.cpp
@@ -13,6 +14,7 @@ add_library(assay_planner STATIC
   src/plan/rows.cpp
   src/plan/rowwise.cpp
   src/plan/rowwise_columns.cpp
+  src/plan/rowwise_lanes.cpp
   src/plan/scan.cpp
   src/plan/splitting.cpp
   src/plan/transposed.cpp)
@@ -30,7 +32,8 @@ set(sources
   src/named/arithmetic.cu
   src/named/statistics.cu
   src/named/signs.cu
-  src/named/log_softmax.cu
+  src/named/softmax.cu
+  src/named/norms.cu
   src/named/scan.cu
   src/current_device.cpp
   src/context.cpp)

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "assay/kernels/functors/log_softmax.cuh"
+#include "assay/kernels/functors/norms.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
@@ -11,6 +12,7 @@
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 #include "assay/kernels/rowwise/columns.cuh"
+#include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
@@ -55,7 +57,8 @@ const void* const instantiated[] = {
              finish_partials<reducers::Var<float>, Compiled::by_user>>,
     &kernels<rowwise_strided<Softmax<double>>, rowwise_columns<Softmax<float>, 4>,
              rowwise_long<Softmax<__nv_bfloat16>, true>, rowwise_long<LogSoftmax<double>, false>,
-             rowwise_short<Softmax<__half>>, rowwise_staged<Softmax<__half>>>,
+             rowwise_short<Softmax<__half>>, rowwise_staged<LayerNorm<__half>>,
+             rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<scan_rows<reducers::Sum<__nv_bfloat16>, __nv_bfloat16>,
              scan_rows<reducers::Sum<bool>, bool>>};
 

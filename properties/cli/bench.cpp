@@ -83,9 +83,10 @@ Catalogue catalogue_of_workloads(const BenchOptions& options) {
     return line.find("dims=") != std::string::npos || line.find("batch=") != std::string::npos;
   });
   if (!has_signatures) return {};
-  if (std::ranges::count(options.subjects, "torch") > 0)
-    throw fixtures::BadInput("the subject torch is timed only on built-in operations");
-  return read_declaration(*chosen_subjects(options)[0].subject).catalogue;
+  const std::vector<fixtures::LoadedSubject> subjects = chosen_subjects(options);
+  if (subjects.empty())
+    throw fixtures::BadInput("a line with dims needs a subject that gives its signature");
+  return read_declaration(*subjects[0].subject).catalogue;
 }
 
 void print_row(std::FILE* stream, const Timing& timing) {

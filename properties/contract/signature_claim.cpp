@@ -86,10 +86,11 @@ Claim signature_claim(const AssayClaim& given, const AssayContract& contract) {
           "a dtype is unknown");
   require(given.dtype >= 0 || !op.signature->uses_claimed_dtype(),
           "its signature has T, and it names no dtype");
-  require((contract.takes & ~(ASSAY_GRAPHS | ASSAY_COMPILES_ON_DEMAND | invariance)) == 0 &&
+  require((contract.takes &
+           ~(ASSAY_GRAPHS | ASSAY_COMPILES_ON_DEMAND | ASSAY_LIMITS | invariance)) == 0 &&
               contract.allows == 0 && contract.ulps == 0 && contract.ulps_of_one == 0,
           "a signature states its own layouts and precision, so it takes only GRAPHS, "
-          "COMPILES_ON_DEMAND, BATCH_INVARIANT and PLACEMENT_INVARIANT");
+          "COMPILES_ON_DEMAND, LIMITS, BATCH_INVARIANT and PLACEMENT_INVARIANT");
   claim.dtype =
       given.dtype >= 0 ? static_cast<DType>(given.dtype) : *op.signature->operands[0].dtype;
   claim.output = op.default_output(claim.dtype);

@@ -154,8 +154,12 @@ Generator::Generator(Declaration subject, const Selection& selection, std::uint6
     huge_interval_ = mix.huge_interval;
   if (families_.empty()) families_ = {Family::huge};
   // Its plans show the index arithmetic of every operation, so the cheapest serve for real memory.
-  if (subject_.every_claim_takes(ASSAY_PLANS))
-    huge_targets_ = {cheapest(targets_, false), cheapest(targets_, true)};
+  std::vector<Target> planned = targets_;
+  std::erase_if(planned, [](const Target& target) { return target.op->signature != nullptr; });
+  if (!planned.empty() && std::ranges::all_of(subject_.claims, [](const Claim& claim) {
+        return claim.takes(ASSAY_PLANS) || !claim.definition.signature.empty();
+      }))
+    huge_targets_ = {cheapest(planned, false), cheapest(planned, true)};
 }
 
 std::optional<Case> Generator::within_claims(const Case& test) const {
@@ -192,8 +196,10 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     }
     const bool has_small = std::ranges::count(families, Family::small) > 0;
     const bool has_large = is_scheduled || std::ranges::count(families, Family::large) > 0;
-    Case test = draw_signature_case(draw, target.op, claim,
-                                    has_large && (family == Family::large || !has_small));
+    const bool is_large = has_large && (family == Family::large || !has_small);
+    Case test = draw_signature_case(draw, target.op, claim, is_large);
+    if (claim.takes(ASSAY_LIMITS) && (is_large || draw.percent(65)))
+      (is_large ? draw_smaller_device : draw_small_limits)(draw, test);
     test.plan_only = !has_small && !has_large;  // which makes it unsupported, with that reason
     // A block for each would take seconds. The search runs such cases whole where it can afford to.
     constexpr Index most_rows_run_whole = 1 << 13;

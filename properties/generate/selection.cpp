@@ -25,6 +25,15 @@ std::vector<Claim> selected_claims(const Declaration& declaration, const Selecti
   for (const DType dtype : selection.dtypes)
     require(std::ranges::count(claims, dtype, &Claim::dtype) > 0, name_of(dtype),
             selection.operations.empty() ? "" : " for any selected operation");
+
+  // A signature has no cases of the other families. If it was not asked for, that is no gap.
+  const auto has_no_cases = [&](const Claim& claim) {
+    return !claim.definition.signature.empty() &&
+           std::ranges::none_of(std::array{Family::small, Family::large, Family::huge},
+                                [&](Family family) { return allows(selection.families, family); });
+  };
+  if (selection.operations.empty() && !std::ranges::all_of(claims, has_no_cases))
+    std::erase_if(claims, has_no_cases);
   return claims;
 }
 

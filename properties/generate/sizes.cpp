@@ -217,6 +217,7 @@ std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, cons
       test.operands.resize(test.op->signature->operands.size());
       if (!draw_sized_dimensions(draw, test, size) || !is_valid(test)) continue;
       if (draw.percent(30)) draw_operand_layouts(draw, test, claim);
+      if (claim.takes(ASSAY_LIMITS)) draw_smaller_device(draw, test);
     } else {
       draw_options(draw, test);
       draw_sized_shape(draw, test, size);

@@ -7,6 +7,7 @@
 #include "assay/context.hpp"
 #include "assay/detail/operation_list.hpp"
 #include "assay/options.hpp"
+#include "assay/rowwise.hpp"
 #include "assay/scan.hpp"
 #include "assay/view.hpp"
 
@@ -42,10 +43,5 @@ Status fma(Context& context, const AnyView& out, const AnyConstView& a, const An
               const Axes& axes = Axes::all(), const ReduceOptions& options = {});
 ASSAY_REDUCTIONS(ASSAY_DECLARE)
 #undef ASSAY_DECLARE
-
-Status softmax(Context& context, const AnyView& out, const AnyConstView& in,
-               std::int64_t axis = -1);
-Status log_softmax(Context& context, const AnyView& out, const AnyConstView& in,
-                   std::int64_t axis = -1);
 
 }  // namespace assay

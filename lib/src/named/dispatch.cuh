@@ -6,7 +6,7 @@
 #include "assay/detail/compose.cuh"
 #include "assay/detail/operation_list.hpp"
 #include "assay/detail/run_rowwise.cuh"
-#include "assay/view.hpp"
+#include "assay/rowwise.hpp"
 
 namespace assay::detail {
 
@@ -142,12 +142,16 @@ Status reduce_named(Context& context, const char* operation, const AnyView& out,
 
 template <template <class> class FunctionOf, DTypeSet Allowed>
 Status rowwise_named(Context& context, const char* operation, const AnyView& out,
-                     const AnyConstView& in, std::int64_t axis) {
+                     const AnyConstView& in, std::int64_t axis, RowBits bits = RowBits::fastest) {
   return with_type<Allowed>(operation, "input 0", in.dtype, [&]<class T>(std::type_identity<T>) {
     if (out.dtype != in.dtype)
       return wrong_dtype(operation, "the output", out.dtype, only(in.dtype));
     const Tensor input = erased(in);
-    return run_rowwise<FunctionOf<T>>(context, {{operation, erased(out), {&input, 1}}, Axes{axis}});
+    ReduceRequest request{{operation, erased(out), {&input, 1}}, Axes{axis}};
+    request.is_batch_invariant = bits == RowBits::batch_invariant;
+    return run_rowwise<FunctionOf<T>>(context, request, [](const Operands& /*operands*/) {
+      return ParametersOf<FunctionOf<T>>{};
+    });
   });
 }
 

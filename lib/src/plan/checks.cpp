@@ -30,7 +30,12 @@ bool span_fits(const Tensor& tensor) {
          address + above * tensor.element_size <= Wide{UINTPTR_MAX};
 }
 
-// The cause, to follow the tensor's name.
+Index extent_from_end(const Dims& shape, int place) {
+  return place < shape.size() ? shape[shape.size() - 1 - place] : 1;
+}
+
+}  // namespace
+
 Status check_tensor(const Tensor& tensor) {
   const Dims& shape = tensor.shape;
   if (shape.size() > max_rank) {
@@ -59,12 +64,6 @@ Status check_tensor(const Tensor& tensor) {
   }
   return {};
 }
-
-Index extent_from_end(const Dims& shape, int place) {
-  return place < shape.size() ? shape[shape.size() - 1 - place] : 1;
-}
-
-}  // namespace
 
 Index count_of(const Dims& shape) {
   if (is_empty(shape)) return 0;

@@ -27,7 +27,8 @@ std::string to_text(const Dims& dims);
 std::string input_name(std::size_t index);
 Status refuse(const Request& request, ErrorCode code, const std::string& cause);
 
-// Each tensor's rank, extents, size and pointer.
+// A tensor's rank, extents, size and pointer. The message is to follow its name.
+Status check_tensor(const Tensor& tensor);
 Status check_tensors(const Request& request);
 // The shape that all inputs broadcast to.
 Status common_shape(const Request& request, Dims& shape);

@@ -6,8 +6,13 @@
 namespace assay::detail {
 namespace {
 
-const Tensor& tensor_at(const Request& request, std::size_t operand) {
-  return operand < request.inputs.size() ? request.inputs[operand] : request.output;
+// Calls `visit(place, tensor)`.
+template <class Visit>
+void for_each_operand(const Request& request, Visit visit) {
+  for (std::size_t each = 0; each < request.inputs.size(); ++each)
+    visit(each, request.inputs[each]);
+  visit(request.inputs.size(), request.output);
+  for (const Companion& companion : request.companions) visit(companion.place, companion.tensor);
 }
 
 bool continues(const LoopAxis& inner, const LoopAxis& outer) {
@@ -20,12 +25,11 @@ bool continues(const LoopAxis& inner, const LoopAxis& outer) {
 
 void LoopNest::reverse(int place, const Request& request, Operands& operands) {
   LoopAxis& axis = axes_[place];
-  for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
-    const Index reach =
-        (axis.extent - 1) * axis.stride[each] * tensor_at(request, each).element_size;
+  for_each_operand(request, [&](std::size_t each, const Tensor& tensor) {
+    const Index reach = (axis.extent - 1) * axis.stride[each] * tensor.element_size;
     operands[each].origin = static_cast<char*>(operands[each].origin) + reach;
     axis.stride[each] = -axis.stride[each];
-  }
+  });
 }
 
 void LoopNest::follow_memory_order(int operand, const Request& request, Operands& operands) {
@@ -76,13 +80,12 @@ Index LoopNest::span_of(std::size_t operand) const {
 
 Operands place_operands(const Request& request) {
   Operands operands;
-  for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
-    const Tensor& tensor = tensor_at(request, each);
+  for_each_operand(request, [&](std::size_t each, const Tensor& tensor) {
     const ByteSpan span = span_of(tensor);
     operands[each].origin = const_cast<void*>(tensor.data);
     operands[each].span_begin = span.begin;
     operands[each].span_end = span.end;
-  }
+  });
   return operands;
 }
 

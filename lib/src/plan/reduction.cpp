@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "checks.hpp"
+#include "companions.hpp"
 
 namespace assay::detail {
 namespace {
@@ -56,6 +57,7 @@ Status check_request(const ReduceRequest& request, OutputShape output, Dims& sha
     status =
         check_output_shape(request, shape, output == OutputShape::reduced ? reduced : AxisSet{});
   if (status.ok()) status = check_overlaps(request, false);
+  if (status.ok()) status = check_companions(request, shape);
   if (status.ok() && request.combine != Combine::ordered && !request.has_atomic_form) {
     return refuse(request, ErrorCode::option, "only sum, prod, min and max combine atomically");
   }
@@ -97,6 +99,7 @@ Status build_loops(Reduction& reduction, OutputShape output) {
     if (output == OutputShape::as_input || !reduced[axis]) {
       loop.stride[request.inputs.size()] = request.output.strides[output_axis];
     }
+    add_companion_strides(request, shape, axis, loop);
     if (!reduced[axis]) {
       reduction.kept.add_outer(loop);
       reduction.outputs *= loop.extent;
@@ -124,6 +127,11 @@ Status check_workspace_is_apart(const Reduction& reduction, std::size_t workspac
                     "the workspace overlaps " +
                         (each < request.inputs.size() ? input_name(each) : "the output"));
     }
+  }
+  for (const Companion& companion : request.companions) {
+    if (workspace.meets(span_of(companion.tensor)))
+      return refuse(request, ErrorCode::overlap,
+                    std::string("the workspace overlaps ") + companion.name);
   }
   return {};
 }

@@ -51,6 +51,8 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
 std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction);
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction);
 Reading<RowsGeometry> plan_rows(const Reduction& reduction);
+std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
+Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(const Reduction& reduction);
 
 // The most combinations in a block's tree.

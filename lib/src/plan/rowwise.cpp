@@ -1,9 +1,11 @@
 // Chooses among the row-wise kernels, in this order:
+//   held     aligned rows that a group of lanes holds in registers
 //   short    dense rows that a thread holds in registers
 //   staged   dense rows, several to a block
 //   long     contiguous rows, one to a block or a cluster
 //   columns  a kept axis is contiguous
 //   strided  everything else
+// Bits that do not depend on the batch come from the first or the last.
 #include "staging.hpp"
 
 namespace assay::detail {
@@ -31,14 +33,16 @@ bool is_dense_pair(const Reduction& reduction) {
                            reduction.request.pack_width);
   };
   return is_dense_matrix(reduction, 0) && is_dense_matrix(reduction, 1) &&
-         misalignment(0) == misalignment(1);
+         are_all_rows_contiguous(reduction) && misalignment(0) == misalignment(1);
 }
 
 std::optional<Reading<ShortRowwiseGeometry>> plan_short(const Reduction& reduction) {
   const Index length = reduction.reduced_count;
   const int threads = reduction.tuning.block_threads;
   const Index capacity = std::min(round_of(reduction), most_staged(reduction));
-  if (length > longest_short_rowwise || !is_dense_pair(reduction)) return std::nullopt;
+  if (!reduction.request.has_short_rowwise || length > longest_short_rowwise ||
+      !is_dense_pair(reduction))
+    return std::nullopt;
   const Index fitting = rows_for_a_block(reduction, capacity / length);
   const Cut rows = cut_by_size(reduction.outputs,
                                fitting > warp_lanes ? fitting / warp_lanes * warp_lanes : fitting);
@@ -58,7 +62,8 @@ std::optional<Reading<StagedRowwiseGeometry>> plan_staged(const Reduction& reduc
   const Index length = reduction.reduced_count;
   const int threads = reduction.tuning.block_threads;
   const Index round = round_of(reduction);
-  if (length >= round || !is_dense_pair(reduction)) return std::nullopt;
+  if (length <= longest_short_rowwise || length >= round || !is_dense_pair(reduction))
+    return std::nullopt;
   // A tile has a row for each group of lanes, and 5 to 10 packs for each lane; a small input has
   // more lanes to a row, to fill the device.
   const Index to_fill_device = std::min(
@@ -110,7 +115,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
   const int width = reduction.request.pack_width;
   const int element_size = reduction.request.output.element_size;
   const Index length = reduction.reduced_count;
-  if (!has_contiguous_rows(reduction, 0) || !has_contiguous_rows(reduction, 1) ||
+  if (!are_all_rows_contiguous(reduction) ||
       length < reduction.tuned.rowwise.least_long_packs * width)
     return std::nullopt;
   const Index room = most_staged(reduction) / width * width;
@@ -170,10 +175,11 @@ void add_strided(const Reduction& reduction, RowwisePlan& plan) {
     plan.summary.depth +=
         divide_up(partials, Index{1} << rows.arguments.row_lanes_log2) + group_depth;
   }
-  add_reading(
-      reduction,
-      Reading<StridedRowwiseGeometry>{{rows.arguments}, "rowwise_strided", rows.threads, rows.cuts},
-      plan);
+  const bool writes_packs = rows.arguments.packed && are_all_rows_contiguous(reduction);
+  add_reading(reduction,
+              Reading<StridedRowwiseGeometry>{
+                  {rows.arguments, writes_packs}, "rowwise_strided", rows.threads, rows.cuts},
+              plan);
 }
 
 }  // namespace
@@ -184,7 +190,11 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
 
-  if (const auto short_rows = plan_short(reduction)) {
+  if (const auto held = plan_held(reduction)) {
+    add_whole(reduction, *held, plan);
+  } else if (request.is_batch_invariant) {
+    add_whole(reduction, plan_fixed_order(reduction), plan);
+  } else if (const auto short_rows = plan_short(reduction)) {
     add_whole(reduction, *short_rows, plan);
   } else if (const auto staged = plan_staged(reduction)) {
     add_whole(reduction, *staged, plan);

@@ -10,6 +10,14 @@ inline bool has_contiguous_rows(const Reduction& reduction, int operand) {
          (reduction.reduced_count == 1 || reduction.reduced[0].stride[operand] == 1);
 }
 
+// Of a row-wise operation: its input, its output and any weights.
+inline bool are_all_rows_contiguous(const Reduction& reduction) {
+  return has_contiguous_rows(reduction, 0) && has_contiguous_rows(reduction, 1) &&
+         std::ranges::all_of(reduction.request.companions, [&](const Companion& each) {
+           return each.is_written() || has_contiguous_rows(reduction, each.place);
+         });
+}
+
 inline bool is_dense_matrix(const Reduction& reduction, int operand) {
   return has_contiguous_rows(reduction, operand) && reduction.kept.rank() == 1 &&
          (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);

@@ -103,6 +103,12 @@ struct FewRowsTuning {
 };
 
 struct RowwiseTuning {
+  // Rows in registers. With plenty of them, shorter and longer ones are faster in shared memory.
+  Index least_held_packs = 2;
+  Index most_held_packs = 2048;
+  Index least_held_lanes = 4;
+  Index held_threads = 128;
+  Index held_threads_to_fill = 512;
   int cluster_blocks = 16;
   Index piece_bytes = 54 * 1024;  // four blocks to a multiprocessor
   Index staged_packs_per_lane = 5;

@@ -21,16 +21,22 @@ json describe(const Workload& workload) {
                    {"correction", test.correction}, {"calls", calls_per_graph(bytes_moved(test))},
                    {"replays", timed_replays},      {"axes", json::array()},
                    {"inputs", json::array()}};
-  for (std::size_t axis = 0; axis < problem.shape.size(); ++axis) {
-    if (problem.reduced[axis]) description["axes"].push_back(axis);
-  }
-  for (const Input& input : problem.inputs) {
-    const fixtures::Layout& layout = input.layout;
+  const auto add_input = [&](const fixtures::Layout& layout) {
     description["inputs"].push_back({{"shape", layout.shape},
                                      {"strides", layout.strides},
                                      {"offset", layout.offset},
                                      {"span", layout.span()}});
+  };
+  for (std::size_t place = 0; place < problem.operands.size(); ++place) {
+    const reference::Operand& operand = test.op->signature->operands[place];
+    if (!operand.is_input || operand.is_scalar) continue;
+    add_input(problem.operands[place].layout);
+    description["names"].push_back(operand.name);
   }
+  for (std::size_t axis = 0; axis < problem.shape.size(); ++axis) {
+    if (problem.reduced[axis]) description["axes"].push_back(axis);
+  }
+  for (const Input& input : problem.inputs) add_input(input.layout);
   return description;
 }
 

@@ -59,8 +59,7 @@ std::vector<Mutant> read_mutants(const std::filesystem::path& folder) {
                                    std::filesystem::directory_iterator())) {
     if (file.path().extension() != ".json") continue;
     for (const nlohmann::json& record : nlohmann::json::parse(std::ifstream(file.path()))) {
-      mutants.push_back({record.at("name"), file.path().stem(),
-                         parse_operation(record.at("op").get<std::string>())->name,
+      mutants.push_back({record.at("name"), file.path().stem(), record.at("op"),
                          parse_dtype(record.at("dtype").get<std::string>()),
                          record.value("needs_size", false), record.value("must_not_compile", ""),
                          record.value("is_a_warning", false)});
@@ -103,7 +102,8 @@ Hunt hunt(const Mutant& mutant, const std::vector<std::uint64_t>& seeds) {
     const Failure& failure = tally.failures[0];
     const std::string line = to_line(failure.shrunk);
     const auto verdict_on = [&](const std::string& target) {
-      return Worker(settings_for(mutant, target)).run(parse_line(line)).verdict;
+      Worker worker(settings_for(mutant, target));
+      return worker.run(parse_line(line, worker.greeting().declaration.catalogue)).verdict;
     };
     // A sample may show a fault of memory where its values cannot be judged.
     const Verdict control = verdict_on(mutant.control_target());

@@ -24,11 +24,22 @@ struct Tensor {
   Dims strides;
 };
 
+// A further operand of a row-wise operation. One that is read has an element for each column, and
+// one that is written an element for each row.
+struct Companion {
+  const char* name = "";
+  CompanionPlace place = weight_place;
+  Tensor tensor;
+
+  [[nodiscard]] bool is_written() const { return place >= mean_place; }
+};
+
 struct Request {
   const char* operation = "";
   Tensor output;
   std::span<const Tensor> inputs;
   int pack_width = 1;
+  std::span<const Companion> companions{};
 };
 
 struct ReduceRequest : Request {
@@ -49,6 +60,8 @@ struct ReduceRequest : Request {
   bool combines_at_a_cost = false;
   // The code that this device runs can work in clusters of blocks.
   bool has_clusters = false;
+  bool has_short_rowwise = false;
+  bool is_batch_invariant = false;
   // Where partials will go; no operand may lie there.
   const void* workspace = nullptr;
 };
@@ -61,9 +74,9 @@ using MapLaunch =
     std::variant<DenseGeometry, RaggedGeometry, StridedGeometry, TiledGeometry, TransposedGeometry>;
 using ReduceLaunch = std::variant<SeedGeometry, RowsGeometry, ShortRowsGeometry, ColumnsGeometry,
                                   StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
-using RowwiseLaunch =
-    std::variant<RowsGeometry, FinishGeometry, ShortRowwiseGeometry, StagedRowwiseGeometry,
-                 LongRowwiseGeometry, RowwiseColumnsGeometry, StridedRowwiseGeometry>;
+using RowwiseLaunch = std::variant<RowsGeometry, FinishGeometry, ShortRowwiseGeometry,
+                                   HeldRowwiseGeometry, StagedRowwiseGeometry, LongRowwiseGeometry,
+                                   RowwiseColumnsGeometry, StridedRowwiseGeometry>;
 
 struct MapPlan {
   Plan summary;

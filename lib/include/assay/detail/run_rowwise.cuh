@@ -3,24 +3,28 @@
 
 #include "assay/detail/run_reduce.cuh"
 #include "assay/kernels/rowwise/columns.cuh"
+#include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
 
 namespace assay::detail {
 
-template <class Function>
-Status run_rowwise(Context& context, ReduceRequest request) {
+// `bind(operands)` gives the functor's parameters.
+template <class Function, class Bind>
+Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
   using Reducer = typename Function::Statistic;
   using Bound = RowSource<Function>;
   static_assert(sizeof(Function) <= sizeof(typename Reducer::Accumulator),
                 "the staged kernel keeps a functor in the room of an accumulator");
   request.has_clusters = has_clusters<Function>(context.limits());
+  request.has_short_rowwise = ReplacesShortRows<Function>;
   RowwisePlan plan;
   Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_rowwise, plan);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
   const auto source = bind_source<Bound>(Widen{}, plan.operands);
+  const ParametersOf<Function> parameters = bind(plan.operands);
   const OutputOperand output{{plan.operands[Bound::output]}};
   const ReduceGeometry& geometry = plan.geometry;
   Launcher launcher(context, request.operation);
@@ -30,26 +34,30 @@ Status run_rowwise(Context& context, ReduceRequest request) {
     if (const auto* finish = std::get_if<FinishGeometry>(&launch))
       launcher.launch<finish_partials<Reducer, Compiled::in_library>>(Reducer{}, output, geometry,
                                                                       *finish);
-    if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch))
-      launcher.launch<rowwise_short<Function>>(source, *rows);
+    if constexpr (ReplacesShortRows<Function>) {
+      if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch))
+        launcher.launch<rowwise_short<Function>>(source, *rows);
+    }
+    if (const auto* rows = std::get_if<HeldRowwiseGeometry>(&launch))
+      launcher.launch<rowwise_held<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<StagedRowwiseGeometry>(&launch))
-      launcher.launch<rowwise_staged<Function>>(source, *rows);
+      launcher.launch<rowwise_staged<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<StridedRowwiseGeometry>(&launch))
-      launcher.launch<rowwise_strided<Function>>(source, geometry, *rows);
+      launcher.launch<rowwise_strided<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<LongRowwiseGeometry>(&launch)) {
       if (rows->staged < rows->elements.tile) {
-        launcher.launch<rowwise_long<Function, false>>(source, geometry, *rows);
+        launcher.launch<rowwise_long<Function, false>>(source, parameters, geometry, *rows);
       } else {
         launcher.launch_in_clusters<rowwise_long<Function, true>>(
-            static_cast<int>(rows->pieces.divisor), source, geometry, *rows);
+            static_cast<int>(rows->pieces.divisor), source, parameters, geometry, *rows);
       }
     }
     if (const auto* columns = std::get_if<RowwiseColumnsGeometry>(&launch)) {
       if (columns->packed) {
-        launcher.launch<rowwise_columns<Function, Bound::template width<>>>(source, geometry,
-                                                                            *columns);
+        launcher.launch<rowwise_columns<Function, Bound::template width<>>>(source, parameters,
+                                                                            geometry, *columns);
       } else {
-        launcher.launch<rowwise_columns<Function, 1>>(source, geometry, *columns);
+        launcher.launch<rowwise_columns<Function, 1>>(source, parameters, geometry, *columns);
       }
     }
   }

@@ -11,7 +11,8 @@ class LogSoftmax : public OverExponentials<T> {
   using Real = Computed<T>;
 
   LogSoftmax() = default;
-  ASSAY_DEVICE explicit LogSoftmax(const typename LogSoftmax::Total& row)
+  ASSAY_DEVICE LogSoftmax(const typename LogSoftmax::Total& row, Index /*length*/,
+                          NoParameters /*parameters*/)
       : peak_(row.peak),
         log_sum_(isfinite(row.peak) ? operations::Log{}(row.sum) : not_a_number<Real>) {}
 
@@ -21,7 +22,7 @@ class LogSoftmax : public OverExponentials<T> {
   template <int Length>
   ASSAY_DEVICE static void replace_row(Array<Real, Length>& values) {
     const typename LogSoftmax::Statistic reducer;
-    const LogSoftmax function(reducer.fold(reducer.identity(), values, AllValid{}, {}));
+    const LogSoftmax function(reducer.fold(reducer.identity(), values, AllValid{}, {}), Length, {});
     ASSAY_UNROLL
     for (int element = 0; element < Length; ++element) values[element] = function(values[element]);
   }

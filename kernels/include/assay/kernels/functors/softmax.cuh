@@ -1,13 +1,17 @@
 // The functors of the row-wise family. A row is first reduced, and each element is then replaced by
 // a function of itself and of its row's total. A functor has
 //   Element, Statistic         the stored type, and the reducer
+//   Parameters                 the rest of a call, with weigh(values, read) as a last step
 //   combine_lanes(own, lanes)  as combine_group
-//   a constructor from the row's total, and a call operator for one value
-//   replace_row(values)        all of it at once, for a whole row in registers
+//   a constructor from the row's total, its length and the parameters
+//   a call operator for one value
+//   save(parameters, geometry, row), which one thread calls for each row
+// and may add replace_row(values), which does it all for a short row in registers.
 #pragma once
 
 #include "assay/kernels/common/group.cuh"
 #include "assay/kernels/functors/exponentials.cuh"
+#include "assay/kernels/rowwise/arguments.hpp"
 
 namespace assay::detail {
 
@@ -27,13 +31,22 @@ struct HigherPeak {
   }
 };
 
+struct NoParameters {
+  template <class Values, class Read>
+  ASSAY_DEVICE void weigh(Values& /*values*/, Read /*read*/) const {}
+};
+
 // What the functors share whose statistic is the row's sum of exponentials.
 template <class T>
 struct OverExponentials {
   using Element = T;
   using Statistic = reducers::LogSumExp<T>;
   using Total = typename Statistic::Accumulator;
+  using Parameters = NoParameters;
   using Real = Computed<T>;
+
+  ASSAY_DEVICE void save(NoParameters /*parameters*/, const ReduceGeometry& /*geometry*/,
+                         Index /*row*/) const {}
 
   // The lanes agree on their peak first, and so rescale once and not at every level.
   ASSAY_DEVICE static Total combine_lanes(const Total& own, int lanes) {
@@ -49,7 +62,8 @@ class Softmax : public OverExponentials<T> {
   using Real = Computed<T>;
 
   Softmax() = default;
-  ASSAY_DEVICE explicit Softmax(const typename Softmax::Total& row)
+  ASSAY_DEVICE Softmax(const typename Softmax::Total& row, Index /*length*/,
+                       NoParameters /*parameters*/)
       : peak_(row.peak),
         scale_(isfinite(row.peak) ? operations::Div{}(Real{1}, row.sum) : not_a_number<Real>) {}
 

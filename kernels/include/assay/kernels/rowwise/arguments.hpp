@@ -8,6 +8,11 @@ namespace assay::detail {
 // A thread holds a whole row in registers.
 inline constexpr int longest_short_rowwise = 15;
 inline constexpr int most_cluster_blocks = 16;
+// Packs of a row that a lane holds in registers.
+inline constexpr int held_packs = 4;
+
+// Where a norm's further operands stand among a plan's, after the input and the output.
+enum CompanionPlace : std::uint8_t { weight_place = 2, bias_place, mean_place, rstd_place };
 
 // Rows of a pack of columns that a thread holds in registers.
 constexpr int held_rows(int width, int element_size) {
@@ -17,6 +22,12 @@ constexpr int held_rows(int width, int element_size) {
 struct ShortRowwiseGeometry {
   Cut rows;
   int length = 0;
+};
+
+struct HeldRowwiseGeometry {
+  Cut rows;
+  int length = 0;
+  int lanes_log2 = 0;
 };
 
 // Shared memory holds a tile's rows, and from `statistics_offset` on a functor for each.
@@ -51,6 +62,9 @@ struct RowwiseColumnsGeometry {
 
 struct StridedRowwiseGeometry {
   RowsGeometry rows;
+  bool writes_packs = false;
+  // The order of a row's sums follows from its length and its lanes alone.
+  bool has_fixed_order = false;
 };
 
 }  // namespace assay::detail

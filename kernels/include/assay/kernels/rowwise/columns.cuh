@@ -3,7 +3,8 @@
 // so short columns are read once. The threads that share columns meet in shared memory.
 #pragma once
 
-#include "assay/kernels/rowwise/strided.cuh"
+#include "assay/kernels/common/group.cuh"
+#include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
 
@@ -20,6 +21,8 @@ struct HeldColumns {
   Index in_step;
   Index earlier_steps;
   int last_count;
+  Index first_row;
+  int row_step;
   Array<Pack<T, Width>, rows> packs;
 
   template <class Valid>
@@ -47,8 +50,10 @@ struct HeldColumns {
     }
   }
 
-  ASSAY_DEVICE void write_step(const Array<Function, Width>& functions, T* out, Index out_step,
-                               int count) const {
+  ASSAY_DEVICE void write_step(const Array<Function, Width>& functions,
+                               const ParametersOf<Function>& parameters, Index step, T* out,
+                               Index out_step, int count) const {
+    out += step * rows * out_step;
     ASSAY_UNROLL
     for (int row = 0; row < rows; ++row, out += out_step) {
       if (row >= count) break;
@@ -56,6 +61,9 @@ struct HeldColumns {
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column)
         values[column] = functions[column](values[column]);
+      parameters.weigh(values, [&](const Operand& along_row) {
+        return repeated<Width>(in_column<T>(along_row, first_row + (step * rows + row) * row_step));
+      });
       store_aligned(out, to_pack<T>(values));
     }
   }
@@ -73,15 +81,13 @@ struct HeldColumns {
   ASSAY_DEVICE void load_last_step() { load_step(earlier_steps, SomeValid{0, last_count}); }
 
   // From the step that is held back to the first, since the latest is the likeliest to be in cache.
-  ASSAY_DEVICE void write(const Totals& totals, T* out, Index out_step) {
-    Array<Function, Width> functions;
-    ASSAY_UNROLL
-    for (int column = 0; column < Width; ++column) functions[column] = Function(totals[column]);
-    write_step(functions, out + earlier_steps * rows * out_step, out_step, last_count);
+  ASSAY_DEVICE void write(const Array<Function, Width>& functions,
+                          const ParametersOf<Function>& parameters, T* out, Index out_step) {
+    write_step(functions, parameters, earlier_steps, out, out_step, last_count);
     ASSAY_NO_UNROLL
     for (Index step = earlier_steps - 1; step >= 0; --step) {
       load_step(step, AllValid{});
-      write_step(functions, out + step * rows * out_step, out_step, rows);
+      write_step(functions, parameters, step, out, out_step, rows);
     }
   }
 };
@@ -107,6 +113,7 @@ template <class Function, int Width>
 __global__ void __launch_bounds__(max_block_threads,
                                   Width > 1 || sizeof(typename Function::Element) == 8 ? 3 : 4)
     rowwise_columns(const __grid_constant__ RowSource<Function> source,
+                    const __grid_constant__ ParametersOf<Function> parameters,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ RowwiseColumnsGeometry columns) {
   using T = typename Function::Element;
@@ -140,6 +147,8 @@ __global__ void __launch_bounds__(max_block_threads,
               row_lanes * source.operands[0].stride[0],
               later_rows / Held::rows,
               left > 0 ? static_cast<int>(later_rows % Held::rows) + 1 : 0,
+              rows.begin + row_lane,
+              row_lanes,
               {}};
     const auto partial = [&](int column) -> Total* {
       return static_cast<Total*>(geometry.workspace) + (first_column + column) * splits;
@@ -160,7 +169,14 @@ __global__ void __launch_bounds__(max_block_threads,
         share_totals<typename Function::Statistic>(totals, lane, lanes, row_lane, row_lanes);
     }
     if (pass != RowwisePass::totals) {
-      held.write(totals, source.template address<T>(1, start[1]),
+      Array<Function, Width> functions;
+      ASSAY_UNROLL
+      for (int column = 0; column < Width; ++column) {
+        functions[column] = Function(totals[column], columns.rows.extent, parameters);
+        if (exists && held.first_row == 0)
+          functions[column].save(parameters, geometry, first_column + column);
+      }
+      held.write(functions, parameters, source.template address<T>(1, start[1]),
                  row_lanes * source.operands[1].stride[0]);
     } else if (exists && row_lane == 0) {
       ASSAY_UNROLL

@@ -29,7 +29,9 @@ ASSAY_DEVICE Total fold_staged_piece(const Reducer& reducer, const T* staged, St
 
 // Packs are aligned to the output, and each warp's start on one of its lines.
 template <class Function, class T>
-ASSAY_DEVICE void write_staged_piece(const Function& function, const T* first, int count, T* out) {
+ASSAY_DEVICE void write_staged_piece(const Function& function,
+                                     const ParametersOf<Function>& parameters, const T* first,
+                                     Index column, int count, T* out) {
   constexpr int width = pack_width<T>;
   const int head = (width - misalignment<width>(out)) % width;
   const int body_end = head + ((count - head) & -width);
@@ -39,14 +41,16 @@ ASSAY_DEVICE void write_staged_piece(const Function& function, const T* first, i
   if (misalignment<width>(first + head) == 0) {
     ASSAY_NO_UNROLL
     for (; at < body_end; at += step)
-      store_aligned(out + at, applied(function, load_aligned<width>(first + at)));
+      store_aligned(out + at,
+                    applied(function, parameters, load_aligned<width>(first + at), column + at));
   } else {
     ASSAY_NO_UNROLL
     for (; at < body_end; at += step)
-      store_aligned(out + at, applied(function, fetch_wide<width>(first + at).realigned()));
+      store_aligned(out + at, applied(function, parameters,
+                                      fetch_wide<width>(first + at).realigned(), column + at));
   }
   const int edge = thread_index() < head ? thread_index() : body_end + thread_index() - head;
-  if (edge < count) out[edge] = convert<T>(function(widen(first[edge])));
+  if (edge < count) out[edge] = applied_to_one(function, parameters, first[edge], column + edge);
 }
 
 // From the total of each block of a cluster to that of them all.
@@ -71,6 +75,7 @@ __global__ void __launch_bounds__(doubled_block_threads,
                                       ? sure_resident_threads / doubled_block_threads
                                       : 2)
     rowwise_long(const __grid_constant__ RowSource<Function> source,
+                 const __grid_constant__ ParametersOf<Function> parameters,
                  const __grid_constant__ ReduceGeometry geometry,
                  const __grid_constant__ LongRowwiseGeometry rows) {
   await_previous_launch();
@@ -85,7 +90,7 @@ __global__ void __launch_bounds__(doubled_block_threads,
     const auto start =
         advanced(start_of_row(source, geometry, row), source.operands, 0, elements.begin);
     const int count = AllStaged ? static_cast<int>(elements.end - elements.begin) : rows.staged;
-    const Run<RowSource<Function>> rest{advanced(start, source.operands, 0, count), 0,
+    const Run<RowSource<Function>> rest{advanced(start, source.operands, 0, count), count,
                                         rows.elements.extent - count, thread_index(),
                                         block_threads()};
 
@@ -103,9 +108,11 @@ __global__ void __launch_bounds__(doubled_block_threads,
     if (AllStaged && pieces > 1)
       total = combine_cluster<Function>(total, pieces, tile + gridDim.x < rows.tiles);
 
-    const Function function(total);
-    if constexpr (!AllStaged) write_run(source, rest, true, function);
-    write_staged_piece(function, first, count, source.template address<T>(1, start[1]));
+    const Function function(total, rows.elements.extent, parameters);
+    if (thread_index() == 0 && piece == 0) function.save(parameters, geometry, row);
+    if constexpr (!AllStaged) write_run(source, rest, true, function, parameters);
+    write_staged_piece(function, parameters, first, elements.begin, count,
+                       source.template address<T>(1, start[1]));
     if (AllStaged && pieces > 1) await_cluster_readers();
     __syncthreads();  // the next row overwrites this one
   }

@@ -4,9 +4,14 @@
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/rowwise/strided.cuh"
+#include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
+
+template <class Function>
+concept ReplacesShortRows = requires(Array<typename Function::Real, 1>& row) {
+  Function::replace_row(row);
+};
 
 template <class Function, int Length, class T>
 ASSAY_DEVICE void replace_row(T* row) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/rowwise/strided.cuh"
+#include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
 
@@ -43,7 +43,8 @@ ASSAY_DEVICE typename Function::Total fold_staged_run(const T* staged, int begin
 // already hold their results.
 template <class Function, class T>
 ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int length,
-                                    const Function* functions, T* out) {
+                                    const Function* functions,
+                                    const ParametersOf<Function>& parameters, T* out) {
   constexpr int width = pack_width<T>;
   const int pack_step = block_threads() * width;
   const int rows_per_step = pack_step / length;
@@ -53,7 +54,7 @@ ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int len
   ASSAY_NO_UNROLL
   for (; at + width <= end; at += pack_step) {
     Pack<T, width> pack = load_aligned<width>(staged + at);
-    if (column + width <= length) pack = applied(functions[row], pack);
+    if (column + width <= length) pack = applied(functions[row], parameters, pack, column);
     store_aligned(out + at, pack);
     row += rows_per_step;
     column += pack_step - rows_per_step * length;
@@ -68,7 +69,8 @@ ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int len
 // are at least a pack long, so no pack has parts of three.
 template <class Function, class T>
 ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
-                                    const Function* functions, T* out) {
+                                    const Function* functions,
+                                    const ParametersOf<Function>& parameters, T* out) {
   constexpr int width = pack_width<T>;
   ASSAY_NO_UNROLL
   for (int row = thread_index(); row <= rows; row += block_threads()) {
@@ -83,6 +85,15 @@ ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
     for (int index = 0; index < width; ++index) {
       values[index] = Function(index < boundary ? earlier : later)(widen(pack[index]));
     }
+    parameters.weigh(values, [&](const Operand& along_row) {
+      Pack<T, width> wrapped{};
+      ASSAY_UNROLL
+      for (int index = 0; index < width; ++index) {
+        const int column = index - boundary;
+        wrapped.set(index, in_column<T>(along_row, column < 0 ? column + length : column));
+      }
+      return wrapped;
+    });
     const Pack<T, width> results = to_pack<T>(values);
     if (row > 0 && row < rows) {
       store_to_shared(staged + at, results);
@@ -96,6 +107,8 @@ ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
 template <class Function>
 __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max_block_threads)
     rowwise_staged(const __grid_constant__ RowSource<Function> source,
+                   const __grid_constant__ ParametersOf<Function> parameters,
+                   const __grid_constant__ ReduceGeometry whole,
                    const __grid_constant__ StagedRowwiseGeometry geometry) {
   await_previous_launch();
   using T = typename Function::Element;
@@ -126,13 +139,16 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
                                           lane, lanes);
       }
       total = Function::combine_lanes(total, lanes);
-      if (row < count && lane == 0) functions[row] = Function(total);
+      if (row >= count || lane != 0) continue;
+      const Function function(total, length, parameters);
+      functions[row] = function;
+      function.save(parameters, whole, rows.begin + row);
     }
     __syncthreads();
     T* const out = source.template address<T>(1, first - begin);
-    apply_across_rows(staged, begin, count, length, functions, out);
+    apply_across_rows(staged, begin, count, length, functions, parameters, out);
     __syncthreads();
-    write_whole_packs(staged, begin, begin + count * length, length, functions, out);
+    write_whole_packs(staged, begin, begin + count * length, length, functions, parameters, out);
     __syncthreads();  // the next tile overwrites this one
   }
 }

@@ -3,25 +3,14 @@
 #pragma once
 
 #include "assay/kernels/reduce/rows.cuh"
-#include "assay/kernels/rowwise/arguments.hpp"
+#include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
-
-template <class Function>
-using RowSource = Source<Widen, typename Function::Element>;
-
-template <class Function, class T, int Width>
-ASSAY_DEVICE Pack<T, Width> applied(const Function function, const Pack<T, Width>& pack) {
-  Array<Computed<T>, Width> values = widened(pack);
-  ASSAY_UNROLL
-  for (int index = 0; index < Width; ++index) values[index] = function(values[index]);
-  return to_pack<T>(values);
-}
 
 // Writes the run's elements in packs aligned to the output, and returns the range that they cover.
 template <class Function, class Source, class T = typename Function::Element>
 ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
-                               const Function& function) {
+                               const Function& function, const ParametersOf<Function>& parameters) {
   constexpr int width = pack_width<T>;
   constexpr int in_flight = 2;
   const T* const in = source.template address<const T>(0, run.start[0]);
@@ -42,7 +31,8 @@ ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
     for (int step = 0; step < in_flight; ++step) {
       const Index element = first + step * pack_step;
       if (element >= body_end) break;
-      store_aligned(out + element, applied(function, windows[step].realigned()));
+      store_aligned(out + element, applied(function, parameters, windows[step].realigned(),
+                                           run.first_index + element));
     }
   }
   return {head, body_end};
@@ -50,21 +40,62 @@ ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
 
 template <class Function, class Source, class T = typename Function::Element>
 ASSAY_DEVICE void write_run(const Source& source, const Run<Source>& run, bool is_contiguous,
-                            const Function& function) {
-  const Range packed = is_contiguous ? write_packs(source, run, function) : Range{0, 0};
+                            const Function& function, const ParametersOf<Function>& parameters) {
+  const Range packed = is_contiguous ? write_packs(source, run, function, parameters) : Range{0, 0};
   const Index packed_count = packed.end - packed.begin;
   for (Index single = run.lane; single < run.length - packed_count; single += run.lanes) {
     const Index element = single < packed.begin ? single : single + packed_count;
     const auto place = advanced(run.start, source.operands, 0, element);
     *source.template address<T>(1, place[1]) =
-        convert<T>(function(widen(load(source.template address<const T>(0, place[0])))));
+        applied_to_one(function, parameters, load(source.template address<const T>(0, place[0])),
+                       run.first_index + element);
   }
+}
+
+// A lane's share of a whole row, in packs counted from the row's start, whatever its alignment and
+// its stride: two packs at a time, then one, and last the part of one.
+template <class Reducer, class T>
+ASSAY_DEVICE typename Reducer::Accumulator fold_in_fixed_order(const Reducer& reducer,
+                                                               const T* first,
+                                                               const Operand& operand, Index length,
+                                                               int lane, int lanes) {
+  constexpr int width = pack_width<T>;
+  const Index stride = operand.stride[0];
+  const auto gathered = [&](Index at, auto valid) {
+    Pack<T, width> pack{};
+    ASSAY_UNROLL
+    for (int index = 0; index < width; ++index) {
+      if (valid(index)) pack.set(index, load(first + (at + index) * stride));
+    }
+    return pack;
+  };
+  const auto request = [&](Index at) {
+    return stride == 1 ? fetch<width>(first + at, operand, AllValid{})
+                       : aligned_window(gathered(at, AllValid{}));
+  };
+  const int step = lanes * width;
+  auto total = reducer.identity();
+  Index at = lane * width;
+  ASSAY_NO_UNROLL
+  for (; at + step + width <= length; at += 2 * step) {
+    const Window<T, width> windows[] = {request(at), request(at + step)};
+    total = reducer.fold(total,
+                         joined(widened(windows[0].realigned()), widened(windows[1].realigned())),
+                         AllValid{}, {});
+  }
+  if (at + width <= length)
+    total = reducer.fold(total, widened(request(at).realigned()), AllValid{}, {});
+  if (const FirstValid tail{static_cast<int>(length % width)}; lane == 0 && tail.count > 0)
+    total = reducer.fold(total, widened(gathered(length - tail.count, tail)), tail, {});
+  return total;
 }
 
 // When rows are split, reduce_rows has already left each split's total in the workspace.
 template <class Function>
-__global__ void __launch_bounds__(max_block_threads)
+__global__ void __launch_bounds__(doubled_block_threads,
+                                  sizeof(typename Function::Element) < 8 ? 2 : 1)
     rowwise_strided(const __grid_constant__ RowSource<Function> source,
+                    const __grid_constant__ ParametersOf<Function> parameters,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ StridedRowwiseGeometry strided) {
   await_previous_launch();
@@ -81,16 +112,22 @@ __global__ void __launch_bounds__(max_block_threads)
     if (share.exists && splits > 1) {
       const auto* partials = static_cast<const typename Reducer::Accumulator*>(geometry.workspace);
       total = fold_partials(reducer, partials + share.row * splits, splits, share.lane, lanes);
+    } else if (share.exists && strided.has_fixed_order) {
+      total = fold_in_fixed_order(
+          reducer, source.template address<const typename Function::Element>(0, start[0]),
+          source.operands[0], geometry.reduced_count, share.lane, lanes);
     } else if (share.exists) {
       total = fold_share(reducer, source, geometry, rows, share, start);
     }
-    const Function function(Function::combine_lanes(total, lanes));
+    const Function function(Function::combine_lanes(total, lanes), geometry.reduced_count,
+                            parameters);
     if (!share.exists) continue;
+    if (share.lane == 0 && share.split == 0) function.save(parameters, geometry, share.row);
 
-    const Run<RowSource<Function>> run{advanced(start, source.operands, 0, share.elements.begin), 0,
-                                       share.elements.end - share.elements.begin, share.lane,
-                                       lanes};
-    write_run(source, run, rows.packed && source.operands[1].stride[0] == 1, function);
+    const Run<RowSource<Function>> run{
+        advanced(start, source.operands, 0, share.elements.begin), share.elements.begin,
+        share.elements.end - share.elements.begin, share.lane, lanes};
+    write_run(source, run, strided.writes_packs, function, parameters);
   }
 }
 
