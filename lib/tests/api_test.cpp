@@ -97,6 +97,66 @@ TEST_F(Api, RunningSumsOfIntegersAreWideAndMayLeaveOutTheirOwnElement) {
   EXPECT_EQ(cumsum(context, in, in).message(), "cumsum: the output is i32, not i64");
 }
 
+TEST_F(Api, NormsTakeWeightsAndSaveStatistics) {
+  const DeviceArray<float> in({1, 5, 10, 2});
+  const DeviceArray<float> weight({2, 3});
+  const DeviceArray<float> out({0, 0, 0, 0});
+  const DeviceArray<float> saved({0, 0, 0, 0});
+  NormOptions options{.weight = view(weight.data(), {2}),
+                      .bias = view(in.data(), {2}, {2}),
+                      .epsilon = 0,
+                      .mean = view(saved.data(), {2}, {2}),
+                      .rstd = view(saved.data() + 1, {2, 1}, {2, 1})};
+  const auto near = [](const std::vector<float>& want) {
+    return testing::Pointwise(testing::FloatNear(1e-5F), want);
+  };
+  EXPECT_THAT(layer_norm(context, view(out.data(), {2, 2}), view(in.data(), {2, 2}), options),
+              IsOk());
+  EXPECT_THAT(out.read(), near({-1, 13, 3, 7}));
+  EXPECT_THAT(saved.read(), near({3, 0.5, 6, 0.25}));
+
+  // Both axes backwards, so that weights and statistics must follow their rows and columns.
+  EXPECT_THAT(
+      layer_norm(context, view(out.data(), {2, 2}), view(in.data() + 3, {2, 2}, {-2, -1}), options),
+      IsOk());
+  EXPECT_THAT(out.read(), near({-1, 13, 3, 7}));
+  EXPECT_THAT(saved.read(), near({6, 0.25, 3, 0.5}));
+
+  const DeviceArray<float> legs({1, 7, 7, -1});
+  EXPECT_THAT(rms_norm(context, view(out.data(), {2, 2}), view(legs.data(), {2, 2}),
+                       {.epsilon = 0, .axis = 0}),
+              IsOk());
+  EXPECT_THAT(out.read(), near({0.2F, 1.4F, 1.4F, -0.2F}));
+}
+
+TEST_F(Api, NormsRefuseBadOptionsByName) {
+  const DeviceArray<float> memory(std::vector<float>(16));
+  const View<float> in = view(memory.data(), {2, 3});
+  const View<float> out = view(memory.data() + 6, {2, 3});
+  const View<float> two = view(memory.data() + 12, {2});
+  const auto refusal = [&](const NormOptions& options) {
+    return layer_norm(context, out, in, options).message();
+  };
+  EXPECT_EQ(refusal({.weight = two}), "layer_norm: the weight has shape (2), not (3)");
+  EXPECT_EQ(refusal({.bias = view<float>(nullptr, {3})}), "layer_norm: the bias is null");
+  EXPECT_EQ(refusal({.bias = AnyView(memory.data(), DType::f16, {3})}),
+            "layer_norm: the bias is f16, not f32");
+  EXPECT_EQ(refusal({.weight = view(out.data, {3})}), "layer_norm: the weight overlaps the output");
+  EXPECT_EQ(refusal({.epsilon = -1}), "layer_norm: epsilon is negative or NaN");
+  EXPECT_EQ(refusal({.rstd = two, .axis = 0}), "layer_norm: rstd has shape (2), not (3) or (1, 3)");
+  EXPECT_EQ(refusal({.mean = two, .rstd = two}), "layer_norm: the mean overlaps rstd");
+  EXPECT_EQ(refusal({.rstd = view(in.data, {2})}), "layer_norm: rstd overlaps input 0");
+  EXPECT_EQ(refusal({.rstd = view(two.data, {2}, {0})}), "layer_norm: rstd overlaps itself");
+  EXPECT_EQ(refusal({.rstd = two, .axis = 2}), "layer_norm: axis 2 is outside an input of rank 2");
+  EXPECT_EQ(rms_norm(context, out, in, {.mean = two}).message(),
+            "rms_norm: it has no mean to save");
+
+  const View<float> empty = view<float>(nullptr, {2, 0});
+  EXPECT_THAT(rms_norm(context, empty, empty), IsOk());
+  EXPECT_THAT(rms_norm(context, empty, empty, {.rstd = two}).message(),
+              HasSubstr("an empty row has no statistics"));
+}
+
 TEST_F(Api, ErrorsNameTheOperationTheOperandAndTheCause) {
   const DeviceArray<float> memory(std::vector<float>(12));
   const View<float> a = view(memory.data(), {2, 3});

@@ -134,8 +134,9 @@ void apply_operand_word(Case& test, Text name, Text key, Text value) {
 }
 
 void apply_signature_word(Case& test, Text key, Text value) {
-  constexpr std::array<Text, 10> shared_keys{"dtype", "seed",  "schedule", "sms",     "shared",
-                                             "mode",  "fails", "want",     "version", "op"};
+  constexpr std::array<Text, 14> shared_keys{"dtype", "seed",  "schedule", "sms",    "grid",
+                                             "block", "waves", "grain",    "shared", "mode",
+                                             "fails", "want",  "version",  "op"};
   if (const std::size_t dot = key.find('.'); dot != Text::npos) {
     apply_operand_word(test, key.substr(0, dot), key.substr(dot + 1), value);
   } else if (key == "dims") {

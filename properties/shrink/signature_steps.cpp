@@ -158,6 +158,9 @@ void offer_signature_steps(const Case& test, const Offer& offer) {
   offer(edited(test, [](Case& c) { c.schedule = 0; }));
   offer(edited(test, [](Case& c) { c.seed = 0; }));
   offer(edited(test, [](Case& c) { c.limits = {}; }));
+  for (const auto limit :
+       {&Limits::grid, &Limits::block, &Limits::waves, &Limits::grain, &Limits::shared})
+    offer(edited(test, [&](Case& c) { c.limits.*limit = 0; }));
 }
 
 }  // namespace assay::properties

@@ -3,6 +3,7 @@
 
 #include "properties/case/case_file.hpp"
 #include "properties/judge/call.hpp"
+#include "properties/judge/signature_arguments.hpp"
 #include "properties/tests/backends.hpp"
 #include "properties/tools/sweep/sweep.hpp"
 
@@ -54,7 +55,9 @@ ASSAY_ON_BOTH_BACKENDS(Library);
 // What decides which compiled kernels a case launches, besides its operation and dtype.
 std::string kind_of_plan(const fixtures::LoadedSubject& loaded, const Case& test,
                          const Problem& problem) {
-  const AssayCall call = unplaced_call(test, problem, loaded.device.multiprocessors);
+  AssayCall call = unplaced_call(test, problem, loaded.device.multiprocessors);
+  std::optional<SignatureArguments> arguments;
+  if (test.op->signature) call.arguments = arguments.emplace(test, problem).view();
   AssayPlan plan{};
   AssayMessage message{};
   if (loaded.subject->plan(&call, &plan, &message) != ASSAY_OK) return "refused";
@@ -79,9 +82,11 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   // Some kernels take only one case in a hundred. Planning is cheap, so many cases are planned, and
   // those with a new kind of plan are run.
   constexpr Index patience = 250;
-  for (const reference::SharedOperation& op : reference::built_in_operations()) {
+  for (const reference::SharedOperation& op : library.catalogue.operations()) {
     const Index cases =
-        (op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2 : 12) * patience;
+        (!op->signature && op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2
+                                                                                            : 12) *
+        patience;
     for (const DType dtype : reference::basic_dtypes) {
       if (!op->dtypes.has(dtype)) continue;
       const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
@@ -95,7 +100,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
     }
   }
   // No small row outgrows shared memory.
-  for (const char* const op : {"softmax", "log_softmax"}) {
+  for (const char* const op : {"softmax", "log_softmax", "layer_norm", "rms_norm"}) {
     for (const DType dtype : reference::basic_dtypes) {
       if (!is_float(dtype)) continue;
       const Generator generator(library, {{op}, {dtype}, {Family::large}}, 0);
