@@ -34,6 +34,15 @@ class GuardedSignatureCall : public GuardedCall {
     Miss miss;
   };
 
+  // Of a case's extents multiplied: up to the first it is judged whole, and a sample judges the
+  // second.
+  static constexpr Index most_work_judged_whole = Index{1} << 20;
+  static constexpr Index work_of_a_sample = Index{1} << 16;
+
+  static bool allows_anything(const reference::Interval& allowed, DType dtype) {
+    return allowed.low <= least(dtype) && allowed.high >= largest(dtype);
+  }
+
   void place_operands() override;
   [[nodiscard]] const fixtures::Buffer& first_output() const override;
   [[nodiscard]] Window whole() const { return {Shape(test_.shape.size()), test_.shape}; }
