@@ -6,7 +6,7 @@ namespace {
 
 int log2_at_least(Index value) { return log2_at_most(2 * value - 1); }
 
-// For example, 96 packs take 32 lanes with 3 each, and 6 packs take 4 lanes, so that a warp's loads
+// For example, 96 packs take 16 lanes with 6 each, and 6 packs take 4 lanes, so that a warp's loads
 // use whole sectors. Only the length and Tuning::block_threads may enter: they decide a row's bits.
 int lanes_log2_for_length(const Reduction& reduction) {
   constexpr Index least_lanes = 4;
@@ -61,8 +61,9 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
         tuned.held_threads_to_fill * reduction.limits.multiprocessors / reduction.outputs;
     if (to_fill_device == 0 && (packs < tuned.least_held_packs || packs > tuned.most_held_packs))
       return std::nullopt;
-    const Index wanted = std::min<Index>(std::max(to_fill_device, tuned.least_held_lanes),
-                                         reduction.tuning.block_threads);
+    const Index wanted = std::min<Index>(
+        std::max({to_fill_device, tuned.least_held_lanes, packs / tuned.held_packs_per_lane}),
+        reduction.tuning.block_threads);
     lanes_log2 = std::max(lanes_log2, log2_at_most(std::min(wanted, packs)));
   }
   const auto [rows, threads] = rows_of_a_block(reduction, lanes_log2);

@@ -105,7 +105,8 @@ struct FewRowsTuning {
 struct RowwiseTuning {
   // Rows in registers. With plenty of them, shorter and longer ones are faster in shared memory.
   Index least_held_packs = 2;
-  Index most_held_packs = 2048;
+  Index most_held_packs = 4096;
+  Index held_packs_per_lane = 8;
   Index least_held_lanes = 4;
   Index held_threads = 128;
   Index held_threads_to_fill = 512;

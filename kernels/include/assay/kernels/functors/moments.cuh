@@ -54,16 +54,14 @@ struct Moments {
 
   // The lanes agree on their mean first, and so divide once and not at every level.
   [[nodiscard]] ASSAY_DEVICE Accumulator combine_in_warp(const Accumulator& own, int lanes) const {
-    const auto total_of = [&](Real part) {
-      ASSAY_UNROLL
-      for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
-        if (distance < lanes) part = plus(part, exchange_with_lane(part, distance));
-      }
-      return part;
-    };
-    Accumulator all{total_of(own.count), total_of(own.sum), 0};
-    all.deviations =
-        total_of(with_gap(own.deviations, own, all, times(own.count, all.count), all.count));
+    Accumulator all = own;
+    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+      all.count = plus(all.count, exchange_with_lane(all.count, distance));
+      all.sum = plus(all.sum, exchange_with_lane(all.sum, distance));
+    }
+    all.deviations = with_gap(own.deviations, own, all, times(own.count, all.count), all.count);
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
+      all.deviations = plus(all.deviations, exchange_with_lane(all.deviations, distance));
     return all;
   }
 

@@ -1,10 +1,8 @@
 // layer_norm and rms_norm, as functors of the row-wise family.
 #pragma once
 
-#include "assay/kernels/common/indexing.cuh"
-#include "assay/kernels/common/memory.cuh"
 #include "assay/kernels/functors/moments.cuh"
-#include "assay/kernels/rowwise/arguments.hpp"
+#include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
 
@@ -18,28 +16,37 @@ struct NormParameters {
   Operand statistics[2];  // the mean and rstd
   Real epsilon;
 
-  // `read(operand)` gives the elements in the columns of `values`.
+  template <class Pack>
+  struct Weights {
+    Pack factors;
+    Pack terms;
+  };
+
+  // `read(operand)` gives a pack of its elements. Reading is a step of its own so that it can start
+  // early.
   template <int Width, class Read>
-  ASSAY_DEVICE void weigh(Array<Real, Width>& values, Read read) const {
-    if (weight.origin == nullptr && bias.origin == nullptr) return;
-    const Pack<T, Width> weights =
-        weight.origin != nullptr ? read(weight) : repeated<Width>(convert<T>(Real{1}));
-    if (bias.origin == nullptr) {
+  [[nodiscard]] ASSAY_DEVICE Weights<Pack<T, Width>> weights(Read read) const {
+    return {weight.origin != nullptr ? read(weight) : repeated<Width>(convert<T>(Real{1})),
+            bias.origin != nullptr ? read(bias) : Pack<T, Width>{}};
+  }
+
+  template <int Width>
+  ASSAY_DEVICE void weigh(Array<Real, Width>& values, const Weights<Pack<T, Width>>& by) const {
+    if (bias.origin != nullptr) {
       ASSAY_UNROLL
       for (int index = 0; index < Width; ++index)
-        values[index] = operations::Mul{}(values[index], widen(weights[index]));
-      return;
+        values[index] =
+            operations::Fma{}(values[index], widen(by.factors[index]), widen(by.terms[index]));
+    } else {
+      ASSAY_UNROLL
+      for (int index = 0; index < Width; ++index)
+        values[index] = operations::Mul{}(values[index], widen(by.factors[index]));
     }
-    const Pack<T, Width> biases = read(bias);
-    ASSAY_UNROLL
-    for (int index = 0; index < Width; ++index)
-      values[index] = operations::Fma{}(values[index], widen(weights[index]), widen(biases[index]));
   }
 
   ASSAY_DEVICE void save(const ReduceGeometry& geometry, Index row, Real mean, Real rstd) const {
     if (statistics[0].origin == nullptr && statistics[1].origin == nullptr) return;
-    const auto place = located(Offsets<2>{}, statistics, geometry.extents, geometry.first_kept,
-                               geometry.extents.rank, row);
+    const auto place = row_offsets(statistics, geometry, row);
     if (statistics[0].origin != nullptr) static_cast<Real*>(statistics[0].origin)[place[0]] = mean;
     if (statistics[1].origin != nullptr) static_cast<Real*>(statistics[1].origin)[place[1]] = rstd;
   }

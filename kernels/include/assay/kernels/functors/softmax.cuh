@@ -1,11 +1,10 @@
 // The functors of the row-wise family. A row is first reduced, and each element is then replaced by
 // a function of itself and of its row's total. A functor has
 //   Element, Statistic         the stored type, and the reducer
-//   Parameters                 the rest of a call, with weigh(values, read) as a last step
-//   combine_lanes(own, lanes)  as combine_group
-//   a constructor from the row's total, its length and the parameters
-//   a call operator for one value
-//   save(parameters, geometry, row), which one thread calls for each row
+//   Parameters                 the rest of a call: weights(read), and weigh(values, weights) as the
+//   last step combine_lanes(own, lanes)  as combine_group a constructor from the row's total, its
+//   length and the parameters a call operator for one value save(parameters, geometry, row), which
+//   one thread calls for each row
 // and may add replace_row(values), which does it all for a short row in registers.
 #pragma once
 
@@ -32,8 +31,12 @@ struct HigherPeak {
 };
 
 struct NoParameters {
-  template <class Values, class Read>
-  ASSAY_DEVICE void weigh(Values& /*values*/, Read /*read*/) const {}
+  template <int Width, class Read>
+  [[nodiscard]] ASSAY_DEVICE NoParameters weights(Read /*read*/) const {
+    return {};
+  }
+  template <class Values>
+  ASSAY_DEVICE void weigh(Values& /*values*/, NoParameters /*weights*/) const {}
 };
 
 // What the functors share whose statistic is the row's sum of exponentials.

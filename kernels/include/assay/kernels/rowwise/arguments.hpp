@@ -8,8 +8,9 @@ namespace assay::detail {
 // A thread holds a whole row in registers.
 inline constexpr int longest_short_rowwise = 15;
 inline constexpr int most_cluster_blocks = 16;
-// Packs of a row that a lane holds in registers.
-inline constexpr int held_packs = 4;
+// Packs of a row that a lane holds in registers. With four, finding the row and combining the lanes
+// took half of a 16-bit norm's instructions.
+inline constexpr int held_packs = 8;
 
 // Where a norm's further operands stand among a plan's, after the input and the output.
 enum CompanionPlace : std::uint8_t { weight_place = 2, bias_place, mean_place, rstd_place };

@@ -61,9 +61,8 @@ struct HeldColumns {
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column)
         values[column] = functions[column](values[column]);
-      parameters.weigh(values, [&](const Operand& along_row) {
-        return repeated<Width>(in_column<T>(along_row, first_row + (step * rows + row) * row_step));
-      });
+      parameters.weigh(
+          values, weights_in<T, Width>(parameters, first_row + (step * rows + row) * row_step));
       store_aligned(out, to_pack<T>(values));
     }
   }

@@ -5,9 +5,12 @@
 
 namespace assay::detail {
 
-// It folds in the order of fold_in_fixed_order, so the two give a row the same bits.
+// It folds in the order of fold_in_fixed_order, so the two give a row the same bits. The launch
+// bounds cap the registers at 80.
 template <class Function>
-__global__ void __launch_bounds__(doubled_block_threads, 2)
+__global__ void __launch_bounds__(sizeof(typename Function::Element) < 8 ? 768
+                                                                         : doubled_block_threads,
+                                  1)
     rowwise_held(const __grid_constant__ RowSource<Function> source,
                  const __grid_constant__ ParametersOf<Function> parameters,
                  const __grid_constant__ ReduceGeometry geometry,
@@ -24,35 +27,35 @@ __global__ void __launch_bounds__(doubled_block_threads, 2)
     const Index row = tile * held.rows.tile + (thread_index() >> held.lanes_log2);
     const bool exists = row < held.rows.extent;
     const int left = exists ? held.length - column : 0;
-    const auto start = located_quickly(source.operands, geometry.extents, geometry.first_kept,
-                                       geometry.extents.rank, exists ? row : 0);
-    const T* const in = source.template address<const T>(0, start[0] + column);
-    T* const out = source.template address<T>(1, start[1] + column);
+    const auto start = row_offsets(source.operands, geometry, exists ? row : 0);
+    const T* in = source.template address<const T>(0, start[0] + column);
+    T* out = source.template address<T>(1, start[1] + column);
 
     await_previous_launch();
     Array<Pack<T, width>, held_packs> packs{};
     ASSAY_UNROLL
-    for (int pack = 0; pack < held_packs; ++pack) {
-      if (pack * step < left) packs[pack] = load_aligned<width>(in + pack * step);
+    for (int pack = 0; pack < held_packs; ++pack, in += step) {
+      if (pack * step < left) packs[pack] = load_aligned<width>(in);
     }
 
     auto total = reducer.identity();
     ASSAY_UNROLL
     for (int pack = 0; pack < held_packs; pack += 2) {
+      if (pack * step >= left) break;
       if ((pack + 1) * step < left) {
         total = reducer.fold(total, joined(widened(packs[pack]), widened(packs[pack + 1])),
                              AllValid{}, {});
-      } else if (pack * step < left) {
+      } else {
         total = reducer.fold(total, widened(packs[pack]), AllValid{}, {});
       }
     }
     const Function function(Function::combine_lanes(total, lanes), held.length, parameters);
 
     ASSAY_UNROLL
-    for (int pack = 0; pack < held_packs; ++pack) {
+    for (int pack = 0; pack < held_packs; ++pack, out += step) {
       if (pack * step >= left) break;
-      store_aligned(out + pack * step,
-                    applied<true>(function, parameters, packs[pack], column + pack * step));
+      store_aligned(out, applied(function, parameters, packs[pack],
+                                 weights_at<T, true>(parameters, column + pack * step)));
     }
     if (exists && column == 0) function.save(parameters, geometry, row);
   }

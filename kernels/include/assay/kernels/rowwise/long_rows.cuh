@@ -38,16 +38,17 @@ ASSAY_DEVICE void write_staged_piece(const Function& function,
   const int step = block_threads() * width;
   int at = thread_index() * width - place_in_line(out);
   if (at < 0) at += step;
+  const auto write_body = [&](auto load_pack) {
+    ASSAY_NO_UNROLL
+    for (; at < body_end; at += step) {
+      store_aligned(out + at, applied(function, parameters, load_pack(first + at),
+                                      weights_at<T>(parameters, column + at)));
+    }
+  };
   if (misalignment<width>(first + head) == 0) {
-    ASSAY_NO_UNROLL
-    for (; at < body_end; at += step)
-      store_aligned(out + at,
-                    applied(function, parameters, load_aligned<width>(first + at), column + at));
+    write_body([](const T* staged) { return load_aligned<width>(staged); });
   } else {
-    ASSAY_NO_UNROLL
-    for (; at < body_end; at += step)
-      store_aligned(out + at, applied(function, parameters,
-                                      fetch_wide<width>(first + at).realigned(), column + at));
+    write_body([](const T* staged) { return fetch_wide<width>(staged).realigned(); });
   }
   const int edge = thread_index() < head ? thread_index() : body_end + thread_index() - head;
   if (edge < count) out[edge] = applied_to_one(function, parameters, first[edge], column + edge);

@@ -13,11 +13,32 @@ using RowSource = Source<Widen, typename Function::Element>;
 template <class Function>
 using ParametersOf = typename Function::Parameters;
 
-// The whole pack at `address`, at any alignment.
+// Rows that lie one stride apart are the usual case, and need no loop.
+template <int Count>
+ASSAY_DEVICE Offsets<Count> row_offsets(const Operand (&operands)[Count],
+                                        const ReduceGeometry& geometry, Index row) {
+  return geometry.extents.rank == 2
+             ? advanced(Offsets<Count>{}, operands, 1, row)
+             : located(Offsets<Count>{}, operands, geometry.extents, 1, geometry.extents.rank, row);
+}
+
+// Unlike load_some, its loads are all in flight together.
+template <int Width, class T, class Valid = AllValid>
+ASSAY_DEVICE Pack<T, Width> gathered(const T* first, Index stride, Valid valid = {}) {
+  Pack<T, Width> pack{};
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) {
+    if (valid(index)) pack.set(index, load(first + index * stride));
+  }
+  return pack;
+}
+
+// The whole pack at `address`, at any alignment. Every row meets the ends of a weight's span.
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> load_unaligned(const T* address, const Operand& operand) {
-  return misalignment<Width>(address) == 0 ? load_aligned<Width>(address)
-                                           : fetch<Width>(address, operand, AllValid{}).realigned();
+  if (misalignment<Width>(address) == 0) return load_aligned<Width>(address);
+  return can_fetch_wide<Width>(address, operand) ? fetch_wide<Width>(address).realigned()
+                                                 : gathered<Width>(address, 1);
 }
 
 template <class T>
@@ -25,28 +46,39 @@ ASSAY_DEVICE T in_column(const Operand& along_row, Index column) {
   return load(static_cast<const T*>(along_row.origin) + column * along_row.stride[0]);
 }
 
-// Of a pack that starts at `column`. Weights are contiguous, and `Aligned` as the pack is.
-template <bool Aligned = false, class Function, class T, int Width>
+// For the pack that starts at `column`. Weights are contiguous, and `Aligned` if each such pack is.
+template <class T, bool Aligned = false, class Parameters>
+ASSAY_DEVICE auto weights_at(const Parameters& parameters, Index column) {
+  constexpr int width = pack_width<T>;
+  return parameters.template weights<width>([&](const Operand& along_row) {
+    const T* const first = static_cast<const T*>(along_row.origin) + column;
+    return Aligned ? load_aligned<width>(first) : load_unaligned<width>(first, along_row);
+  });
+}
+
+// For `Width` elements in one column.
+template <class T, int Width, class Parameters>
+ASSAY_DEVICE auto weights_in(const Parameters& parameters, Index column) {
+  return parameters.template weights<Width>(
+      [&](const Operand& along_row) { return repeated<Width>(in_column<T>(along_row, column)); });
+}
+
+template <class Function, class T, int Width, class Weights>
 ASSAY_DEVICE Pack<T, Width> applied(const Function function,
                                     const ParametersOf<Function>& parameters,
-                                    const Pack<T, Width>& pack, Index column) {
+                                    const Pack<T, Width>& pack, const Weights& weights) {
   Array<Computed<T>, Width> values = widened(pack);
   ASSAY_UNROLL
   for (int index = 0; index < Width; ++index) values[index] = function(values[index]);
-  parameters.weigh(values, [&](const Operand& along_row) {
-    const T* const first = static_cast<const T*>(along_row.origin) + column;
-    return Aligned ? load_aligned<Width>(first) : load_unaligned<Width>(first, along_row);
-  });
+  parameters.weigh(values, weights);
   return to_pack<T>(values);
 }
 
 template <class Function, class T = typename Function::Element>
 ASSAY_DEVICE T applied_to_one(const Function& function, const ParametersOf<Function>& parameters,
                               T element, Index column) {
-  Array<Computed<T>, 1> value{{function(widen(element))}};
-  parameters.weigh(
-      value, [&](const Operand& along_row) { return Pack<T, 1>{in_column<T>(along_row, column)}; });
-  return convert<T>(value[0]);
+  return applied(function, parameters, Pack<T, 1>{element},
+                 weights_in<T, 1>(parameters, column))[0];
 }
 
 }  // namespace assay::detail

@@ -54,7 +54,8 @@ ASSAY_DEVICE void write_whole_packs(const T* staged, int begin, int end, int len
   ASSAY_NO_UNROLL
   for (; at + width <= end; at += pack_step) {
     Pack<T, width> pack = load_aligned<width>(staged + at);
-    if (column + width <= length) pack = applied(functions[row], parameters, pack, column);
+    if (column + width <= length)
+      pack = applied(functions[row], parameters, pack, weights_at<T>(parameters, column));
     store_aligned(out + at, pack);
     row += rows_per_step;
     column += pack_step - rows_per_step * length;
@@ -85,7 +86,7 @@ ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
     for (int index = 0; index < width; ++index) {
       values[index] = Function(index < boundary ? earlier : later)(widen(pack[index]));
     }
-    parameters.weigh(values, [&](const Operand& along_row) {
+    const auto weights = parameters.template weights<width>([&](const Operand& along_row) {
       Pack<T, width> wrapped{};
       ASSAY_UNROLL
       for (int index = 0; index < width; ++index) {
@@ -94,6 +95,7 @@ ASSAY_DEVICE void apply_across_rows(T* staged, int begin, int rows, int length,
       }
       return wrapped;
     });
+    parameters.weigh(values, weights);
     const Pack<T, width> results = to_pack<T>(values);
     if (row > 0 && row < rows) {
       store_to_shared(staged + at, results);

@@ -32,7 +32,7 @@ ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
       const Index element = first + step * pack_step;
       if (element >= body_end) break;
       store_aligned(out + element, applied(function, parameters, windows[step].realigned(),
-                                           run.first_index + element));
+                                           weights_at<T>(parameters, run.first_index + element)));
     }
   }
   return {head, body_end};
@@ -61,17 +61,9 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_in_fixed_order(const Reducer& re
                                                                int lane, int lanes) {
   constexpr int width = pack_width<T>;
   const Index stride = operand.stride[0];
-  const auto gathered = [&](Index at, auto valid) {
-    Pack<T, width> pack{};
-    ASSAY_UNROLL
-    for (int index = 0; index < width; ++index) {
-      if (valid(index)) pack.set(index, load(first + (at + index) * stride));
-    }
-    return pack;
-  };
   const auto request = [&](Index at) {
     return stride == 1 ? fetch<width>(first + at, operand, AllValid{})
-                       : aligned_window(gathered(at, AllValid{}));
+                       : aligned_window(gathered<width>(first + at * stride, stride));
   };
   const int step = lanes * width;
   auto total = reducer.identity();
@@ -86,7 +78,9 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_in_fixed_order(const Reducer& re
   if (at + width <= length)
     total = reducer.fold(total, widened(request(at).realigned()), AllValid{}, {});
   if (const FirstValid tail{static_cast<int>(length % width)}; lane == 0 && tail.count > 0)
-    total = reducer.fold(total, widened(gathered(length - tail.count, tail)), tail, {});
+    total = reducer.fold(
+        total, widened(gathered<width>(first + (length - tail.count) * stride, stride, tail)), tail,
+        {});
   return total;
 }
 
