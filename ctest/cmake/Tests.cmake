@@ -2,6 +2,17 @@
 
 include(GoogleTest)
 
+# A test's own code takes longer to optimise fully than to run, and its headers longer to parse.
+add_library(assay_test_settings INTERFACE)
+target_link_libraries(assay_test_settings INTERFACE GTest::gmock fmt::fmt nlohmann_json::nlohmann_json)
+target_link_options(assay_test_settings INTERFACE LINKER:--as-needed)
+target_compile_definitions(assay_test_settings INTERFACE ASSAY_FOR_TESTS)
+target_compile_options(assay_test_settings INTERFACE -O1 -fPIC)
+file(CONFIGURE OUTPUT test_headers.cpp CONTENT "")
+add_library(assay_test_headers OBJECT ${PROJECT_BINARY_DIR}/test_headers.cpp)
+target_link_libraries(assay_test_headers PRIVATE assay_test_settings)
+target_precompile_headers(assay_test_headers PRIVATE ${CMAKE_CURRENT_LIST_DIR}/common_headers.hpp)
+
 # assay_test(NAME SOURCES file... LIBRARIES target... [NEEDS target...] [LABEL label])
 # Without LABEL, a test's label follows from its name: gpu if it starts with Gpu, huge if it has Huge
 # in it, emulator if it starts with Emulator, and otherwise unit.
@@ -11,6 +22,11 @@ function(assay_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${name} PRIVATE ASSAY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  # Kernels for the source emulator need its flags.
+  if(NOT arg_LIBRARIES MATCHES "assay_emulat(or|ed)(;|$)")
+    target_link_libraries(${name} PRIVATE assay_test_settings)
+    target_precompile_headers(${name} REUSE_FROM assay_test_headers)
+  endif()
   if(arg_NEEDS)
     add_dependencies(${name} ${arg_NEEDS})
   endif()
