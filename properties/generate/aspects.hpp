@@ -27,8 +27,8 @@ void draw_huge_values(Draw& draw, Case& test);
 
 // Limits so small that a few hundred elements span many blocks.
 void draw_small_limits(Draw& draw, Case& test);
-// Often leaves the device as it is, and often makes it the least there is.
-void draw_smaller_device(Draw& draw, Case& test);
+// Makes the device the least there is with this chance, and otherwise often leaves it as it is.
+void draw_smaller_device(Draw& draw, Case& test, int percent_least = 35);
 // The output's dtype, keepdims, the correction and the way across blocks.
 void draw_options(Draw& draw, Case& test);
 

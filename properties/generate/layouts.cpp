@@ -120,8 +120,8 @@ void draw_small_limits(Draw& draw, Case& test) {
   test.limits.grain = draw.one_of<Index>({1, 1, 8, 64, 256});
 }
 
-void draw_smaller_device(Draw& draw, Case& test) {
-  if (draw.percent(35)) {
+void draw_smaller_device(Draw& draw, Case& test, int percent_least) {
+  if (draw.percent(percent_least)) {
     test.limits.sms = 1;
     test.limits.shared = 48 << 10;
     return;

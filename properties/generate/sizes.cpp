@@ -221,7 +221,8 @@ std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, cons
       draw_options(draw, test);
       draw_sized_shape(draw, test, size);
       if (draw.percent(25)) draw_layouts(draw, test);
-      if (claim.takes(ASSAY_LIMITS)) draw_smaller_device(draw, test);
+      // On the least device, a size that is cheap to run takes the paths of far larger ones.
+      if (claim.takes(ASSAY_LIMITS)) draw_smaller_device(draw, test, 60);
       test = fitted_to(claim, std::move(test));
     }
     test.is_sampled = size.is_sampled;

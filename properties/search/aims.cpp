@@ -110,20 +110,26 @@ void add_aims_at_values(const Case& witness, const Problem& problem, const Move&
 }
 
 // An index can take a value only if the dimension that it ranges over is large enough.
+bool has_room_for(const Case& test, std::size_t input, Real value) {
+  if (!test.op->signature) return true;
+  const auto range = range_of(test, test.op->signature->operands[input]);
+  return !range || value <= range->most;
+}
+
 Case with_room_for(const Case& test, std::size_t input, Real value) {
-  const auto has_room = [&](const Case& in) {
-    const auto range = range_of(in, in.op->signature->operands[input]);
-    return !range || value <= range->most;
-  };
-  if (!test.op->signature || has_room(test) || value > largest_extent) return test;
+  if (has_room_for(test, input, value) || value > largest_extent) return test;
   for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
     Case wider = with_extent_near(test, axis, static_cast<Index>(value) + 1);
-    if (is_valid(wider) && has_room(wider)) return wider;
+    if (is_valid(wider) && has_room_for(wider, input, value)) return wider;
   }
   return test;
 }
 
 }  // namespace
+
+std::size_t longest_axis(const Case& test) {
+  return std::ranges::max_element(test.shape) - test.shape.begin();
+}
 
 std::span<TensorSpec> inputs_of(Case& test) {
   if (test.op->signature) return test.operands;
@@ -174,6 +180,17 @@ Case aimed(const Case& witness, const Aim& aim) {
     goal = (goal + test.shape[axis] - 1) / test.shape[axis];
   }
   return is_valid(test) ? with_extent_near(test, innermost, goal) : test;
+}
+
+unsigned extents_needed_by(const Aim& aim, const Case& test) {
+  if (aim.extents != 0 || !is_valid(test) || !has_room_for(test, aim.input, aim.goal))
+    return aim.extents;
+  unsigned needed = 0;
+  for (std::size_t axis = 0; axis < test.shape.size(); ++axis) {
+    const Case narrow = with_extent_near(test, axis, 1);
+    if (is_valid(narrow) && !has_room_for(narrow, aim.input, aim.goal)) needed |= 1U << axis;
+  }
+  return needed;
 }
 
 }  // namespace assay::properties

@@ -22,6 +22,10 @@ std::vector<Aim> aims_for(const Case& witness, const fixtures::Comparison& seen,
 // The result may be invalid, or outside the claim.
 Case aimed(const Case& witness, const Aim& aim);
 
+// A bit for each extent of an aimed case that must stay, or the aim is lost.
+unsigned extents_needed_by(const Aim& aim, const Case& test);
+
+std::size_t longest_axis(const Case& test);
 // Of a signature's operands, or of the three inputs.
 std::span<TensorSpec> inputs_of(Case& test);
 // Keeps to a signature's constraints as far as moving this extent a little can.

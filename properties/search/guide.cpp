@@ -14,6 +14,9 @@ using fixtures::Comparison;
 constexpr int most_tries = 8;
 // The code that an aim has reached may be wrong only on other values, or a little further on.
 constexpr int follow_ups_of_a_hit = 4;
+constexpr int most_tries_as_a_remainder = 3;
+// Smaller numbers match by chance.
+constexpr double least_telling_extent = 8;
 constexpr int pairings_of_a_hit = 6;
 constexpr Index cheap_case = 8 * millisecond;
 constexpr Index dearest_run_whole = 200 * millisecond;
@@ -53,7 +56,27 @@ bool Guide::learn(const Shared& test, const Comparison& seen) {
   }
   target.nearest.outcomes = before | seen.outcomes;
   if (target.has_varied && !target.is_open) open(target);
+  read_as_a_remainder(*test, seen, target);
   return target.nearest.outcomes != before;
+}
+
+// `n % 997` is n itself in small cases, which come nearest to 0. Only a large one shows the way.
+void Guide::read_as_a_remainder(const Case& test, const Comparison& seen, Target& target) {
+  if (seen.is_of_floats || test.shape.empty() || test.is_sampled) return;
+  const std::size_t axis = longest_axis(test);
+  const auto extent = static_cast<double>(test.shape[axis]);
+  // Compilers put the constant on either side.
+  const bool is_left = seen.right == 0;
+  if (!is_left && seen.left != 0) return;
+  const double remainder = is_left ? seen.left : seen.right;
+  target.has_followed_an_extent |= remainder == extent && extent > least_telling_extent;
+  const double goal = extent - remainder;
+  // A remainder is less than its divisor, which is at most what is missing.
+  if (!target.has_followed_an_extent || remainder <= 0 || remainder >= goal ||
+      target.tries_as_a_remainder == most_tries_as_a_remainder)
+    return;
+  ++target.tries_as_a_remainder;
+  next_aims_.push_back(aimed(test, {.extents = 1U << axis, .goal = goal}));
 }
 
 // nvcc joins `rows == 37 && width == 1237` with no branch, so meeting each alone shows nothing new.
@@ -70,7 +93,7 @@ void Guide::pair_with_others(const Case& hit, const fixtures::Trace& trace, doub
         continue;
       const auto moved = static_cast<double>(hit.shape[std::countr_zero(aim.extents)]);
       if (moved != other.left && moved != other.right) continue;
-      pairings_.push_back(aimed(hit, aim));
+      next_aims_.push_back(aimed(hit, aim));
       if (--left == 0) return;
     }
   }
@@ -106,9 +129,9 @@ std::optional<Case> Guide::affordable(Case test, unsigned kept_extents, const Co
 }
 
 std::optional<Case> Guide::aim(const Context& context) {
-  if (!pairings_.empty()) {
-    Case test = std::move(pairings_.front());
-    pairings_.pop_front();
+  if (!next_aims_.empty()) {
+    Case test = std::move(next_aims_.front());
+    next_aims_.pop_front();
     return affordable(std::move(test), ~0U, context);
   }
   Target& target = targets_.at(std::get<2>(open_.extract(open_.begin()).value()));
@@ -121,8 +144,10 @@ std::optional<Case> Guide::aim(const Context& context) {
       return std::nullopt;
     }
     // Other extents may have led to the comparison, so a later try keeps them.
-    const unsigned kept = aim.extents == 0 ? 0 : target.tries % 2 == 1 ? ~0U : aim.extents;
-    if (auto test = affordable(aimed(*target.witness, aim), kept, context)) {
+    Case moved = aimed(*target.witness, aim);
+    const unsigned kept =
+        aim.extents != 0 && target.tries % 2 == 1 ? ~0U : extents_needed_by(aim, moved);
+    if (auto test = affordable(std::move(moved), kept, context)) {
       ++target.tries;
       open(target);
       return test;
@@ -130,6 +155,17 @@ std::optional<Case> Guide::aim(const Context& context) {
   }
   ++target.tries;
   return std::nullopt;
+}
+
+std::optional<Case> Guide::spoil(const Context& context) {
+  constexpr std::size_t ways = misuse_names.size() - 1;
+  // Twice, since a misuse may not apply to the case that it gets.
+  if (spoiled_ == 2 * ways) return std::nullopt;
+  Case test = *context.draw.one_of(useful_);
+  // Few misuses apply to less than two elements.
+  if (resolve(test).count < 2 || context.ledger.cost_of(test) > cheap_case) return std::nullopt;
+  test.misuse = static_cast<Misuse>(1 + spoiled_++ % ways);
+  return affordable(std::move(test), ~0U, context);
 }
 
 std::optional<Case> Guide::vary(const Context& context) {

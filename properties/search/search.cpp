@@ -65,8 +65,10 @@ bool Search::read_stream() {
   if (!arrived) return false;
   const Outcome& outcome = *arrived.mapped().outcome;
   learn(arrived.mapped().test, outcome, std::nullopt);
-  const Index earned =
-      earned_by(stream_read_++, outcome, settings_.subject.every_claim_takes(ASSAY_LIMITS));
+  const bool takes_limits = settings_.subject.every_claim_takes(ASSAY_LIMITS);
+  // Sizes get little of such a subject's later cases, so they get more of its first.
+  if (takes_limits && stream_read_ < 100) credit_for_sizes_ += 30 * millisecond;
+  const Index earned = earned_by(stream_read_++, outcome, takes_limits);
   credit_for_sizes_ += earned * 3 / 5;
   if (has_guidance_) credit_for_guidance_ += earned * 2 / 5;
   return true;
@@ -110,8 +112,14 @@ Search::Pending Search::propose_guided() {
                                settings_.subject.claims[least - claims_.begin()], least->ledger,
                                settings_.can_sample};
   const std::optional<int> rank = guide.best_rank();
-  const bool aims = rank && draw_.percent(*rank < 3 ? 90 : guide.has_follow_ups() ? 40 : 70);
-  std::optional<Case> test = aims ? guide.aim(context) : guide.vary(context);
+  std::optional<Case> test = context.claim.takes(ASSAY_INVALID_CALLS) && draw_.percent(80)
+                                 ? guide.spoil(context)
+                                 : std::nullopt;
+  const bool aims = !test && rank &&
+                    draw_.percent(*rank < 3                ? 90
+                                  : guide.has_follow_ups() ? 40
+                                                           : 70);
+  if (!test) test = aims ? guide.aim(context) : guide.vary(context);
   const Origin origin = aims ? Origin::aim : Origin::variation;
   if (!test) return {nullptr, origin, &least->spent_on_guidance, cost_of_a_miss};
   const Index cost = least->ledger.cost_of(*test);

@@ -11,10 +11,6 @@
 namespace assay::properties {
 namespace {
 
-std::size_t longest_axis(const Case& test) {
-  return std::ranges::max_element(test.shape) - test.shape.begin();
-}
-
 // A constant that the code looks for may do harm only among other values.
 void dilute(Draw& draw, Case& test) {
   const Problem problem = resolve(test);
