@@ -14,7 +14,7 @@ using fixtures::Comparison;
 constexpr int most_tries = 8;
 // The code that an aim has reached may be wrong only on other values, or a little further on.
 constexpr int follow_ups_of_a_hit = 4;
-constexpr int most_tries_as_a_remainder = 3;
+constexpr int most_tries_as_a_remainder = 6;
 // Smaller numbers match by chance.
 constexpr double least_telling_extent = 8;
 constexpr int pairings_of_a_hit = 6;
@@ -71,8 +71,10 @@ void Guide::read_as_a_remainder(const Case& test, const Comparison& seen, Target
   const double remainder = is_left ? seen.left : seen.right;
   target.has_followed_an_extent |= remainder == extent && extent > least_telling_extent;
   const double goal = extent - remainder;
-  // A remainder is less than its divisor, which is at most what is missing.
+  // A remainder is less than its divisor, which is at most what is missing. An operand that is
+  // still some extent shows nothing.
   if (!target.has_followed_an_extent || remainder <= 0 || remainder >= goal ||
+      std::ranges::count(test.shape, remainder) > 0 ||
       target.tries_as_a_remainder == most_tries_as_a_remainder)
     return;
   ++target.tries_as_a_remainder;
