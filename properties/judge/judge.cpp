@@ -161,6 +161,12 @@ class CaseRun {
 
   void make_plan(const AssayCall& unplaced) {
     plan_.launch_count = -1;
+    // A subject may size its workspace by asking the device, which must be this case's already.
+    if (loaded_.emulator != nullptr) {
+      loaded_.emulator->begin({},
+                              {.multiprocessors = static_cast<int>(unplaced.limits.multiprocessors),
+                               .shared_bytes = unplaced.max_shared_bytes});
+    }
     const fixtures::Deadline deadline(options_.timeout_seconds, subject_hung);
     const std::int32_t result = returned(loaded_.subject->plan(&unplaced, &plan_, &message_));
     if (problem_.must_be_refused && result != ASSAY_UNSUPPORTED) return;

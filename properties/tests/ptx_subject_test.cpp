@@ -41,6 +41,10 @@ TEST(EmulatorOfPtx, StreamsAreOrderedAsTheHarnessOrdersThemOnAGpu) {
   expect_failure("two_streams", "race", "no stream, event or synchronisation");
 }
 
+TEST(EmulatorOfPtx, AWorkspaceIsSizedOnTheCasesOwnDevice) {
+  replay(line_for("sized_by_the_device", "shape=100 sms=2"), 0, {line_for("sized_by_the_device")});
+}
+
 TEST(EmulatorOfPtx, AStrayAccessNamesTheOperandThatItsAddressCameFrom) {
   expect_failure("reads_past", "bounds", "byte 400 of input a .400 bytes.*device_habits.cu:[0-9]+");
   expect_failure("host_reads", "bounds", "the host.*byte 0 of input a.*device memory");
