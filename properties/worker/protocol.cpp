@@ -4,8 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
+#include <span>
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, alignment, ulps,
                                    ulps_of_one, max_elements, max_magnitude)
@@ -36,21 +36,33 @@ std::string line_of(const json& message) {
   return message.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-// As hexadecimal bytes: hundreds of JSON numbers would cost more than a small case does.
+// A trace follows the JSON, after tabs, as two letters a byte. Inside it, it would cost more than a
+// small case does.
 template <class Item>
-std::string packed(const std::vector<Item>& items) {
-  const auto* const bytes = reinterpret_cast<const char*>(items.data());
-  std::string text(2 * items.size() * sizeof(Item), 0);
-  boost::algorithm::hex(bytes, bytes + text.size() / 2, text.begin());
-  return text;
+void append_packed(std::string& line, const std::vector<Item>& items) {
+  line += '\t';
+  std::size_t place = line.size();
+  line.resize(place + 2 * items.size() * sizeof(Item));
+  char* const letters = line.data();
+  for (const std::byte byte : std::as_bytes(std::span(items))) {
+    letters[place++] = static_cast<char>('a' + static_cast<int>(byte) / 16);
+    letters[place++] = static_cast<char>('a' + static_cast<int>(byte) % 16);
+  }
 }
 
+// Removes the last such part from the line.
 template <class Item>
-std::vector<Item> unpacked(const json& field) {
-  const auto& text = field.get_ref<const std::string&>();
-  std::vector<Item> items(text.size() / 2 / sizeof(Item));
-  boost::algorithm::unhex(text.data(), text.data() + 2 * items.size() * sizeof(Item),
-                          reinterpret_cast<char*>(items.data()));
+std::vector<Item> take_packed(std::string_view& line) {
+  const std::size_t tab = line.rfind('\t');
+  if (tab == std::string_view::npos) return {};
+  const std::string_view letters = line.substr(tab + 1);
+  line = line.substr(0, tab);
+  std::vector<Item> items(letters.size() / 2 / sizeof(Item));
+  std::size_t place = 0;
+  for (std::byte& byte : std::as_writable_bytes(std::span(items))) {
+    byte = static_cast<std::byte>((letters[place] - 'a') * 16 + letters[place + 1] - 'a');
+    place += 2;
+  }
   return items;
 }
 
@@ -74,34 +86,37 @@ Greeting decode_greeting(std::string_view message) {
 }
 
 std::string encode(const Outcome& outcome) {
-  return line_of({outcome.verdict,
-                  outcome.law,
-                  outcome.detail,
-                  outcome.laws_applied.to_ulong(),
-                  outcome.reached.bits.to_ulong(),
-                  outcome.digest,
-                  outcome.got,
-                  outcome.want,
-                  outcome.spoils_process,
-                  outcome.bound_used,
-                  outcome.warning,
-                  outcome.was_refused,
-                  outcome.is_provisional,
-                  outcome.severity,
-                  outcome.notes,
-                  outcome.let_through,
-                  outcome.reach,
-                  outcome.was_sampled,
-                  outcome.cost,
-                  outcome.cost_of_whole,
-                  packed(outcome.trace.paths),
-                  packed(outcome.trace.comparisons),
-                  outcome.trace.reached.lines,
-                  outcome.trace.reached.directions,
-                  outcome.remedy});
+  std::string line = line_of({outcome.verdict,
+                              outcome.law,
+                              outcome.detail,
+                              outcome.laws_applied.to_ulong(),
+                              outcome.reached.bits.to_ulong(),
+                              outcome.digest,
+                              outcome.got,
+                              outcome.want,
+                              outcome.spoils_process,
+                              outcome.bound_used,
+                              outcome.warning,
+                              outcome.was_refused,
+                              outcome.is_provisional,
+                              outcome.severity,
+                              outcome.notes,
+                              outcome.let_through,
+                              outcome.reach,
+                              outcome.was_sampled,
+                              outcome.cost,
+                              outcome.cost_of_whole,
+                              outcome.trace.reached.lines,
+                              outcome.trace.reached.directions,
+                              outcome.remedy});
+  append_packed(line, outcome.trace.comparisons);
+  append_packed(line, outcome.trace.paths);
+  return line;
 }
 
 Outcome decode_outcome(std::string_view message) {
+  auto paths = take_packed<fixtures::CodePlace>(message);
+  auto comparisons = take_packed<fixtures::Comparison>(message);
   const json fields = json::parse(message);
   return {fields.at(0),
           fields.at(1),
@@ -123,10 +138,8 @@ Outcome decode_outcome(std::string_view message) {
           fields.at(17),
           fields.at(18),
           fields.at(19),
-          {unpacked<fixtures::CodePlace>(fields.at(20)),
-           unpacked<fixtures::Comparison>(fields.at(21)),
-           {fields.at(22), fields.at(23)}},
-          fields.at(24)};
+          {std::move(paths), std::move(comparisons), {fields.at(20), fields.at(21)}},
+          fields.at(22)};
 }
 
 Channel::~Channel() { close(socket_); }
