@@ -14,7 +14,7 @@
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
-#include "assay/kernels/scan/rows.cuh"
+#include "assay/kernels/scan/tiles.cuh"
 
 namespace assay::detail {
 
@@ -56,7 +56,7 @@ const void* const instantiated[] = {
     &kernels<rowwise_strided<Softmax<double>>, rowwise_columns<Softmax<float>, 4>,
              rowwise_long<Softmax<__nv_bfloat16>, true>, rowwise_long<LogSoftmax<double>, false>,
              rowwise_short<Softmax<__half>>, rowwise_staged<Softmax<__half>>>,
-    &kernels<scan_rows<reducers::Sum<__nv_bfloat16>, __nv_bfloat16>,
-             scan_rows<reducers::Sum<bool>, bool>>};
+    &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,
+             scan_tiles<bool, ChunkAlong<bool>>>};
 
 }  // namespace assay::detail

@@ -97,6 +97,28 @@ TEST_F(Api, RunningSumsOfIntegersAreWideAndMayLeaveOutTheirOwnElement) {
   EXPECT_EQ(cumsum(context, in, in).message(), "cumsum: the output is i32, not i64");
 }
 
+// With little room a split has several pieces, and with none a block walks a whole column.
+TEST_F(Api, RunningSumsAreRightWithAnyRoomForTheirSplits) {
+  constexpr int count = 3 * 1201;
+  std::vector<float> values(count);
+  for (int index = 0; index < count; ++index) values[index] = static_cast<float>(index % 7 - 2);
+  const DeviceArray<float> in(values);
+  for (const int width : {1, 3}) {
+    std::vector<float> want = values;
+    for (int index = width; index < count; ++index) want[index] += want[index - width];
+    for (const std::size_t room : {0, 48, 160, 4096}) {
+      Context small({.workspace = context.workspace(),
+                     .tuning = {.min_split_bytes = 512, .max_workspace_bytes = room}});
+      const DeviceArray<float> out(std::vector<float>(count, -1));
+      const Dims shape{count / width, width};
+      EXPECT_THAT(cumsum(small, view(out.data(), shape), view(in.data(), shape), 0), IsOk());
+      EXPECT_EQ(out.read(), want) << width << " columns, " << room << " bytes";
+      EXPECT_LE(small.last_plan().workspace_bytes, room);
+      EXPECT_EQ(small.last_plan().blocks_per_output > 1, room > 0);
+    }
+  }
+}
+
 TEST_F(Api, ErrorsNameTheOperationTheOperandAndTheCause) {
   const DeviceArray<float> memory(std::vector<float>(12));
   const View<float> a = view(memory.data(), {2, 3});

@@ -2,29 +2,35 @@
 #pragma once
 
 #include "../plan/scan.hpp"
-#include "assay/kernels/scan/rows.cuh"
+#include "assay/kernels/scan/tiles.cuh"
 #include "assay/scan.hpp"
 #include "dispatch.cuh"
 
 namespace assay::detail {
 
-template <class Reducer, class T>
-Status run_scan(Context& context, ReduceRequest request, Scan kind) {
-  using Bound = Source<Widen, T>;
+template <class T>
+Status run_scan(Context& context, ScanRequest request, Scan kind) {
+  // Elements of eight bytes are wide enough alone.
+  constexpr int packed_columns = sizeof(ScanResult<T>) < 8 ? pack_width<T> : 1;
+  if (!context.status().ok()) return context.status();
+  request.accumulator_size = sizeof(reducers::Summed<T>);
+  request.is_integer = !Floating<T>;
+  request.packed_columns = packed_columns;
+  request.workspace = context.workspace().data;
   ScanPlan plan;
-  Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_scan, plan);
+  Status status = plan_scan(request, context.limits(), context.tuning(), plan);
+  if (status.ok()) status = adopt_plan(context, request.operation, plan.summary);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
-  const auto source = bind_source<Bound>(Widen{}, plan.operands);
+  ScanGeometry& scan = plan.scan;
+  scan.workspace = plan.vacate.workspace = context.workspace().data;
+  scan.is_exclusive = kind == Scan::exclusive;
   Launcher launcher(context, request.operation);
-  for (ScanLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
-    if (const auto* rows = std::get_if<RowsGeometry>(&launch))
-      launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, plan.geometry, *rows);
-    if (auto* scan = std::get_if<ScanGeometry>(&launch)) {
-      scan->is_exclusive = kind == Scan::exclusive;
-      launcher.launch<scan_rows<Reducer, T>>(source, plan.geometry, *scan);
-    }
-  }
+  if (plan.vacate.packs > 0) launcher.launch<vacate_slots<>>(plan.vacate);
+  if (scan.walk == Walk::along_packs) launcher.launch<scan_tiles<T, ChunkAlong<T>>>(scan);
+  if (scan.walk == Walk::down_packs)
+    launcher.launch<scan_tiles<T, ChunkDown<T, packed_columns>>>(scan);
+  if (scan.walk == Walk::down_elements) launcher.launch<scan_tiles<T, ChunkDown<T, 1>>>(scan);
   return launcher.status();
 }
 
@@ -32,11 +38,10 @@ template <DTypeSet Allowed>
 Status cumsum_named(Context& context, const AnyView& out, const AnyConstView& in, std::int64_t axis,
                     Scan kind) {
   return with_type<Allowed>("cumsum", "input 0", in.dtype, [&]<class T>(std::type_identity<T>) {
-    constexpr DType wanted = dtype_of<typename reducers::Sum<T>::Result>;
+    constexpr DType wanted = dtype_of<ScanResult<T>>;
     if (out.dtype != wanted) return wrong_dtype("cumsum", "the output", out.dtype, only(wanted));
     const Tensor input = erased(in);
-    return run_scan<reducers::Sum<T>, T>(context,
-                                         {{"cumsum", erased(out), {&input, 1}}, Axes{axis}}, kind);
+    return run_scan<T>(context, {{{"cumsum", erased(out), {&input, 1}}, Axes{axis}}}, kind);
   });
 }
 

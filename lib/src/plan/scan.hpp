@@ -6,11 +6,20 @@
 
 namespace assay::detail {
 
-using ScanLaunch = std::variant<RowsGeometry, ScanGeometry>;
-using ScanPlan = PlanOverAxes<ScanLaunch>;
+struct ScanRequest : ReduceRequest {
+  bool is_integer = false;
+  // The columns that a thread can sum at once where they are aligned.
+  int packed_columns = 1;
+};
+
+struct ScanPlan {
+  Plan summary;
+  VacateGeometry vacate;  // launched first, if it has any packs
+  ScanGeometry scan;
+};
 
 // The output has the input's shape.
-Status plan_scan(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
+Status plan_scan(const ScanRequest& request, const DeviceLimits& limits, const Tuning& tuning,
                  ScanPlan& plan);
 
 }  // namespace assay::detail

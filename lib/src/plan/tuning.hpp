@@ -119,10 +119,28 @@ struct RowwiseTuning {
   Index most_cached_steps = 8;
 };
 
-// Not measured on any GPU.
+// Not measured on any GPU. The bytes of pieces are for the default grain, and shrink with it.
 struct ScanTuning {
-  // A split row is read twice, so rows are split only to give the device one wave of blocks.
-  int blocks_to_fill = 4;
+  // Eight blocks to a multiprocessor for whole matrices. A split also waits for others, so six
+  // larger ones keep as much input on its way as shared memory can hold.
+  int threads = 128;
+  Index whole_piece_bytes = 24576;
+  Index part_piece_bytes = 32768;
+  // A matrix of up to this size is never split. With its links, it fits the default 48 KB.
+  Index most_piece_bytes = 36864;
+  Index least_piece_bytes = 4096;
+  Index tiles_to_fill = 2;
+  // A strip off the boundaries of packs shares a sector with each neighbour.
+  Index strip_bytes = 128;
+  Index unaligned_strip_bytes = 256;
+  Index strips_to_fill = 24;
+  Index strips_to_fill_without_room = 3;
+  // Rounding error grows with each piece that a block walks.
+  Index most_walked_pieces = 1024;
+  // A column's look-back reads a sum for every column of the strip, so its tree is narrower.
+  int row_radix_log2 = 5;
+  int column_radix_log2 = 3;
+  int pause_nanoseconds = 100;
 };
 
 struct ArchitectureTuning {

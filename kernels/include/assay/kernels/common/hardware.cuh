@@ -69,6 +69,55 @@ ASSAY_DEVICE void store_to_global(uint4* address, const uint4& vector) {
 #endif
 }
 
+// As store_to_global. Four stores of a word each would also conflict in the banks.
+ASSAY_DEVICE void store_vector_to_shared(void* address, const uint4& vector) {
+#ifdef __CUDA_ARCH__
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(address));
+  asm volatile("st.shared.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(vector.x), "r"(vector.y),
+               "r"(vector.z), "r"(vector.w), "r"(shared)
+               : "memory");
+#else
+  *static_cast<uint4*>(address) = vector;
+#endif
+}
+
+// A word that other blocks of the launch read or write meanwhile. It orders no other memory.
+template <class Bits>
+ASSAY_DEVICE Bits load_from_device(const Bits* address) {
+#ifdef __CUDA_ARCH__
+  Bits bits;
+  const auto global = __cvta_generic_to_global(address);
+  if constexpr (sizeof(Bits) == 4) {
+    asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(bits) : "l"(global) : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(bits) : "l"(global) : "memory");
+  }
+  return bits;
+#else
+  return *static_cast<const volatile Bits*>(address);
+#endif
+}
+
+template <class Bits>
+ASSAY_DEVICE void store_for_device(Bits* address, Bits bits) {
+#ifdef __CUDA_ARCH__
+  const auto global = __cvta_generic_to_global(address);
+  if constexpr (sizeof(Bits) == 4) {
+    asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(global), "r"(bits) : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(global), "l"(bits) : "memory");
+  }
+#else
+  atomicExch(address, bits);
+#endif
+}
+
+ASSAY_DEVICE void pause_polling([[maybe_unused]] int nanoseconds) {
+#ifdef __CUDA_ARCH__
+  __nanosleep(nanoseconds);
+#endif
+}
+
 // Copies 16 aligned bytes to shared memory without passing through registers. They may be read only
 // after await_copies() and a barrier.
 ASSAY_DEVICE void start_copy_to_shared(void* to, const void* from) {
