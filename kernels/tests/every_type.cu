@@ -1,5 +1,7 @@
 // Only compiled, for every architecture: each kernel must build for every kind of element, with the
 // portable twin of each hardware path.
+#include <cuda_fp8.h>
+
 #include <array>
 
 #include "assay/kernels/functors/log_softmax.cuh"
@@ -40,6 +42,7 @@ const void* const instantiated[] = {
     &dense_copies<__half, __nv_bfloat16, float, double, std::int8_t, std::uint8_t, std::int32_t,
                   std::int64_t, bool, Colour>,
     &kernels<map_dense<__nv_bfloat16, Plain<double>>, map_dense<__half, Plain<double>>,
+             map_dense<__nv_fp8_e5m2, Plain<double>>, map_dense<float, Plain<__nv_fp8_e4m3>>,
              map_strided<Colour, Plain<Colour>>, map_ragged<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
              map_transposed<__nv_bfloat16, Plain<std::int64_t>>>,

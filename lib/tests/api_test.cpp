@@ -119,6 +119,18 @@ TEST_F(Api, RunningSumsAreRightWithAnyRoomForTheirSplits) {
   }
 }
 
+TEST_F(Api, EightBitFloatsAreOnlyCopiedAndCastToFloats) {
+  const DeviceArray<float> floats({1, -1e9F});
+  const DeviceArray<std::uint8_t> codes({7, 7});
+  const AnyView narrow(codes.data(), DType::e4m3, {2});
+  EXPECT_THAT(cast(context, narrow, view(floats.data(), {2})), IsOk());
+  EXPECT_THAT(codes.read(), ElementsAre(0x38, 0xfe));
+  EXPECT_EQ(cast(context, view(codes.data(), {2}), narrow).message(),
+            "cast: the output is u8, not f16 or bf16 or f32 or f64 or e4m3");
+  EXPECT_EQ(exp(context, narrow, narrow).message(),
+            "exp: input 0 is e4m3, not f16 or bf16 or f32 or f64");
+}
+
 TEST_F(Api, ErrorsNameTheOperationTheOperandAndTheCause) {
   const DeviceArray<float> memory(std::vector<float>(12));
   const View<float> a = view(memory.data(), {2, 3});

@@ -33,6 +33,17 @@ class Dlpack : public testing::Test {
   AnyConstView input;
 };
 
+TEST_F(Dlpack, OnlyTheEightBitFloatsThatCudaHasAreTaken) {
+  tensor.dtype = {10, 8, 1};
+  EXPECT_EQ(from_dlpack(tensor, input).message(), "");
+  EXPECT_EQ(input.dtype, DType::e4m3);
+  tensor.dtype = {12, 8, 1};
+  EXPECT_EQ(from_dlpack(tensor, input).message(), "");
+  EXPECT_EQ(input.dtype, DType::e5m2);
+  tensor.dtype = {8, 8, 1};  // an e4m3 with infinities
+  EXPECT_EQ(from_dlpack(tensor, input).code(), ErrorCode::dtype);
+}
+
 TEST_F(Dlpack, AnotherDevicesTensorIsRefused) {
   const std::string current = std::to_string(tensor.device.device_id++);
   const auto names_both = AllOf(HasSubstr("on device " + std::to_string(tensor.device.device_id)),

@@ -1,4 +1,5 @@
 // Every way of spelling an expression. The generated cases cover how fused kernels move data.
+#include <cuda_fp8.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -41,6 +42,13 @@ TEST_F(Expressions, ComparisonsGiveBool) {
       first_of<int>(bit(a < 0.5, 1) + bit(a <= 0.5, 2) + bit(a > 0.25, 4) + bit(a >= 0.75, 8) +
                     bit(eq(a, 0.5), 16) + bit(lt(1, a), 32) + bit(le(a, b), 64)),
       2 + 4 + 16 + 64);
+}
+
+TEST_F(Expressions, ACastToAnEightBitFloatRoundsThereAndSaturates) {
+  EXPECT_EQ(first_of<float>(cast<float>(cast<__nv_fp8_e4m3>(a * 34)) * 2), 32);
+  EXPECT_EQ(first_of<int>(cast<__nv_fp8_e5m2>(b * -1e9)), -57344);
+  EXPECT_EQ(first_of<__nv_fp8_e4m3>(cast<__nv_fp8_e4m3>(b * 1000)).__x, 0x7e);
+  EXPECT_EQ(first_of<__nv_fp8_e5m2>(cast<__nv_fp8_e4m3>(b * 1000)).__x, 0x5f);  // 448
 }
 
 TEST_F(Expressions, HalvesAreRoundedOnlyWhenStoredOrCast) {

@@ -144,7 +144,7 @@ void check_options(const Case& test) {
   const reference::Operation& op = *test.op;
   require(op.dtypes.has(test.dtype), "{} does not take {}", op.name, name_of(test.dtype));
   if (test.out_dtype) {
-    require(reference::every_dtype.has(*test.out_dtype) &&
+    require((reference::every_dtype.has(*test.out_dtype) || op.dtypes.has(*test.out_dtype)) &&
                 op.allows_output(test.dtype, *test.out_dtype),
             "{} of {} does not write {}", op.name, name_of(test.dtype), name_of(*test.out_dtype));
   }

@@ -96,7 +96,8 @@ AssayContract read_contract(AssayContract contract, std::uint32_t version) {
 // `definition` is null for a claim of a built-in operation.
 void add_claim(const AssayClaim& given, const AssayDefinition* definition, std::uint32_t version,
                Declaration& declaration) {
-  const auto dtypes = std::ssize(reference::basic_dtypes);
+  // Some built-in operations also take the 8-bit floats.
+  const auto dtypes = definition == nullptr ? ASSAY_E5M2 + 1 : std::ssize(reference::basic_dtypes);
   require(given.dtype >= 0 && given.dtype < dtypes && given.output_dtype >= -1 &&
               given.output_dtype < dtypes,
           "a dtype is unknown, or is only for signatures");

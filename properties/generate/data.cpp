@@ -127,6 +127,19 @@ void draw_reduced(Draw& draw, const Case& test, const Shape& shape, DType dtype,
   }
 }
 
+// On and next to some ties between values of an 8-bit float, up to the one past its largest.
+Recipe draw_fp8_ties(Draw& draw, DType dtype, DType narrow) {
+  const auto last = static_cast<Index>(encode(narrow, largest(narrow)));
+  Recipe recipe{pick};
+  for (int ties = 0; ties < 4; ++ties) {
+    const Index code = draw.percent(20) ? draw.one_of<Index>({0, last}) : draw.below(last);
+    const Real lower = decode(narrow, static_cast<reference::Bits>(code));
+    const Real tie = draw.one_of<Real>({1, -1}) * (lower + ulp_at(narrow, lower) / 2);
+    for (const int steps : {-1, 0, 1}) recipe.arguments.push_back(step_outwards(dtype, tie, steps));
+  }
+  return recipe;
+}
+
 Recipe draw_mapped(Draw& draw, const Case& test, DType dtype) {
   const bool rounds = test.op->gives == reference::Gives::any_dtype && dtype != DType::boolean;
   switch (draw.weighted({20, 25, 25, 22, 8, rounds ? 50 : 0})) {
@@ -141,6 +154,8 @@ Recipe draw_mapped(Draw& draw, const Case& test, DType dtype) {
     case 4:
       return {iota};
     default:
+      if (is_fp8(test.output_dtype()) && is_float(dtype))
+        return draw_fp8_ties(draw, dtype, test.output_dtype());
       return {midpoints};
   }
 }

@@ -60,6 +60,8 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
   test.op = target.op;
   test.dtype = target.dtype;
   draw_options(draw, test);
+  if (!target.fp8_casts.empty() && draw.percent(is_fp8(test.dtype) ? 100 : 25))
+    test.out_dtype = draw.one_of(target.fp8_casts);
   switch (family) {
     case Family::small:
       draw_small_shape(draw, test);
@@ -120,7 +122,12 @@ std::vector<Target> targets_of(const Declaration& subject, const Selection& sele
       const auto claim = std::ranges::find_if(
           claims, [&](const Claim& each) { return each.dtype == dtype && each.op == op->name; });
       if (claim == claims.end()) continue;
-      const Target target{subject.catalogue.find(op->name, dtype, claim->output), dtype};
+      Target target{subject.catalogue.find(op->name, dtype, claim->output), dtype};
+      for (const Claim& each : claims) {
+        if (op->is_built_in("cast") && each.op == op->name && each.dtype == dtype &&
+            (is_fp8(dtype) || is_fp8(each.output)))
+          target.fp8_casts.push_back(each.output);
+      }
       targets.insert(targets.end(), weight_of(target), target);
     }
   }

@@ -20,6 +20,8 @@ class Generator {
   struct Target {
     reference::SharedOperation op;
     DType dtype;
+    // The outputs of its casts to or from fp8, which are drawn only for a subject that claims them.
+    std::vector<DType> fp8_casts{};
   };
 
   // Throws BadInput if the subject does not claim what is selected.

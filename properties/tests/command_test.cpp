@@ -88,10 +88,10 @@ TEST(Emulator, NumbersAreDecimal) {
 TEST(Emulator, ClaimsThatAShortRunMissesGetExtraCases) {
   const json results = assay_json({"check", "--op", "cast", "--seed", "1", "--cases", "3"}, 0);
   EXPECT_EQ(results["cases"], 3);
-  EXPECT_EQ(results["claims"].size(), 81);
+  EXPECT_EQ(results["claims"].size(), 99);
   for (const auto& [claim, counts] : results["claims"].items())
     EXPECT_GT(counts["pass"], 0) << claim;
-  EXPECT_GE(results["extra_cases"], 78);
+  EXPECT_GE(results["extra_cases"], 96);
 }
 
 TEST(Emulator, ANamedOperationThatAModuleDeclinesIsAGap) {

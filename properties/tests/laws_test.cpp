@@ -46,7 +46,7 @@ TEST_P(Laws, AreClaimedForEveryCallThatTheLibraryHasReleased) {
   for (const Claim& offer : offers_to("").claims)
     EXPECT_NE(library.find_claim(offer.op, offer.dtype, offer.output), nullptr) << offer.name();
   for (const reference::SharedOperation& op : reference::built_in_operations()) {
-    for (const DType dtype : reference::basic_dtypes)
+    for (const DType dtype : reference::all_dtypes)
       EXPECT_EQ(library.find_claim(op->name, dtype, op->default_output(dtype)) != nullptr,
                 op->dtypes.has(dtype))
           << op->name << " " << name_of(dtype);

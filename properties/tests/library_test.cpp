@@ -2,6 +2,7 @@
 #include <set>
 
 #include "properties/case/case_file.hpp"
+#include "properties/case/values.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/tests/backends.hpp"
 #include "properties/tools/sweep/sweep.hpp"
@@ -49,6 +50,40 @@ TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
   }
 }
 
+TEST_P(Library, CastsEveryFp8Code) {
+  Worker worker(settings_on(GetParam()));
+  for (const std::string narrow : {"e4m3", "e5m2"}) {
+    Case test = parse_line("op=cast shape=4000 values=bits dtype=" + narrow);
+    const std::vector<reference::Bits> codes = table_of(test, resolve(test).inputs[0], 0);
+    ASSERT_EQ(std::set(codes.begin(), codes.end()).size(), 256);
+    for (const DType wide : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
+      test.out_dtype = wide;
+      EXPECT_EQ(name_of(worker.run(test).verdict), "pass") << to_line(test);
+    }
+  }
+}
+
+TEST_P(Library, RoundsOnceOnAndBesideEveryTieOfFp8) {
+  Worker worker(settings_on(GetParam()));
+  for (const DType narrow : {DType::e4m3, DType::e5m2}) {
+    for (const DType wide : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
+      Case test = parse_line("op=cast dtype=f32 shape=1 values=list:0");
+      test.dtype = wide;
+      test.out_dtype = narrow;
+      std::vector<Real>& values = test.inputs[0].values.arguments;
+      for (reference::Bits code = 0; code <= encode(narrow, largest(narrow)); ++code) {
+        const Real tie = decode(narrow, code) + ulp_at(narrow, decode(narrow, code)) / 2;
+        for (const int steps : {-1, 0, 1})
+          values.insert(values.end(),
+                        {step_outwards(wide, tie, steps), step_outwards(wide, -tie, steps)});
+      }
+      test.shape = {std::ssize(values)};
+      const Outcome outcome = worker.run(test);
+      EXPECT_EQ(name_of(outcome.verdict), "pass") << name_of(narrow) << ": " << outcome.detail;
+    }
+  }
+}
+
 ASSAY_ON_BOTH_BACKENDS(Library);
 
 // What decides which compiled kernels a case launches, besides its operation and dtype.
@@ -82,7 +117,7 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   for (const reference::SharedOperation& op : reference::built_in_operations()) {
     const Index cases =
         (op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2 : 12) * patience;
-    for (const DType dtype : reference::basic_dtypes) {
+    for (const DType dtype : reference::all_dtypes) {
       if (!op->dtypes.has(dtype)) continue;
       const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
       std::set<std::string> kinds;

@@ -6,6 +6,10 @@
 namespace assay::reference {
 namespace {
 
+constexpr DTypeSet with_fp8{DType::f16,     DType::bf16, DType::f32, DType::f64,
+                            DType::i8,      DType::u8,   DType::i32, DType::i64,
+                            DType::boolean, DType::e4m3, DType::e5m2};
+
 using A = const Arithmetic&;
 using X = const Arguments&;
 using I = const Intervals&;
@@ -141,8 +145,8 @@ Function comparison(std::string_view name, std::string_view spelling) {
 // clang-format off
 std::vector<Function> all_functions() {
   return {
-      {"copy", "", 1, every_dtype, first_argument},
-      {"cast", "", 1, every_dtype, first_argument, nullptr, [](double x, double) { return x; }, Gives::any_dtype},
+      {"copy", "", 1, with_fp8, first_argument},
+      {"cast", "", 1, with_fp8, first_argument, nullptr, [](double x, double) { return x; }, Gives::any_dtype},
       {"fill", "", 0, every_dtype, first_argument},
       {"neg", "neg", 1, numbers, [](A a, X x) { return a.neg(x[0]); },
        nullptr, [](double x, double) { return -x; }},

@@ -56,6 +56,9 @@ std::vector<Operation> fused_examples() {
      "max - min, by a reducer with a struct accumulator"},
     {"last_positive", 1, {f16, i32}, first_argument, Fold::last_positive, Gives::same_dtype,
      "the last index with a > 0, or -1, by a reducer that takes indices"},
+    {"fp8_product", 2, {e4m3, e5m2},
+     [](A a, X x) { return is(cast(f32, a.dtype(), x[0] * x[1])); },  // exact in f32
+     Fold::none, Gives::same_dtype, "cast<T>(cast<float>(a) * cast<float>(b))"},
   };
   // clang-format on
 }

@@ -61,7 +61,7 @@ inline constexpr auto first_dtypes = [] {
   return all;
 }();
 inline constexpr auto all_dtypes = first_dtypes<formats.size()>;
-// Those of the built-in operations. The others are only for signatures.
+// Those of most built-in operations. A few also take fp8, and the rest are only for signatures.
 inline constexpr auto basic_dtypes = first_dtypes<static_cast<std::size_t>(DType::boolean) + 1>;
 
 constexpr const Format& format_of(DType dtype) { return formats[static_cast<std::size_t>(dtype)]; }
@@ -69,6 +69,7 @@ constexpr std::string_view name_of(DType dtype) { return format_of(dtype).name; 
 constexpr int size_of(DType dtype) { return format_of(dtype).size; }
 constexpr bool is_float(DType dtype) { return format_of(dtype).exponent_bits > 0; }
 constexpr bool is_half(DType dtype) { return is_float(dtype) && size_of(dtype) == 2; }
+constexpr bool is_fp8(DType dtype) { return is_float(dtype) && size_of(dtype) == 1; }
 // What the contract accumulates in, and computes fused expressions in.
 constexpr DType working_type(DType dtype) { return is_half(dtype) ? DType::f32 : dtype; }
 // The types whose subnormals a flush-to-zero mode loses.

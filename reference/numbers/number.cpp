@@ -99,6 +99,7 @@ Real wrap_to(DType dtype, Bits bits) {
 }
 
 Real cast(DType from, DType to, Real value) {
+  if (is_fp8(to) && from != to) return round_to(to, std::clamp(value, least(to), largest(to)));
   if (is_float(from) || is_float(to)) return round_to(to, value);
   return wrap_to(to, static_cast<Bits>(static_cast<std::int64_t>(value)));
 }

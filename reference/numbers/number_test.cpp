@@ -78,6 +78,14 @@ TEST(Number, EightBitFloatsHaveTheirPublishedRangesAndRoundToEven) {
   }
 }
 
+TEST(Number, CastsToEightBitFloatsSaturate) {
+  EXPECT_EQ(cast(DType::f32, DType::e5m2, 61440), 57344);
+  EXPECT_EQ(cast(DType::f16, DType::e5m2, -infinity), -57344);
+  EXPECT_EQ(cast(DType::f64, DType::e4m3, infinity), 448);
+  EXPECT_EQ(cast(DType::e5m2, DType::e5m2, infinity), infinity);
+  EXPECT_TRUE(std::isnan(cast(DType::f32, DType::e4m3, not_a_number)));
+}
+
 TEST(Number, FloatsSaturateToIntegersAndIntegersWrap) {
   EXPECT_EQ(cast(DType::f32, DType::i8, -3.9L), -3);
   EXPECT_EQ(cast(DType::f32, DType::u8, -3.9L), 0);

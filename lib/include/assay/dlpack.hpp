@@ -15,15 +15,18 @@ namespace assay {
 namespace detail {
 
 inline std::optional<DType> from_dlpack(const DLDataType& type) {
-  constexpr int bool_code = 6;  // kDLBool, which headers before DLPack 0.8 lack
+  constexpr int bool_code = 6;   // kDLBool, which headers before DLPack 0.8 lack
+  constexpr int e4m3_code = 10;  // kDLFloat8_e4m3fn, from DLPack 1.1 on
+  constexpr int e5m2_code = 12;  // kDLFloat8_e5m2
   struct Match {
     int code;
     DType dtype;
   };
   constexpr Match matches[] = {
-      {kDLFloat, DType::f16}, {kDLBfloat, DType::bf16}, {kDLFloat, DType::f32},
-      {kDLFloat, DType::f64}, {kDLInt, DType::i8},      {kDLUInt, DType::u8},
-      {kDLInt, DType::i32},   {kDLInt, DType::i64},     {bool_code, DType::boolean}};
+      {kDLFloat, DType::f16},   {kDLBfloat, DType::bf16}, {kDLFloat, DType::f32},
+      {kDLFloat, DType::f64},   {kDLInt, DType::i8},      {kDLUInt, DType::u8},
+      {kDLInt, DType::i32},     {kDLInt, DType::i64},     {bool_code, DType::boolean},
+      {e4m3_code, DType::e4m3}, {e5m2_code, DType::e5m2}};
   for (const Match& match : matches) {
     if (type.lanes == 1 && type.code == match.code && type.bits == 8 * size_of(match.dtype)) {
       return match.dtype;

@@ -5,9 +5,11 @@
 #include <string_view>
 #include <type_traits>
 
-// CUDA's own half types, declared here so that a plain C++ file needs none of its headers.
+// CUDA's own narrow floats, declared here so that a plain C++ file needs none of its headers.
 struct __half;         // NOLINT(bugprone-reserved-identifier)
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
+struct __nv_fp8_e4m3;  // NOLINT(bugprone-reserved-identifier)
+struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier)
 
 // The library's one table of dtypes: X(enumerator, C++ type, name, bytes). A DType's value is its
 // place here, so new rows go last.
@@ -20,7 +22,9 @@ struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier)
   X(u8, std::uint8_t, "u8", 1)      \
   X(i32, std::int32_t, "i32", 4)    \
   X(i64, std::int64_t, "i64", 8)    \
-  X(boolean, bool, "bool", 1)
+  X(boolean, bool, "bool", 1)       \
+  X(e4m3, __nv_fp8_e4m3, "e4m3", 1) \
+  X(e5m2, __nv_fp8_e5m2, "e5m2", 1)
 
 namespace assay {
 

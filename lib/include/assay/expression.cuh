@@ -64,7 +64,8 @@ auto where(const Condition& condition, const A& if_true, const B& if_false) {
                                detail::as_term<Element>(if_false));
 }
 
-// Converts as assay::cast does. A cast to a 16-bit float rounds there and then.
+// Converts as assay::cast does. A cast to a 16-bit or 8-bit float rounds there and then. No
+// arithmetic takes 8-bit floats, so cast them to float first.
 template <class To, detail::Tensorial X>
 [[nodiscard]] auto cast(const X& x) {
   return detail::call<To>(detail::CastTo<To>{}, detail::as_expression(x));

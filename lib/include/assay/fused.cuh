@@ -30,6 +30,16 @@ Status assign(Context& context, const View<Out>& out, const Expression<Node, In.
                                      detail::erased(out), expression.views);
 }
 
+// The store rounds just as the cast would, and converts two elements at a time.
+template <detail::Fp8 Out, class Node, class... In>
+requires detail::Number<typename Node::Element> Status assign(
+    Context& context, const View<Out>& out,
+    const Expression<detail::BasicCallNode<Out, detail::CastTo<Out>, std::index_sequence<0>, Node>,
+                     In...>& expression) {
+  const detail::Slot<0, Node>& operand = expression.root.children;
+  return assign(context, out, Expression<Node, In...>{operand.item, expression.views});
+}
+
 template <class Out, class T>
 Status assign(Context& context, const View<Out>& out, const View<T>& in) {
   return assign(context, out, detail::as_expression(in));

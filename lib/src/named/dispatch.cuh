@@ -20,6 +20,8 @@ constexpr DTypeSet only(DType dtype) { return 1U << static_cast<unsigned>(dtype)
 inline constexpr DTypeSet floats = 0 ASSAY_DTYPES(ASSAY_IF_FLOAT);
 inline constexpr DTypeSet numbers = 0 ASSAY_DTYPES(ASSAY_IF_NUMBER);
 inline constexpr DTypeSet every_dtype = numbers | only(DType::boolean);
+// Only for copy and cast. Their types are complete only in a file that includes <cuda_fp8.h>.
+inline constexpr DTypeSet fp8 = only(DType::e4m3) | only(DType::e5m2);
 #undef ASSAY_IF_FLOAT
 #undef ASSAY_IF_NUMBER
 
@@ -100,10 +102,12 @@ Status copy_named(Context& context, const AnyView& out, const AnyConstView& in) 
 template <DTypeSet Allowed>
 Status cast_named(Context& context, const AnyView& out, const AnyConstView& in) {
   return with_type<Allowed>("cast", "input 0", in.dtype, [&]<class From>(std::type_identity<From>) {
-    return with_type<every_dtype>("cast", "the output", out.dtype,
-                                  [&]<class To>(std::type_identity<To>) {
-                                    return checked_map<To, From>(context, "cast", Widen{}, out, in);
-                                  });
+    constexpr DTypeSet outputs =
+        Fp8<From> ? floats | only(dtype_of<From>) : every_dtype | (Floating<From> ? fp8 : 0);
+    return with_type<outputs>("cast", "the output", out.dtype,
+                              [&]<class To>(std::type_identity<To>) {
+                                return checked_map<To, From>(context, "cast", Widen{}, out, in);
+                              });
   });
 }
 

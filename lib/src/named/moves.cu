@@ -1,13 +1,15 @@
+#include <cuda_fp8.h>
+
 #include "dispatch.cuh"
 
 namespace assay {
 
 Status copy(Context& context, const AnyView& out, const AnyConstView& in) {
-  return detail::copy_named<detail::every_dtype>(context, out, in);
+  return detail::copy_named<detail::every_dtype | detail::fp8>(context, out, in);
 }
 
 Status cast(Context& context, const AnyView& out, const AnyConstView& in) {
-  return detail::cast_named<detail::every_dtype>(context, out, in);
+  return detail::cast_named<detail::every_dtype | detail::fp8>(context, out, in);
 }
 
 Status fill(Context& context, const AnyView& out, Scalar value) {

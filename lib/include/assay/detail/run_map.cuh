@@ -35,7 +35,7 @@ Status run_map(Context& context, const char* operation, const Function& function
     launcher.launch<map_dense<Out, Bound>>(source, *dense);
   if (const auto* strided = std::get_if<StridedGeometry>(&plan.launch))
     launcher.launch<map_strided<Out, Bound>>(source, *strided);
-  if constexpr (sizeof...(In) > 0 && (Number<In> && ...) && Number<Out>) {
+  if constexpr (sizeof...(In) > 0 && (Packable<In> && ...) && Packable<Out>) {
     if (const auto* ragged = std::get_if<RaggedGeometry>(&plan.launch))
       launcher.launch<map_ragged<Out, Bound>>(source, *ragged);
     if constexpr (takes_tiled_map(Bound::input_count, Bound::template width<Out>)) {

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "assay/kernels/common/hardware.cuh"
+#include "assay/kernels/common/fp8.cuh"
 
 namespace assay::detail {
 
@@ -15,6 +15,10 @@ concept Floating = HalfFloat<T> || OneOf<T, float, double>;
 
 template <class T>
 concept Number = Floating<T> || std::is_integral_v<T>;
+
+// Unlike a user's struct, it can move in packs.
+template <class T>
+concept Packable = Number<T> || Fp8<T>;
 
 template <class T>
 using Computed = std::conditional_t<HalfFloat<T>, float, T>;
@@ -63,13 +67,19 @@ ASSAY_DEVICE __nv_bfloat16 to_bfloat16(From value) {
   }
 }
 
-// The contract's cast: one rounding to a float, saturation from a float, wrapping otherwise.
+// The contract's cast: one rounding to a float, saturation from a float to an integer or to fp8,
+// and wrapping otherwise.
 template <class To, class From>
 ASSAY_DEVICE To convert(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else if constexpr (HalfFloat<From>) {
     return convert<To>(widen(value));
+  } else if constexpr (Fp8<From> && Packable<To>) {
+    return convert<To>(decode_fp8_pair<From>(reinterpret_bits<std::uint8_t>(value))[0]);
+  } else if constexpr (Fp8<To> && Number<From>) {
+    return reinterpret_bits<To>(
+        static_cast<std::uint8_t>(encode_fp8_pair<To>(narrowed_for_fp8(value), 0)));
   } else if constexpr (std::is_same_v<To, __half> && std::is_same_v<From, double>) {
     return __double2half(value);
   } else if constexpr (std::is_same_v<To, __half>) {

@@ -9,7 +9,7 @@ namespace assay::detail {
 
 // Elements in a pack when these types move together. A user's struct moves alone.
 template <class... T>
-inline constexpr int pack_width = (Number<T> && ...)
+inline constexpr int pack_width = (Packable<T> && ...)
                                       ? widest_load_bytes /
                                             static_cast<int>(std::max({sizeof(T)...}))
                                       : 1;
@@ -139,6 +139,23 @@ ASSAY_DEVICE Pack<T, Width> to_pack(const Array<Value, Width>& values) {
         pack.words[word] = reinterpret_bits<std::uint32_t>(__floats2bfloat162_rn(low, high));
       }
     }
+  } else if constexpr (Fp8<T> && Number<Value> && Width > 1) {
+    ASSAY_UNROLL
+    for (int pair = 0; pair < Width / 2; ++pair) {
+      const std::uint32_t codes = encode_fp8_pair<T>(narrowed_for_fp8(values[2 * pair]),
+                                                     narrowed_for_fp8(values[2 * pair + 1]));
+      pack.words[pair / 2] |= codes << pair % 2 * 16;
+    }
+  } else if constexpr (Fp8<Value> && Number<T> && Width > 1) {
+    Array<float, Width> floats;
+    ASSAY_UNROLL
+    for (int first = 0; first < Width; first += 2) {
+      const auto pair = decode_fp8_pair<Value>(
+          reinterpret_bits<std::uint16_t>(Array<Value, 2>{{values[first], values[first + 1]}}));
+      floats[first] = pair[0];
+      floats[first + 1] = pair[1];
+    }
+    pack = to_pack<T>(floats);
   } else {
     ASSAY_UNROLL
     for (int index = 0; index < Width; ++index) pack.set(index, convert<T>(values[index]));
