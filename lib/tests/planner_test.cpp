@@ -174,7 +174,7 @@ TEST(Planner, EachShapeGetsItsReduction) {
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_short");
-  EXPECT_EQ(kernels_of(softmax_plan({9999, 768}, 1)), "rowwise_held");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_held");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 127}, 1)), "rowwise_staged");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long");
   EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided");

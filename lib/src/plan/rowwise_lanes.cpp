@@ -48,6 +48,17 @@ bool are_whole_aligned_packs(const Reduction& reduction) {
          is_aligned(0) && is_aligned(1) && is_aligned(weight_place) && is_aligned(bias_place);
 }
 
+// Than shared memory, whose barriers count only in a single wave of blocks. But weights make the
+// staged kernel's flat packs costly.
+bool are_registers_faster(const Reduction& reduction, Index packs) {
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const Index multiprocessors = reduction.limits.multiprocessors;
+  if (reduction.outputs < multiprocessors && packs > tuned.most_held_packs_of_few_rows)
+    return false;
+  return reduction.request.takes_weights ||
+         reduction.outputs * packs <= held_packs * tuned.held_threads_to_fill * multiprocessors;
+}
+
 }  // namespace
 
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction) {
@@ -57,13 +68,11 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
   if (!are_whole_aligned_packs(reduction) || packs > Index{held_packs} << lanes_log2)
     return std::nullopt;
   if (!reduction.request.is_batch_invariant) {
+    if (!are_registers_faster(reduction, packs)) return std::nullopt;
     const Index to_fill_device =
         tuned.held_threads_to_fill * reduction.limits.multiprocessors / reduction.outputs;
-    if (to_fill_device == 0 && (packs < tuned.least_held_packs || packs > tuned.most_held_packs))
-      return std::nullopt;
-    const Index wanted = std::min<Index>(
-        std::max({to_fill_device, tuned.least_held_lanes, packs / tuned.held_packs_per_lane}),
-        reduction.tuning.block_threads);
+    const Index wanted = std::min<Index>(std::max(to_fill_device, tuned.least_held_lanes),
+                                         reduction.tuning.block_threads);
     lanes_log2 = std::max(lanes_log2, log2_at_most(std::min(wanted, packs)));
   }
   const auto [rows, threads] = rows_of_a_block(reduction, lanes_log2);

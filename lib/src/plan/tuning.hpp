@@ -103,13 +103,14 @@ struct FewRowsTuning {
 };
 
 struct RowwiseTuning {
-  // Rows in registers. With plenty of them, shorter and longer ones are faster in shared memory.
-  Index least_held_packs = 2;
-  Index most_held_packs = 4096;
-  Index held_packs_per_lane = 8;
+  // Rows in registers. These were chosen by counting instructions, and not measured on any GPU.
   Index least_held_lanes = 4;
   Index held_threads = 128;
   Index held_threads_to_fill = 512;
+  // Fewer rows than multiprocessors are better spread over several blocks each, if longer than
+  // this.
+  Index most_held_packs_of_few_rows = 1024;
+
   int cluster_blocks = 16;
   Index piece_bytes = 54 * 1024;  // four blocks to a multiprocessor
   Index staged_packs_per_lane = 5;

@@ -61,6 +61,7 @@ struct ReduceRequest : Request {
   // The code that this device runs can work in clusters of blocks.
   bool has_clusters = false;
   bool has_short_rowwise = false;
+  bool takes_weights = false;
   bool is_batch_invariant = false;
   // Where partials will go; no operand may lie there.
   const void* workspace = nullptr;

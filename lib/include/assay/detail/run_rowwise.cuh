@@ -19,6 +19,7 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
                 "the staged kernel keeps a functor in the room of an accumulator");
   request.has_clusters = has_clusters<Function>(context.limits());
   request.has_short_rowwise = ReplacesShortRows<Function>;
+  request.takes_weights = !std::is_empty_v<ParametersOf<Function>>;
   RowwisePlan plan;
   Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_rowwise, plan);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;

@@ -8,7 +8,7 @@ namespace assay::detail {
 
 template <class T>
 ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, pack_width<T>>& pack) {
-  *reinterpret_cast<uint4*>(address) = pack.vector();
+  store_vector_to_shared(address, pack.vector());
 }
 
 // How many elements `address` lies past the start of a line.
