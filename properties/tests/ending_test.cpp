@@ -26,6 +26,9 @@ TEST(Emulator, ARunThatIsCutShortLeavesAGap) {
                                    "100000000", "--time", "1", "--out", folder / ""},
                                   0);
   EXPECT_EQ(results["ending"], "time");
+  expect_output(
+      {"check", "--op", "neg", "--family", "small", "--cases", "100000000", "--time", "0.2"}, 0,
+      "was cut short by its time, after");
   EXPECT_THAT(results["gaps"].get<Words>(), Contains(HasSubstr("of 100000000 cases")));
   expect_output({"report", folder / "", "--out", folder / ""}, 77, "was cut short by its time");
   EXPECT_THAT(read_file(folder / "report.html"), HasSubstr("was cut short by its time"));

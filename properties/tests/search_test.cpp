@@ -1,7 +1,9 @@
 // What the search finds that the stream of cases does not, and what a run says it reached.
+#include "properties/search/search.hpp"
 #include "properties/case/line.hpp"
 #include "properties/search/ledger.hpp"
 #include "properties/tests/needles.hpp"
+#include "properties/worker/worker.hpp"
 
 namespace assay::properties {
 namespace {
@@ -59,6 +61,25 @@ TEST(EmulatorSearch, DependsOnTheSeedAndNotOnTheWorkers) {
   EXPECT_EQ(run("1"), run("3"));
   EXPECT_THAT(fixtures::read_file(folder / "1"), HasSubstr("M:37"));
   EXPECT_EQ(fixtures::read_file(folder / "1"), fixtures::read_file(folder / "3"));
+}
+
+TEST(EmulatorSearch, TriesEveryMisuseEarly) {
+  const Declaration library = Worker({"assay", fixtures::Backend::emulator}).greeting().declaration;
+  Declaration subject = library;
+  subject.claims = {*library.find_claim("neg", DType::f32, DType::f32)};
+  Search search({.subject = subject, .stream_cases = 50});
+  Outcome novel;
+  novel.verdict = Verdict::pass;
+  novel.cost = millisecond;
+  novel.trace.paths = {1};
+  for (Index number = 0; number < 50; ++number)
+    search.take_from_stream(number, parse_line("op=neg dtype=f32 shape=3x5"), novel);
+  std::set<Misuse> tried{Misuse::none};
+  while (const auto found = search.next()) {
+    tried.insert(found->test.misuse);
+    search.take_own(found->number, novel);
+  }
+  EXPECT_EQ(tried.size(), misuse_names.size());
 }
 
 TEST(EmulatorSearch, StartsFromItsCorpus) {
