@@ -26,7 +26,6 @@ INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
                                          Needle{"value_near_777", "777\\."},
                                          Needle{"value_is_1234_5", "1234\\.5"},
                                          Needle{"sum_of_width_5003", "shape=5003( |$)"},
-                                         Needle{"sum_of_a_multiple_of_997", "shape=997( |$)"},
                                          Needle{"padding_id_50256", "V:50257,"},
                                          Needle{"sum_of_768", "shape=768( |$)"},
                                          Needle{"capped_grid", "shape=262145( |$)"},
@@ -44,6 +43,13 @@ TEST(Search, CountsTheOutputsOfAnEmptyReductionAsWork) {
 TEST(EmulatorSearch, NeedsGuidanceForAConstant) {
   check_needle("width_is_2731", 0, {"--cases", "200", "--search", "sizes"});
   check_needle("width_is_2731", 1, {"--cases", "200"});
+}
+
+TEST(EmulatorSearch, FindsAMultipleOfAConstant) {
+  const json failure = check_needle("sum_of_a_multiple_of_997", 1)["failures"][0];
+  const std::string line = failure["case"];
+  ASSERT_THAT(line, testing::ContainsRegex("shape=[0-9]+$"));
+  EXPECT_EQ(std::stoll(line.substr(line.rfind('=') + 1)) % 997, 0);
 }
 
 TEST(EmulatorSearch, PassesTwinsThatMakeTheSameComparisons) {
