@@ -1,7 +1,9 @@
 // What the search finds that the stream of cases does not, and what a run says it reached.
+#include "properties/search/search.hpp"
 #include "properties/case/line.hpp"
 #include "properties/search/ledger.hpp"
 #include "properties/tests/needles.hpp"
+#include "properties/worker/worker.hpp"
 
 namespace assay::properties {
 namespace {
@@ -24,7 +26,6 @@ INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
                                          Needle{"value_near_777", "777\\."},
                                          Needle{"value_is_1234_5", "1234\\.5"},
                                          Needle{"sum_of_width_5003", "shape=5003( |$)"},
-                                         Needle{"sum_of_a_multiple_of_997", "shape=997( |$)"},
                                          Needle{"padding_id_50256", "V:50257,"},
                                          Needle{"sum_of_768", "shape=768( |$)"},
                                          Needle{"capped_grid", "shape=262145( |$)"},
@@ -44,6 +45,13 @@ TEST(EmulatorSearch, NeedsGuidanceForAConstant) {
   check_needle("width_is_2731", 1, {"--cases", "200"});
 }
 
+TEST(EmulatorSearch, FindsAMultipleOfAConstant) {
+  const json failure = check_needle("sum_of_a_multiple_of_997", 1)["failures"][0];
+  const std::string line = failure["case"];
+  ASSERT_THAT(line, testing::ContainsRegex("shape=[0-9]+$"));
+  EXPECT_EQ(std::stoll(line.substr(line.rfind('=') + 1)) % 997, 0);
+}
+
 TEST(EmulatorSearch, PassesTwinsThatMakeTheSameComparisons) {
   const json results = check_needle("width_is_2731_twin,sum_of_width_5003_twin,capped_grid_twin", 0,
                                     {"--cases", "300"});
@@ -59,6 +67,25 @@ TEST(EmulatorSearch, DependsOnTheSeedAndNotOnTheWorkers) {
   EXPECT_EQ(run("1"), run("3"));
   EXPECT_THAT(fixtures::read_file(folder / "1"), HasSubstr("M:37"));
   EXPECT_EQ(fixtures::read_file(folder / "1"), fixtures::read_file(folder / "3"));
+}
+
+TEST(EmulatorSearch, TriesEveryMisuseEarly) {
+  const Declaration library = Worker({"assay", fixtures::Backend::emulator}).greeting().declaration;
+  Declaration subject = library;
+  subject.claims = {*library.find_claim("neg", DType::f32, DType::f32)};
+  Search search({.subject = subject, .stream_cases = 50});
+  Outcome novel;
+  novel.verdict = Verdict::pass;
+  novel.cost = millisecond;
+  novel.trace.paths = {1};
+  for (Index number = 0; number < 50; ++number)
+    search.take_from_stream(number, parse_line("op=neg dtype=f32 shape=3x5"), novel);
+  std::set<Misuse> tried{Misuse::none};
+  while (const auto found = search.next()) {
+    tried.insert(found->test.misuse);
+    search.take_own(found->number, novel);
+  }
+  EXPECT_EQ(tried.size(), misuse_names.size());
 }
 
 TEST(EmulatorSearch, StartsFromItsCorpus) {
