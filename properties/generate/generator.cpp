@@ -205,8 +205,8 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     const bool has_large = is_scheduled || std::ranges::count(families, Family::large) > 0;
     const bool is_large = has_large && (family == Family::large || !has_small);
     Case test = draw_signature_case(draw, target.op, claim, is_large);
-    if (claim.takes(ASSAY_LIMITS) && (is_large || draw.percent(65)))
-      (is_large ? draw_smaller_device : draw_small_limits)(draw, test);
+    if (claim.takes(ASSAY_LIMITS) && is_large) draw_smaller_device(draw, test);
+    if (claim.takes(ASSAY_LIMITS) && !is_large && draw.percent(65)) draw_small_limits(draw, test);
     test.plan_only = !has_small && !has_large;  // which makes it unsupported, with that reason
     // A block for each would take seconds. The search runs such cases whole where it can afford to.
     constexpr Index most_rows_run_whole = 1 << 13;
