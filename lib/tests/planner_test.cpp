@@ -152,6 +152,7 @@ Plan softmax_plan(const Dims& shape, Index axis, bool has_clusters = false,
   const Tensor input = dense(0, shape);
   ReduceRequest request{{"softmax", dense(1, shape), {&input, 1}, 4}, Axes{axis}};
   request.has_clusters = has_clusters;
+  request.has_short_rowwise = true;
   RowwisePlan plan;
   EXPECT_TRUE(plan_rowwise(request, limits, {}, plan).ok());
   return plan.summary;

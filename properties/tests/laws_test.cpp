@@ -16,7 +16,11 @@ class Laws : public OnBackend {
                                       .budget = {cases},
                                       .jobs = 1});
     expect_no_failures(tally);
-    EXPECT_EQ(tally.executed(), cases);
+    // A norm whose sums overflow has no bound. Every other case must be judged.
+    const auto unbounded = tally.objections.find("its reference bounds no output for these values");
+    const Index unjudged = unbounded == tally.objections.end() ? 0 : unbounded->second;
+    EXPECT_EQ(tally.executed() + unjudged, cases);
+    EXPECT_LE(unjudged, cases / 10000);
     EXPECT_EQ(tally.untried_claims(), std::vector<std::string>{});
     for (const Law law : applied) {
       if (needs_the_emulator(law) && GetParam() != Backend::emulator) continue;
