@@ -12,6 +12,7 @@ constexpr const char* usual_architecture = "sm_90";
 
 std::vector<std::string> compiler_flags(const SubjectOptions& options) {
   std::vector<std::string> flags;
+  flags.reserve(options.include_directories.size() + options.definitions.size());
   for (const std::string& directory : options.include_directories)
     flags.push_back("-I" + directory);
   for (const std::string& definition : options.definitions) flags.push_back("-D" + definition);

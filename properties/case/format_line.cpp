@@ -51,6 +51,7 @@ class LineWriter {
 
   void arguments(const Case& test, const reference::Signature& signature) {
     std::vector<std::string> named;
+    named.reserve(signature.dimensions.size());
     for (const std::string& name : signature.dimensions)
       named.push_back(fmt::format("{}:{}", name, test.shape[named.size()]));
     if (!named.empty()) word("", "dims", fmt::to_string(fmt::join(named, ",")));

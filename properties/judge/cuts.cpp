@@ -79,6 +79,7 @@ bool Cuts::is_separable(std::size_t dimension, Index unit, Index units) const tr
   if (!is_valid(probe)) return false;
   const Problem problem = resolve(probe);
   std::vector<fixtures::Pattern> inputs;
+  inputs.reserve(problem.operands.size());
   for (std::size_t place = 0; place < problem.operands.size(); ++place)
     inputs.push_back(operand_pattern(probe, problem, place));
   const Evaluated together = evaluate(claim_, words_, probe, problem, inputs, zeros_for(problem));

@@ -155,6 +155,7 @@ void PreparedCall::check_sample(Index budget, Outcome& outcome, bool explains) {
   const Index samples = std::clamp<Index>(affordable, 2, most_samples);
   const Index length = std::clamp<Index>(affordable / samples, 1, count);
   std::vector<Index> firsts;
+  firsts.reserve(samples);
   for (Index sample = 0; sample < samples; ++sample)
     firsts.push_back(sample + 1 == samples ? count - length
                                            : (count - length) / (samples - 1) * sample);
