@@ -4,8 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <nlohmann/json.hpp>
-#include <span>
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AssayContract, takes, allows, nan, empty, alignment, ulps,
                                    ulps_of_one, max_elements, max_magnitude)
@@ -36,18 +36,15 @@ std::string line_of(const json& message) {
   return message.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-// A trace follows the JSON, after tabs, as two letters a byte. Inside it, it would cost more than a
+// A trace follows the JSON, after tabs, in hexadecimal. Inside it, it would cost more than a
 // small case does.
 template <class Item>
 void append_packed(std::string& line, const std::vector<Item>& items) {
   line += '\t';
-  std::size_t place = line.size();
-  line.resize(place + 2 * items.size() * sizeof(Item));
-  char* const letters = line.data();
-  for (const std::byte byte : std::as_bytes(std::span(items))) {
-    letters[place++] = static_cast<char>('a' + static_cast<int>(byte) / 16);
-    letters[place++] = static_cast<char>('a' + static_cast<int>(byte) % 16);
-  }
+  const auto* const bytes = reinterpret_cast<const char*>(items.data());
+  const std::size_t count = items.size() * sizeof(Item);
+  line.resize(line.size() + 2 * count);
+  boost::algorithm::hex(bytes, bytes + count, line.data() + line.size() - 2 * count);
 }
 
 // Removes the last such part from the line.
@@ -58,11 +55,8 @@ std::vector<Item> take_packed(std::string_view& line) {
   const std::string_view letters = line.substr(tab + 1);
   line = line.substr(0, tab);
   std::vector<Item> items(letters.size() / 2 / sizeof(Item));
-  std::size_t place = 0;
-  for (std::byte& byte : std::as_writable_bytes(std::span(items))) {
-    byte = static_cast<std::byte>((letters[place] - 'a') * 16 + letters[place + 1] - 'a');
-    place += 2;
-  }
+  boost::algorithm::unhex(letters.data(), letters.data() + 2 * items.size() * sizeof(Item),
+                          reinterpret_cast<char*>(items.data()));
   return items;
 }
 
