@@ -2,6 +2,7 @@
 add_library(assay_planner STATIC
   src/dims.cpp
   src/dtype.cpp
+  src/plan/across_rows.cpp
   src/plan/checks.cpp
   src/plan/columns.cpp
   src/plan/companions.cpp
@@ -9,6 +10,7 @@ add_library(assay_planner STATIC
   src/plan/iteration.cpp
   src/plan/map.cpp
   src/plan/overlap.cpp
+  src/plan/packed.cpp
   src/plan/reduce.cpp
   src/plan/reduction.cpp
   src/plan/rows.cpp
@@ -16,6 +18,7 @@ add_library(assay_planner STATIC
   src/plan/rowwise_columns.cpp
   src/plan/rowwise_lanes.cpp
   src/plan/scan.cpp
+  src/plan/short_rows.cpp
   src/plan/splitting.cpp
   src/plan/transposed.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

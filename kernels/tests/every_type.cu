@@ -6,7 +6,9 @@
 
 #include "assay/kernels/functors/log_softmax.cuh"
 #include "assay/kernels/functors/norms.cuh"
+#include "assay/kernels/map/gathered.cuh"
 #include "assay/kernels/map/ragged.cuh"
+#include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
 #include "assay/kernels/map/transposed.cuh"
@@ -46,7 +48,9 @@ const void* const instantiated[] = {
     &kernels<map_dense<__nv_bfloat16, Plain<double>>, map_dense<__half, Plain<double>>,
              map_dense<__nv_fp8_e5m2, Plain<double>>, map_dense<float, Plain<__nv_fp8_e4m3>>,
              map_strided<Colour, Plain<Colour>>, map_ragged<__nv_bfloat16, Halves>,
+             map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
+             map_squares<__half, Source<OnElements<operations::Add>, __half, __half>>,
              map_transposed<__nv_bfloat16, Plain<std::int64_t>>>,
     &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,

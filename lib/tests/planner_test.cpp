@@ -102,18 +102,47 @@ TEST(Planner, EachLayoutGetsItsMap) {
     return std::string(plan.summary.launches[0].kernel);
   };
   constexpr std::uintptr_t address = std::uintptr_t{1} << 57;
+  constexpr Index many = 1000000;
   EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 64})), "map_dense");
   EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 1})), "map_dense");
-  EXPECT_EQ(kernel_for({100, 63}, dense(1, {63})), "map_ragged");
-  EXPECT_EQ(kernel_for({100, 64}, tensor_at(address + 4, 4, {100, 64}, {64, 1})), "map_ragged");
-  EXPECT_EQ(kernel_for({100000, 63}, dense(1, {100000, 1})), "map_ragged");
+  EXPECT_EQ(kernel_for({many, 63}, dense(1, {63})), "map_gathered");
+  EXPECT_EQ(kernel_for({many, 64}, tensor_at(address + 4, 4, {many, 64}, {64, 1})), "map_gathered");
+  EXPECT_EQ(kernel_for({many, 63}, dense(1, {many, 1})), "map_gathered");
+  EXPECT_EQ(kernel_for({many, 6, 3}, dense(1, {many, 1, 3})), "map_gathered");
+  EXPECT_EQ(kernel_for({100, 63}, dense(1, {63})), "map_strided");
   EXPECT_EQ(kernel_for({100, 63}, dense(1, {100, 1})), "map_strided");
-  EXPECT_EQ(kernel_for({100, 64}, tensor_at(address, 4, {100, 64}, {1, 100})), "map_tiled");
+  const auto turned = [&](Index rows, Index columns) {
+    return kernel_for({rows, columns}, tensor_at(address, 4, {rows, columns}, {1, rows}));
+  };
+  EXPECT_EQ(turned(100, 64), "map_squares");
+  EXPECT_EQ(turned(101, 63), "map_strided");
+  EXPECT_EQ(turned(8192, 8192), "map_tiled");
 
-  const Tensor planes = tensor_at(address, 4, {1000, 3}, {1, 1000});
+  const Tensor planes = tensor_at(address, 4, {many, 3}, {1, many});
   MapPlan plan;
-  EXPECT_TRUE(plan_map({"copy", dense(2, {1000, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
+  EXPECT_TRUE(plan_map({"copy", dense(2, {many, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
   EXPECT_STREQ(plan.summary.launches[0].kernel, "map_transposed");
+
+  const Tensor padded = tensor_at(address, 4, {many, 63}, {65, 1});
+  plan = {};
+  EXPECT_TRUE(plan_map({"copy", dense(2, {many, 63}), {&padded, 1}, 4}, {}, {}, plan).ok());
+  EXPECT_STREQ(plan.summary.launches[0].kernel, "map_ragged");
+}
+
+TEST(Planner, TheReciprocalOfAShortRunDividesEveryPlaceInTwoPacks) {
+  constexpr int width = widest_load_bytes;
+  for (int run = 2; run < width; ++run) {
+    const Dims shape{10000000, run};
+    const auto bytes = [&](int place, const Dims& strides) {
+      return tensor_at(std::uintptr_t{1} << (56 + place), 1, shape, strides);
+    };
+    const Tensor bias = bytes(0, {0, 1});
+    MapPlan plan;
+    ASSERT_TRUE(plan_map({"copy", bytes(1, {run, 1}), {&bias, 1}, width}, {}, {}, plan).ok());
+    const int reciprocal = std::get<GatheredGeometry>(plan.launch).run_reciprocal;
+    for (int place = 0; place < 2 * width; ++place)
+      EXPECT_EQ(place * reciprocal >> run_reciprocal_bits, place / run) << run;
+  }
 }
 
 TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
@@ -125,18 +154,18 @@ TEST(Planner, ALongMapStoresFromTheStartOfACacheLine) {
     const Tensor input = at(0, input_offset);
     MapPlan plan;
     EXPECT_TRUE(plan_map({"copy", at(1, output_offset), {&input, 1}, 4}, {}, {}, plan).ok());
-    const auto* const ragged = std::get_if<RaggedGeometry>(&plan.launch);
-    return (ragged != nullptr ? ragged->range : std::get<DenseGeometry>(plan.launch).range).head;
+    const auto* const gathered = std::get_if<GatheredGeometry>(&plan.launch);
+    return (gathered != nullptr ? gathered->range : std::get<DenseGeometry>(plan.launch).range)
+        .head;
   };
   EXPECT_EQ(head_for(9999, 0, 0), 0);
   EXPECT_EQ(head_for(9999, 1, 1), 31);
-  EXPECT_EQ(head_for(9999, 1, 0), 32);
-  EXPECT_EQ(head_for(9999, 1, 30), 34);
+  EXPECT_EQ(head_for(9999999, 1, 0), 32);
+  EXPECT_EQ(head_for(9999999, 1, 30), 34);
   EXPECT_EQ(head_for(99, 1, 1), 3);
-  EXPECT_EQ(head_for(99, 1, 0), 4);
 }
 
-Plan sum_plan(const Dims& shape, const Axes& axes) {
+ReducePlan whole_sum_plan(const Dims& shape, const Axes& axes) {
   const Tensor input = dense(0, shape);
   Dims output = shape;
   for (const Index axis : axes.list()) output[static_cast<int>(axis)] = 1;
@@ -144,7 +173,16 @@ Plan sum_plan(const Dims& shape, const Axes& axes) {
   request.column_width = 4;
   ReducePlan plan;
   EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
-  return plan.summary;
+  return plan;
+}
+
+Plan sum_plan(const Dims& shape, const Axes& axes) { return whole_sum_plan(shape, axes).summary; }
+
+TEST(Planner, OnlyALoneReductionThatJustFillsTheCacheStartsLate) {
+  EXPECT_FALSE(whole_sum_plan({768, 13000}, {1}).gains_by_early_start);
+  EXPECT_TRUE(whole_sum_plan({768, 6000}, {1}).gains_by_early_start);
+  EXPECT_TRUE(whole_sum_plan({768, 26000}, {1}).gains_by_early_start);
+  EXPECT_TRUE(whole_sum_plan({768, 13000}, {0, 1}).gains_by_early_start);
 }
 
 Plan softmax_plan(const Dims& shape, Index axis, bool has_clusters = false,
@@ -170,7 +208,8 @@ TEST(Planner, EachShapeGetsItsReduction) {
   EXPECT_EQ(kernels_of(sum_plan({9999, 4096}, {1})), "reduce_rows");
   EXPECT_EQ(kernels_of(sum_plan({99999, 3, 5}, {1})), "reduce_elements");
   EXPECT_EQ(kernels_of(sum_plan({99999, 1023}, {0})), "reduce_columns finish_partials");
-  EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_columns finish_partials");
+  EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_rows");
+  EXPECT_EQ(kernels_of(sum_plan({25600, 64, 9}, {0, 2})), "reduce_columns finish_partials");
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
@@ -187,7 +226,7 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
 TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {
   const auto pieces_of = [](const Plan& plan) { return plan.launches[0].tilings[1].tiles; };
   const Dims shape{9999, 200000};
-  EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true)), 15);
+  EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true)), 16);
   EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true, {.compute_capability = 100})), 8);
   EXPECT_EQ(
       pieces_of(softmax_plan(shape, 1, true, {.multiprocessors = 16, .compute_capability = 90})),
@@ -195,14 +234,23 @@ TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {
   EXPECT_EQ(softmax_plan(shape, 1, true, {.max_blocks = 100, .compute_capability = 90})
                 .launches[0]
                 .blocks,
-            90);
+            96);
   EXPECT_EQ(pieces_of(softmax_plan({9999, 20000}, 1, true)), 1);
 }
 
 TEST(Planner, ASmallSumTakesOneRoundOfLoadsInEachBlock) {
   EXPECT_EQ(sum_plan({16384}, {0}).launch_count, 1);
-  for (Index count = 30000; count < 2000000; count += count / 7) {
+  for (Index count = 30000; count <= 1 << 20; count += count / 7) {
     EXPECT_LE(sum_plan({count}, {0}).launches[0].tilings[2].tile, 4096) << count;
+  }
+}
+
+TEST(Planner, ASumThatFitsTheCacheTakesOneWaveOfBlocks) {
+  const Index multiprocessors = DeviceLimits{}.multiprocessors;
+  for (Index count = 1 << 20; count <= 1 << 23; count += count / 7) {
+    const Index blocks = sum_plan({count}, {0}).launches[0].blocks;
+    EXPECT_GE(blocks, multiprocessors) << count;
+    EXPECT_LE(blocks, 2 * multiprocessors) << count;
   }
 }
 

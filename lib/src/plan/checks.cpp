@@ -139,6 +139,20 @@ Status check_broadcasts_to(const Request& request, const Dims& shape) {
   return {};
 }
 
+Status check_reduced_shape(const Request& request, const std::string& name, const Dims& given,
+                           const Dims& shape, const AxisSet& reduced) {
+  Dims dropped;
+  Dims ones;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    if (!reduced[axis]) dropped.push_back(shape[axis]);
+    ones.push_back(reduced[axis] ? 1 : shape[axis]);
+  }
+  if (given == dropped || given == ones) return {};
+  return refuse(request, ErrorCode::shape,
+                name + " has shape " + to_text(given) + ", not " + to_text(dropped) +
+                    (ones == dropped ? "" : " or " + to_text(ones)));
+}
+
 Status check_overlaps(const Request& request, bool allow_in_place) {
   if (may_overlap_itself(request.output)) {
     return refuse(request, ErrorCode::overlap,

@@ -1,6 +1,7 @@
 // Whether a call's tensors are valid, alone and together.
 #pragma once
 
+#include <bitset>
 #include <string>
 
 #include "assay/detail/planner.hpp"
@@ -9,6 +10,8 @@ namespace assay::detail {
 
 // Leaves the kernels room to step past the end of a tensor without overflow.
 inline constexpr Index max_count = Index{1} << 62;
+
+using AxisSet = std::bitset<max_rank>;
 
 struct ByteSpan {
   std::uintptr_t begin = 0;
@@ -33,6 +36,9 @@ Status check_tensors(const Request& request);
 // The shape that all inputs broadcast to.
 Status common_shape(const Request& request, Dims& shape);
 Status check_broadcasts_to(const Request& request, const Dims& shape);
+// `given` must be `shape` with the reduced axes dropped, or with an extent of 1 for each.
+Status check_reduced_shape(const Request& request, const std::string& name, const Dims& given,
+                           const Dims& shape, const AxisSet& reduced);
 Status check_overlaps(const Request& request, bool allow_in_place);
 
 }  // namespace assay::detail

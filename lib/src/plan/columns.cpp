@@ -88,7 +88,10 @@ void lay_aligned_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
 // strip has a spare lane for where they start.
 bool lay_shifted_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
   const Index threads = tuned_for_size(reduction).threads;
-  const Index least_lanes = tuned_for_size(reduction).least_lanes;
+  // A strip shares a sector with each neighbour, which a wide one can better afford from memory.
+  const bool wants_wide_strips = reduction.request.pack_width < 8 && !reduction.size().fits_cache();
+  const Index least_lanes =
+      (wants_wide_strips ? reduction.tuned.columns.large : tuned_for_size(reduction)).least_lanes;
   const int pack = reduction.request.column_width;
   const Index width = reduction.kept[0].extent;
   const Index rows = reduction.reduced_count;
@@ -144,6 +147,8 @@ std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction)
   // Packs reach past the columns only for one input, down one axis, whose rows do not overlap.
   const bool may_reach_past = request.inputs.size() == 1 && reduction.reduced.rank() == 1 &&
                               std::abs(reduction.reduced[0].stride[0]) >= width;
+  // Most of what a lane would load is not its own.
+  if (columns.fold == 1 && 2 * width <= pack) return std::nullopt;
   if (columns.aligned && width * columns.fold >= pack &&
       (width * columns.fold % pack == 0 || may_reach_past)) {
     lay_aligned_lanes(reduction, columns);

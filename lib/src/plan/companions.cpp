@@ -13,20 +13,18 @@ int row_axis(const ReduceRequest& request, const Dims& shape) {
 
 Status check_shape(const ReduceRequest& request, const Dims& shape, const Companion& companion) {
   const int along = row_axis(request, shape);
-  Dims dropped;
-  Dims ones;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    if (axis != along) dropped.push_back(shape[axis]);
-    ones.push_back(axis == along ? 1 : shape[axis]);
-  }
   const Dims& given = companion.tensor.shape;
-  const Dims wanted = companion.is_written() ? dropped : Dims{shape[along]};
-  if (given != wanted && !(companion.is_written() && given == ones)) {
-    return refuse(request, ErrorCode::shape,
-                  companion.name + (" has shape " + to_text(given) + ", not " + to_text(wanted)) +
-                      (companion.is_written() ? " or " + to_text(ones) : ""));
+  if (!companion.is_written()) {
+    if (given == Dims{shape[along]}) return {};
+    return refuse(
+        request, ErrorCode::shape,
+        companion.name + (" has shape " + to_text(given) + ", not " + to_text(Dims{shape[along]})));
   }
-  if (companion.is_written() && shape[along] == 0 && count_of(given) > 0) {
+  if (Status status =
+          check_reduced_shape(request, companion.name, given, shape, AxisSet().set(along));
+      !status.ok())
+    return status;
+  if (shape[along] == 0 && count_of(given) > 0) {
     return refuse(request, ErrorCode::shape,
                   "the input has shape " + to_text(shape) + ", and an empty row has no statistics");
   }

@@ -56,7 +56,7 @@ bool has_tall_columns(const Reduction& reduction) {
   if (reduction.kept[0].extent < request.column_width) return false;
   if (request.pack_width < 8) return rows > tuned.wide_rows(request.combines_at_a_cost);
   if (request.combines_at_a_cost && are_rows_aligned(reduction, request.column_width))
-    return rows > tuned.rows;
+    return rows > 2 * tuned.rows;
   return rows > tuned.narrow_rows(request.combines_at_a_cost);
 }
 
@@ -65,11 +65,12 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
   const int width = request.pack_width;
   const Index packs = reduction.outputs / width;
   const Index rows = reduction.reduced_count;
-  // Each row more makes a thread's walk longer, so it takes more threads to keep the device busy.
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
   const bool fills_device =
-      rows <= reduction.tuned.few_rows.rows ||
-      (rows <= reduction.tuned.few_rows.packed_rows &&
-       packs >= reduction.tuned.few_rows.outputs_to_fill * reduction.limits.multiprocessors);
+      rows <= tuned.rows ||
+      (rows <= tuned.packed_rows &&
+       packs / reduction.limits.multiprocessors >=
+           std::min(tuned.outputs_to_fill, tuned.packs_for_a_row_to_fill * rows));
   if (!request.has_packed_elements || reduction.geometry.wide_output || !fills_device ||
       !fits_elements_kernel(reduction) || reduction.kept[0].extent % width != 0 ||
       reduction.kept[0].stride[0] != 1 || reduction.kept[0].stride[1] != 1 ||
@@ -84,16 +85,37 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
 
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction) {
   const Index rows = reduction.reduced_count;
-  const Index kept_step = reduction.kept[0].stride[0];
-  const bool neighbours_are_outputs =
-      kept_step != 0 && kept_step < std::abs(reduction.reduced[0].stride[0]);
   const bool has_few_rows =
-      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes;
+      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes &&
+      (rows < reduce_packs_per_step || !is_better_unpacked(reduction));
   // The rows kernel spreads a small input over more threads.
   const bool is_plenty =
       reduction.outputs >= Index{reduction.limits.multiprocessors} * warp_lanes / 2;
-  if (!(neighbours_are_outputs || has_few_rows) || !is_plenty || !fits_elements_kernel(reduction))
+  const bool is_tall = rows > reduction.tuned.few_rows.rows &&
+                       reduction.outputs / reduction.limits.multiprocessors <
+                           reduction.tuned.few_rows.outputs_for_a_row_to_fill *
+                               std::min(rows, reduction.tuned.few_rows.packed_rows);
+  if (!(reduction.are_neighbours_outputs() || has_few_rows) || !is_plenty || is_tall ||
+      !fits_elements_kernel(reduction))
     return std::nullopt;
+  return read_elements(reduction, reduction.outputs, reduction.request.outputs_per_thread, false);
+}
+
+std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction) {
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const std::size_t output = reduction.request.inputs.size();
+  const bool has_whole_sectors =
+      reduction.reduced[0].stride[0] == 1 &&
+      reduction.reduced_count * reduction.request.inputs[0].element_size >= sector_bytes;
+  if (reduction.reduced_count > tuned.patched_rows || has_whole_sectors ||
+      !fits_elements_kernel(reduction) ||
+      std::abs(reduction.kept[0].stride[output]) * reduction.request.output.element_size <
+          sector_bytes)
+    return std::nullopt;
+  if (!reduction.kept.lay_in_patches(output, 0, tuned.patch_width) &&
+      !reduction.kept.lay_in_patches(0, output, 2 * tuned.patch_width))
+    return std::nullopt;
+  settle_loops(reduction);
   return read_elements(reduction, reduction.outputs, reduction.request.outputs_per_thread, false);
 }
 

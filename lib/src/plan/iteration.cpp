@@ -21,6 +21,20 @@ bool continues(const LoopAxis& inner, const LoopAxis& outer) {
       [&](Index step, Index outer_step) { return step * inner.extent == outer_step; });
 }
 
+// As unsigned and less one, a stride of 0 sorts outermost.
+std::uint64_t order_of(const LoopAxis& axis, std::size_t operand) {
+  return static_cast<std::uint64_t>(std::abs(axis.stride[operand])) - 1;
+}
+
+// The least from `wanted` to `most`, or else the greatest below them.
+Index divisor_near(Index extent, Index wanted, Index most) {
+  for (Index divisor = wanted; divisor <= most; ++divisor) {
+    if (extent % divisor == 0) return divisor;
+  }
+  while (extent % wanted != 0) --wanted;
+  return wanted;
+}
+
 }  // namespace
 
 void LoopNest::reverse(int place, const Request& request, Operands& operands) {
@@ -36,10 +50,11 @@ void LoopNest::follow_memory_order(int operand, const Request& request, Operands
   for (int axis = 0; axis < rank_; ++axis) {
     if (axes_[axis].stride[operand] < 0) reverse(axis, request, operands);
   }
-  // As unsigned and less one, a stride of 0 sorts outermost.
-  const auto order = [&](int axis) {
-    return static_cast<std::uint64_t>(axes_[axis].stride[operand]) - 1;
-  };
+  sort_by(operand);
+}
+
+void LoopNest::sort_by(std::size_t operand) {
+  const auto order = [&](int axis) { return order_of(axes_[axis], operand); };
   for (int axis = 1; axis < rank_; ++axis) {
     int place = axis;
     while (place > 0 && order(axis) < order(place - 1)) --place;
@@ -57,6 +72,48 @@ void LoopNest::merge() {
     }
   }
   rank_ = merged;
+}
+
+void LoopNest::split(int axis, Index extent) {
+  LoopAxis rest = axes_[axis];
+  rest.extent /= extent;
+  for (Index& step : rest.stride) step *= extent;
+  axes_[axis].extent = extent;
+  add_outer(rest);
+  if (rest.extent > 1) move_inwards(rank_ - 1, axis + 1);
+}
+
+bool LoopNest::lay_in_patches(std::size_t first, std::size_t second, Index width) {
+  constexpr Index widest = 128;
+  if (rank_ < 2 || rank_ == max_rank) return false;
+  LoopNest patches = *this;
+  patches.sort_by(first);
+  const auto fastest_of_second = [&] {
+    const auto axes = std::span(patches.axes_).first(patches.rank_);
+    return static_cast<int>(
+        std::ranges::min_element(axes, {},
+                                 [&](const LoopAxis& axis) { return order_of(axis, second); }) -
+        axes.begin());
+  };
+  // Axes so short that a block covers them several times are a patch as they are.
+  Index inner = 1;
+  for (int axis = 0; axis < fastest_of_second(); ++axis) inner *= patches[axis].extent;
+  if (patches[0].extent < width && inner <= widest / 2) width = inner;
+
+  Index covered = 1;
+  int place = 0;
+  for (bool is_whole = true; is_whole && covered < width && place < fastest_of_second();) {
+    const Index extent = patches[place].extent;
+    const Index part = divisor_near(extent, divide_up(width, covered), widest / covered);
+    if (part == 1) break;
+    is_whole = part == extent;
+    covered *= part;
+    patches.split(place++, part);
+  }
+  if (place == 0) return false;
+  patches.move_inwards(fastest_of_second(), place);
+  *this = patches;
+  return true;
 }
 
 void LoopNest::append_to(Extents& extents, Operands& operands) const {

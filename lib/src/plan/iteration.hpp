@@ -28,6 +28,9 @@ class LoopNest {
   void pad_to(int rank) {
     while (rank_ < rank) axes_[rank_++] = {};
   }
+  // Makes positions go about `width` elements along `first`, and then along the fastest axis of
+  // `second`, so that both use most of each sector. False, with no change, if there is no such way.
+  bool lay_in_patches(std::size_t first, std::size_t second, Index width);
   void move_inwards(int axis, int place) {
     std::rotate(axes_.begin() + place, axes_.begin() + axis, axes_.begin() + axis + 1);
   }
@@ -41,6 +44,10 @@ class LoopNest {
   LoopAxis& operator[](int axis) { return axes_[axis]; }
 
  private:
+  void sort_by(std::size_t operand);
+  // Leaves `extent` of the axis in its place, and the rest of it in the next.
+  void split(int axis, Index extent);
+
   std::array<LoopAxis, max_rank> axes_;
   int rank_ = 0;
 };

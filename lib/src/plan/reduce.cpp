@@ -1,11 +1,13 @@
 // Chooses among the reductions, in this order:
+//   columns, twice  a short contiguous reduced axis, and further ones, which go first
+//   rows            a small input whose neighbouring elements belong to neighbouring outputs
+//   elements        a few rows for each of many outputs, which lie in another order
 //   short rows      rows of a few packs or less that lie close together
-//   columns, twice  the same along further reduced axes, which go first
 //   elements        many outputs with a few rows each, in aligned packs
 //   staged columns  a wide kept axis is contiguous, and its few rows start off pack boundaries
 //   columns         a kept axis is contiguous, and there are rows enough
 //   elements        neighbouring outputs have neighbouring elements, or only a few each
-//   rows            everything else
+//   rows            everything else, interleaved if neighbouring elements are neighbouring outputs'
 #include "reduction.hpp"
 
 namespace assay::detail {
@@ -36,6 +38,7 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
   if (whole.reduced.rank() == 1 || request.uses_indices || request.combine != Combine::ordered ||
       inner >= whole.tuned.rows.inner_axis_packs * request.pack_width ||
       outer < whole.tuned.rows.inner_axis_rows ||
+      whole.size().is_below(whole.tuned.rows.most_single_elements) ||
       whole.outputs * inner >
           static_cast<Index>(whole.tuning.max_workspace_bytes / request.accumulator_size))
     return false;
@@ -54,24 +57,31 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
   first.outputs = whole.outputs * inner;
   first.reduced_count = outer;
   settle_loops(first);
-  const auto columns = plan_columns(first);
-  if (!columns) return false;
-
-  plan.operands = operands;
-  plan.geometry = geometry;
-  plan.geometry.destination = Destination::partials;
-  plan.geometry.splits = divider_for(columns->splits);
-  plan.summary.workspace_bytes =
-      static_cast<std::size_t>(first.outputs * columns->splits) * request.accumulator_size;
-  plan.summary.blocks_per_output = columns->splits;
-  plan.summary.depth = columns->depth;
-  add_reading(first, *columns, plan);
-  plan.launches[1] = add_finish(whole, inner * columns->splits, plan.summary);
-  return true;
+  const auto add_both = [&](const auto& reading) {
+    if (!reading) return false;
+    plan.operands = operands;
+    plan.geometry = geometry;
+    plan.geometry.destination = Destination::partials;
+    plan.geometry.splits = divider_for(reading->splits);
+    plan.summary.workspace_bytes =
+        static_cast<std::size_t>(first.outputs * reading->splits) * request.accumulator_size;
+    plan.summary.blocks_per_output = reading->splits;
+    plan.summary.depth = reading->depth;
+    add_reading(first, *reading, plan);
+    plan.launches[1] = add_finish(whole, inner * reading->splits, plan.summary);
+    return true;
+  };
+  return add_both(plan_columns(first)) ||
+         (inner < request.pack_width && add_both(plan_interleaved_rows(first)));
 }
 
-void plan_one_reading(const Reduction& reduction, ReducePlan& plan) {
-  if (const auto short_rows = plan_short_rows(reduction)) {
+void plan_one_reading(Reduction& reduction, ReducePlan& plan) {
+  if (const auto interleaved =
+          has_small_columns(reduction) ? plan_interleaved_rows(reduction) : std::nullopt) {
+    add_launches(reduction, *interleaved, plan);
+  } else if (const auto patched = plan_patched_elements(reduction)) {
+    add_launches(reduction, *patched, plan);
+  } else if (const auto short_rows = plan_short_rows(reduction)) {
     add_launches(reduction, *short_rows, plan);
   } else if (const auto packed = plan_packed_elements(reduction)) {
     add_launches(reduction, *packed, plan);
@@ -82,10 +92,16 @@ void plan_one_reading(const Reduction& reduction, ReducePlan& plan) {
     add_launches(reduction, *columns, plan);
   } else if (const auto elements = plan_single_elements(reduction)) {
     add_launches(reduction, *elements, plan);
+  } else if (const auto large = plan_interleaved_rows(reduction)) {
+    add_launches(reduction, *large, plan);
   } else {
     add_launches(reduction, plan_rows(reduction), plan);
   }
   plan.finish_geometry = plan.geometry;
+  const bool has_long_blocks = std::holds_alternative<RowsGeometry>(plan.launches[0]) ||
+                               std::holds_alternative<ColumnsGeometry>(plan.launches[0]);
+  plan.gains_by_early_start =
+      !has_long_blocks || plan.summary.launch_count > 1 || !reduction.size().just_fills_cache();
 }
 
 }  // namespace

@@ -1,15 +1,11 @@
 // Checks a request over axes, and turns it into loops.
 #include "reduction.hpp"
 
-#include <bitset>
-
 #include "checks.hpp"
 #include "companions.hpp"
 
 namespace assay::detail {
 namespace {
-
-using AxisSet = std::bitset<max_rank>;
 
 Status select_axes(const ReduceRequest& request, int rank, AxisSet& reduced) {
   if (request.axes.is_all()) {
@@ -34,28 +30,14 @@ Status select_axes(const ReduceRequest& request, int rank, AxisSet& reduced) {
   return {};
 }
 
-Status check_output_shape(const ReduceRequest& request, const Dims& shape, const AxisSet& reduced) {
-  Dims dropped;
-  Dims ones;
-  for (int axis = 0; axis < shape.size(); ++axis) {
-    const bool is_reduced = reduced[axis];
-    if (!is_reduced) dropped.push_back(shape[axis]);
-    ones.push_back(is_reduced ? 1 : shape[axis]);
-  }
-  if (request.output.shape == dropped || request.output.shape == ones) return {};
-  return refuse(request, ErrorCode::shape,
-                "the output has shape " + to_text(request.output.shape) + ", not " +
-                    to_text(dropped) + (ones == dropped ? "" : " or " + to_text(ones)));
-}
-
 Status check_request(const ReduceRequest& request, OutputShape output, Dims& shape,
                      AxisSet& reduced) {
   Status status = check_tensors(request);
   if (status.ok()) status = common_shape(request, shape);
   if (status.ok()) status = select_axes(request, shape.size(), reduced);
   if (status.ok())
-    status =
-        check_output_shape(request, shape, output == OutputShape::reduced ? reduced : AxisSet{});
+    status = check_reduced_shape(request, "the output", request.output.shape, shape,
+                                 output == OutputShape::reduced ? reduced : AxisSet{});
   if (status.ok()) status = check_overlaps(request, false);
   if (status.ok()) status = check_companions(request, shape);
   if (status.ok() && request.combine != Combine::ordered && !request.has_atomic_form) {

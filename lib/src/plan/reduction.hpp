@@ -3,9 +3,8 @@
 
 #include <optional>
 
+#include "input_size.hpp"
 #include "iteration.hpp"
-#include "tiling.hpp"
-#include "tuning.hpp"
 
 namespace assay::detail {
 
@@ -21,6 +20,13 @@ struct Reduction {
   LoopNest kept{};
   Index outputs = 0;
   Index reduced_count = 0;
+
+  [[nodiscard]] InputSize size() const {
+    return {outputs * reduced_count, request.inputs[0].element_size, limits, tuning};
+  }
+  [[nodiscard]] bool are_neighbours_outputs() const {
+    return kept[0].stride[0] != 0 && kept[0].stride[0] < std::abs(reduced[0].stride[0]);
+  }
 };
 
 enum class OutputShape : std::uint8_t { reduced, as_input };
@@ -51,15 +57,22 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
 std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction);
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction);
 Reading<RowsGeometry> plan_rows(const Reduction& reduction);
+std::optional<Reading<RowsGeometry>> plan_interleaved_rows(const Reduction& reduction);
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
-std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(const Reduction& reduction);
+// These may reorder the kept axes, if they accept.
+std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction);
+std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction);
 
 // The most combinations in a block's tree.
 inline constexpr Index group_depth = 12;
 
 // Whether there are rows enough to pay for the columns kernel's start and its tree.
 bool has_tall_columns(const Reduction& reduction);
+// Whether they would take longer than the loads do.
+bool has_small_columns(const Reduction& reduction);
+// A partial pack takes a lane a second trip to memory, which is much of a small input's time.
+bool is_better_unpacked(const Reduction& reduction);
 // Whether every row, `fold` of them at a time, starts on a boundary of `pack` elements.
 bool are_rows_aligned(const Reduction& reduction, int pack, int fold = 1);
 bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride);
@@ -69,6 +82,8 @@ Index grains_in_tile(const Reduction& reduction, Index tiles);
 // How many blocks should share each of `tiles` tiles, whose threads would otherwise each take
 // `chain` steps.
 Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits);
+// The same, however little each block would read.
+Index splits_with_room(const Reduction& reduction, Index chain, Index wanted_splits);
 
 // Sends the totals of `splits` blocks to their destination. Returns the partials of each output.
 Index share_outputs(const Reduction& reduction, Index splits, Plan& summary);

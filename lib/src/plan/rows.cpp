@@ -1,15 +1,22 @@
-// Plans for the reductions that give each output its own lanes.
-#include "staging.hpp"
+// Plans for the reduction that gives each output its own lanes.
+#include "reduction.hpp"
 
 namespace assay::detail {
 namespace {
 
 // A block with one round of loads is mostly latency, so a middling input gets one wave of longer
 // blocks: on an H200, 6.5 us for 2^23 floats instead of 9.7.
-Index row_splits_to_fill(const Reduction& reduction, Index tiles) {
+Index row_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
+  const RowsTuning& tuned = reduction.tuned.rows;
   const Index multiprocessors = reduction.limits.multiprocessors;
+  if (tiles / multiprocessors >= tuned.unsplit_threads_to_fill / threads &&
+      tiles > multiprocessors && reduction.size().is_below(tuned.most_unsplit_elements))
+    return 1;
   const Index full = multiprocessors * reduction.tuning.blocks_per_multiprocessor / tiles;
-  const Index one_wave = multiprocessors * reduction.tuned.rows.resident_blocks / tiles;
+  const Index one_wave =
+      multiprocessors *
+      (reduction.size().fits_cache() ? tuned.cached_resident_blocks : tuned.resident_blocks) /
+      tiles;
   const bool wants_long_blocks =
       reduction.request.combines_at_a_cost || grains_in_tile(reduction, tiles) < 2 * full;
   return one_wave > 1 && wants_long_blocks ? std::min(one_wave, full) : full;
@@ -25,9 +32,12 @@ int wanted_lanes_log2(const Reduction& reduction, Index work) {
   const Index for_work =
       std::min({work / tuned.packs_per_lane(is_costly), across_barriers(tuned.packs_per_block_lane),
                 Index{1} << tuned.most_threads_with_plenty_log2});
+  const Index in_warp = 2 * divide_up(work, tuned.least_packs_per_lane(is_costly)) - 1;
   const Index to_fill_device =
       std::min(tuned.threads_to_fill * reduction.limits.multiprocessors / reduction.outputs,
-               across_barriers(tuned.least_packs_per_block_lane));
+               in_warp < warp_lanes && reduction.reduced.rank() == 1
+                   ? in_warp
+                   : across_barriers(tuned.least_packs_per_block_lane));
   return log2_at_most(
       std::min<Index>(std::max(for_work, to_fill_device), reduction.tuning.block_threads));
 }
@@ -46,92 +56,42 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
       log2_at_most(units / (segments > 1 ? tuned.packs_per_segment_lane : reduce_packs_per_step)),
       std::min(fewest, log2_at_most(units / 2)));
   if (segments == 1) segment = std::clamp(segment, row, std::max(row, fewest));
-  segment = std::min({segment, block, log2_at_most(2 * units - 1)});
-  const Index kept_step = reduction.kept[0].stride[0];
-  if (kept_step != 0 && kept_step < std::abs(reduction.reduced[0].stride[0])) {
+  segment = std::max(segment, row - log2_at_most(segments));
+  segment = std::min({segment, block, log2_at_least(units)});
+  if (reduction.are_neighbours_outputs()) {
     // Neighbouring elements belong to neighbouring rows, so a block takes as many rows as it can.
-    row = std::min(row, std::max(block - log2_at_most(2 * reduction.outputs - 1), 0));
+    row = std::min(row, std::max(block - log2_at_least(reduction.outputs), 0));
     segment = std::min(segment, row);
   }
   rows.segment_lanes_log2 = segment;
   rows.row_lanes_log2 = std::clamp(row, segment, segment + log2_at_most(segments));
 }
 
-}  // namespace
-
-std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduction) {
-  const ReduceRequest& request = reduction.request;
-  const int width = request.pack_width;
-  const Index length = reduction.reduced_count;
-  const Index pitch = reduction.kept[0].stride[0];
-  const Index plane_rows = reduction.kept[0].extent;
-  // Gaps are staged too, so they must be small.
-  if (request.inputs.size() != 1 || width == 1 || !has_contiguous_rows(reduction, 0) ||
-      pitch < length || pitch > length + std::max<Index>(length / 2, width) ||
-      plane_rows < warp_lanes) {
-    return std::nullopt;
-  }
-  const int element_size = request.inputs[0].element_size;
-  bool aligned = misalignment_of(reduction.operands[0], element_size, width) == 0;
-  for (int axis = 0; axis < reduction.kept.rank(); ++axis)
-    aligned = aligned && reduction.kept[axis].stride[0] % width == 0;
-  const ShortRowsTuning& tuned = reduction.tuned.short_rows;
-  if (pitch >=
-          (aligned && request.uses_indices ? tuned.most_packs_with_indices : tuned.most_packs) *
-              width ||
-      reduction.outputs < tuned.rows_to_fill * (length / width) * reduction.limits.multiprocessors)
-    return std::nullopt;
-
-  const int most_threads = reduction.tuning.block_threads;
-  const Index packs_per_thread =
-      pitch > tuned.packs_per_thread * width ? tuned.most_packs_per_thread : tuned.packs_per_thread;
-  const Index fitting =
-      rows_for_a_block(reduction, most_threads * packs_per_thread * width / pitch);
-  const Cut rows = cut_in_pieces(
-      plane_rows,
-      divide_up(plane_rows, fitting > most_threads ? fitting / warp_lanes * warp_lanes : fitting),
-      fitting > most_threads ? warp_lanes : 1);
-  const Cut planes = cut_by_size(reduction.outputs / plane_rows, 1);
-  const Index body = std::max<Index>(length & -Index{width}, 1);
-  const Index rotations = std::min(pitch & -pitch, Index{1} << log2_at_most(body));
-  return Reading<ShortRowsGeometry>{
-      .arguments = {rows, divider_for(planes.tiles), rows.tiles * planes.tiles,
-                    static_cast<int>(length), static_cast<int>(pitch), aligned,
-                    static_cast<int>(rotations - 1)},
-      .kernel = "reduce_short_rows",
-      .threads = static_cast<int>(std::min<Index>(
-          most_threads,
-          round_up(std::max(rows.tile, rows.tile * pitch / width / tuned.most_packs_per_thread),
-                   warp_lanes))),
-      .cuts = {rows, planes},
-      .depth = length,
-      .shared_bytes = staged_bytes(rows.tile * pitch, element_size),
-      .elements_per_item = length};
+// Shares out a row's lanes among its segments, a few elements to each lane.
+void lay_single_lanes(const Reduction& reduction, int lanes_log2, RowsGeometry& rows) {
+  const Index length = reduction.reduced[0].extent;
+  const int for_length = log2_at_least(divide_up(length, reduce_packs_per_step));
+  rows.row_lanes_log2 = lanes_log2;
+  rows.segment_lanes_log2 =
+      std::min(lanes_log2,
+               std::max(for_length, lanes_log2 - log2_at_least(reduction.reduced_count / length)));
 }
 
-Reading<RowsGeometry> plan_rows(const Reduction& reduction) {
-  const int width = reduction.request.pack_width;
-  const Index length = reduction.reduced[0].extent;
-  const Index segments = reduction.reduced_count / length;
-  RowsGeometry rows;
-  rows.packed = width > 1 && length >= width && all_inputs_step(reduction, reduction.reduced[0], 1);
-  const Index unit = rows.packed ? width : 1;
-  choose_row_lanes(reduction, length / unit, segments, rows);
-  const Index row_lanes = Index{1} << rows.row_lanes_log2;
-  const Index segment_lanes = Index{1} << rows.segment_lanes_log2;
-  const Index side_by_side = row_lanes / segment_lanes;
-  const Index block =
-      std::max<Index>(std::min(1 << reduction.tuned.rows.most_threads_with_plenty_log2,
-                               reduction.tuning.block_threads),
-                      row_lanes);
-  const auto threads = static_cast<int>(
-      round_up(std::min(reduction.outputs, block / row_lanes) * row_lanes, warp_lanes));
-  rows.rows = cut_by_size(reduction.outputs, threads / row_lanes);
+int single_lanes_log2(const Reduction& reduction, Index per_lane, Index threads_to_fill) {
+  return std::min(
+      {log2_at_least(divide_up(reduction.reduced_count, per_lane)),
+       log2_at_most(threads_to_fill * reduction.limits.multiprocessors / reduction.outputs),
+       log2_at_most(reduction.tuning.block_threads)});
+}
 
-  const Index splits =
-      choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes,
-                    row_splits_to_fill(reduction, rows.rows.tiles));
-  rows.segments = cut_in_pieces(segments, splits, side_by_side);
+// Cuts the rows, whose lanes are chosen, into tiles of `threads` and about `splits` parts each.
+Reading<RowsGeometry> read_rows(const Reduction& reduction, RowsGeometry rows, int threads,
+                                Index splits) {
+  const Index length = reduction.reduced[0].extent;
+  const Index unit = rows.packed ? reduction.request.pack_width : 1;
+  const Index segment_lanes = Index{1} << rows.segment_lanes_log2;
+  const Index side_by_side = Index{1} << (rows.row_lanes_log2 - rows.segment_lanes_log2);
+  rows.segments = cut_in_pieces(reduction.reduced_count / length, splits, side_by_side);
   const Index pieces = splits / rows.segments.tiles;
   const Index round = segment_lanes * unit * reduce_packs_per_step;
   rows.elements = cut_in_pieces(length, pieces, length / pieces >= round ? round : unit);
@@ -141,12 +101,93 @@ Reading<RowsGeometry> plan_rows(const Reduction& reduction) {
   const Index steps =
       divide_up(rows.segments.tile, side_by_side) *
       (divide_up(std::min(rows.elements.tile, length), segment_lanes * unit) + edge_packs);
-  return {.arguments = rows,
-          .kernel = "reduce_rows",
-          .threads = threads,
-          .cuts = {rows.rows, rows.segments, rows.elements},
-          .splits = rows.segments.tiles * rows.elements.tiles,
-          .depth = steps + std::max<Index>(unit, reduce_packs_per_step) + group_depth};
+  return {
+      .arguments = rows,
+      .kernel = "reduce_rows",
+      .threads = threads,
+      .cuts = {rows.rows, rows.segments, rows.elements},
+      .splits = rows.segments.tiles * rows.elements.tiles,
+      .depth = steps + std::max<Index>(unit, reduce_packs_per_step) + group_depth,
+      .shared_bytes = rows.interleaved_log2 > 0 ? threads * reduction.request.accumulator_size : 0};
+}
+
+}  // namespace
+
+bool is_better_unpacked(const Reduction& reduction) {
+  const int width = reduction.request.pack_width;
+  const RowsTuning& tuned = reduction.tuned.rows;
+  bool are_whole =
+      reduction.reduced[0].extent % width == 0 &&
+      misalignment_of(reduction.operands[0], reduction.request.inputs[0].element_size, width) == 0;
+  for (int axis = 1; axis < reduction.geometry.extents.rank; ++axis)
+    are_whole = are_whole && reduction.operands[0].stride[axis] % width == 0;
+  return !are_whole && reduction.size().is_below(tuned.most_single_elements) &&
+         reduction.reduced_count <= 2 * tuned.singles_per_lane * reduction.tuning.block_threads;
+}
+
+Reading<RowsGeometry> plan_rows(const Reduction& reduction) {
+  const RowsTuning& tuned = reduction.tuned.rows;
+  const int width = reduction.request.pack_width;
+  const Index length = reduction.reduced[0].extent;
+  const bool is_contiguous = all_inputs_step(reduction, reduction.reduced[0], 1);
+  const bool takes_singles = is_contiguous && is_better_unpacked(reduction);
+  RowsGeometry rows;
+  rows.packed = width > 1 && length >= width && is_contiguous && !takes_singles;
+  const Index unit = rows.packed ? width : 1;
+  if (takes_singles) {
+    lay_single_lanes(reduction,
+                     single_lanes_log2(reduction, tuned.singles_per_lane, tuned.threads_to_fill),
+                     rows);
+  } else {
+    choose_row_lanes(reduction, length / unit, reduction.reduced_count / length, rows);
+  }
+  const Index row_lanes = Index{1} << rows.row_lanes_log2;
+  const Index block = std::max<Index>(
+      std::min(1 << tuned.most_threads_with_plenty_log2, reduction.tuning.block_threads),
+      row_lanes);
+  const auto threads = static_cast<int>(
+      round_up(std::min(reduction.outputs, block / row_lanes) * row_lanes, warp_lanes));
+  rows.rows = cut_by_size(reduction.outputs, threads / row_lanes);
+  return read_rows(
+      reduction, rows, threads,
+      choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes,
+                    row_splits_to_fill(reduction, rows.rows.tiles, threads)));
+}
+
+bool has_small_columns(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  return reduction.size().is_below(
+      reduction.tuned.interleaved.most_elements(request.combines_at_a_cost) /
+      words_for(request.inputs[0].element_size));
+}
+
+std::optional<Reading<RowsGeometry>> plan_interleaved_rows(const Reduction& reduction) {
+  const InterleavedTuning& tuned = reduction.tuned.interleaved;
+  const Index count = reduction.reduced_count;
+  const bool is_small = has_small_columns(reduction);
+  const Index per_lane = is_small ? tuned.rows_per_lane : tuned.large_rows_per_lane;
+  const Index threads_to_fill = is_small ? tuned.threads_to_fill : tuned.large_threads_to_fill;
+  int lanes_log2 = single_lanes_log2(reduction, per_lane, threads_to_fill);
+  if (!reduction.are_neighbours_outputs() || count < tuned.least_rows || lanes_log2 == 0)
+    return std::nullopt;
+  const int most_log2 = log2_at_most(reduction.tuning.block_threads);
+  const bool is_split = lanes_log2 == most_log2 && count >> lanes_log2 > tuned.most_rows_per_lane;
+  if (is_split)
+    lanes_log2 = std::min(
+        most_log2, std::max(tuned.split_lanes_log2, most_log2 - log2_at_least(reduction.outputs)));
+  const int block_log2 =
+      std::min(most_log2, log2_at_most(max_block_threads) -
+                              (lanes_log2 <= tuned.most_lanes_in_half_block_log2 ? 1 : 0));
+
+  RowsGeometry rows;
+  rows.interleaved_log2 = block_log2 - lanes_log2;
+  lay_single_lanes(reduction, lanes_log2, rows);
+  rows.rows = cut_by_size(reduction.outputs, Index{1} << rows.interleaved_log2);
+  const Index to_fill_device = std::min(
+      (count >> lanes_log2) / per_lane,
+      (threads_to_fill * reduction.limits.multiprocessors >> block_log2) / rows.rows.tiles);
+  return read_rows(reduction, rows, 1 << block_log2,
+                   splits_with_room(reduction, count >> lanes_log2, is_split ? to_fill_device : 1));
 }
 
 }  // namespace assay::detail

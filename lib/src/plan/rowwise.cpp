@@ -3,7 +3,7 @@
 //   short    dense rows that a thread holds in registers
 //   staged   dense rows, several to a block
 //   long     contiguous rows, one to a block or a cluster
-//   columns  a kept axis is contiguous
+//   columns  a kept axis is contiguous, in the input or the output
 //   strided  everything else
 // Bits that do not depend on the batch come from the first or the last.
 #include "staging.hpp"
@@ -24,16 +24,6 @@ Index most_staged(const Reduction& reduction) {
 Index round_of(const Reduction& reduction) {
   return Index{reduction.tuning.block_threads} * reduce_packs_per_step *
          reduction.request.pack_width;
-}
-
-// Both operands are dense, and equally far from a pack boundary.
-bool is_dense_pair(const Reduction& reduction) {
-  const auto misalignment = [&](int operand) {
-    return misalignment_of(reduction.operands[operand], reduction.request.output.element_size,
-                           reduction.request.pack_width);
-  };
-  return is_dense_matrix(reduction, 0) && is_dense_matrix(reduction, 1) &&
-         are_all_rows_contiguous(reduction) && misalignment(0) == misalignment(1);
 }
 
 std::optional<Reading<ShortRowwiseGeometry>> plan_short(const Reduction& reduction) {
@@ -133,9 +123,13 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
 
   const int shared_bytes = staged_bytes(staged, element_size);
   const int block = reduction.tuning.block_threads;
+  // Weights come from cache with nothing else in flight, which takes more threads to hide.
+  const int most = is_cluster && !reduction.request.takes_weights
+                       ? std::min(block, reduction.tuned.rowwise.cluster_threads)
+                       : block;
   const int threads = resident_blocks(reduction, shared_bytes) < (is_cluster ? 3 : 4)
                           ? 2 * block
-                          : std::clamp(1 << log2_at_most(staged / width / 2), warp_lanes, block);
+                          : std::clamp(1 << log2_at_most(staged / width / 2), warp_lanes, most);
   const int edge_packs = staged < pieces.tile ? 5 : 2;
   return Reading<LongRowwiseGeometry>{
       .arguments = {blocks, pieces, divider_for(pieces.tiles), static_cast<int>(staged)},
@@ -143,7 +137,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
       .threads = threads,
       .cuts = {cut_by_size(reduction.outputs, 1), pieces},
       .depth = divide_up(pieces.tile / width, threads) + edge_packs + width + group_depth +
-               log2_at_most(2 * pieces.tiles - 1),
+               log2_at_least(pieces.tiles),
       .shared_bytes = shared_bytes};
 }
 
@@ -190,6 +184,7 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
 
+  plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
   if (const auto held = plan_held(reduction)) {
     add_whole(reduction, *held, plan);
   } else if (request.is_batch_invariant) {

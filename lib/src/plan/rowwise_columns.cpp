@@ -34,30 +34,66 @@ ColumnLanes choose_lanes(const Reduction& reduction, int width) {
                                           : width > 1       ? tuned.packed_steps
                                                             : 1);
   const bool is_small = packs * for_work < tuned.threads_to_fill * reduction.limits.multiprocessors;
-  const Index wanted = is_small ? steps : for_work;
+  const Index to_fill_device =
+      std::min(tuned.least_threads_to_fill * reduction.limits.multiprocessors / packs,
+               reduction.reduced_count / 2);
+  const Index wanted = is_small ? std::max(steps, to_fill_device) : for_work;
   // Few threads to a column meet sooner in a small block.
   const Index block =
       std::min(reduction.tuning.block_threads, max_block_threads / (for_work <= 4 ? 2 : 1));
 
+  // Where only the output is contiguous across, a tile writes whole sectors and its warps share the
+  // input's.
+  if (reduction.kept[0].stride[0] != 1) {
+    const Index across = std::min<Index>({sector_bytes / element_size, packs, block});
+    return {
+        across,
+        std::min<Index>(reduction.tuning.block_threads / across, std::max<Index>(for_work, across)),
+        false};
+  }
   // Where the output is contiguous down the columns, narrow tiles write longer runs of it.
-  const bool is_transposed = reduction.reduced[0].stride[1] == 1;
-  const Index fewest = is_transposed ? 2
-                                     : (is_small ? tuned.small_tile_bytes : tuned.tile_bytes) /
-                                           (Index{width} * element_size);
+  if (reduction.reduced[0].stride[1] == 1 && reduction.reduced_count > warp_lanes) {
+    const Index across = std::min(packs < warp_lanes ? 2 : tuned.turned_lanes, packs);
+    const Index threads = std::min<Index>(reduction.tuning.block_threads,
+                                          std::max(tuned.turned_threads, for_work * across));
+    return {across, threads / across, false};
+  }
+  const bool fits_cache = reduction.size().is_below(tuned.most_cached_elements);
+  const Index fewest =
+      std::max<Index>((is_small || fits_cache ? tuned.small_tile_bytes : tuned.tile_bytes) /
+                          (Index{width} * element_size),
+                      std::min(tuned.least_packed_lanes, packs / reduction.limits.multiprocessors));
   const bool outgrows_cache = for_work * fewest > tuned.most_cached_steps * block;
   // Such columns are read from memory twice, which is faster in wide tiles.
   const Index wide = width > 1 ? tuned.tile_bytes / widest_load_bytes : max_block_threads / 2;
-  const Index across = std::min({outgrows_cache && !is_transposed
-                                     ? wide
-                                     : std::max<Index>(block / wanted / fewest, 1) * fewest,
-                                 packs, block});
-  return {across, std::clamp<Index>(block / across, 1, wanted), outgrows_cache};
+  const Index across = std::min(
+      {outgrows_cache && !fits_cache ? wide : std::max<Index>(block / wanted / fewest, 1) * fewest,
+       packs, block});
+  return {across, std::clamp<Index>(block / across, 1, wanted), outgrows_cache && !fits_cache};
+}
+
+// Lanes along the rows would store each result in a sector of its own. A short row has one lane.
+bool has_output_columns(const Reduction& reduction) {
+  const int element_size = reduction.request.output.element_size;
+  if (std::abs(reduction.reduced[0].stride[1]) * element_size < sector_bytes ||
+      reduction.reduced_count <= line_bytes / element_size)
+    return false;
+  for (int axis = 0; axis < reduction.kept.rank(); ++axis) {
+    if (reduction.kept[axis].stride[1] == 1 &&
+        reduction.kept[axis].extent * element_size >= sector_bytes / 2)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(const Reduction& reduction) {
-  if (reduction.kept[0].extent == 1 || reduction.kept[0].stride[0] != 1) return std::nullopt;
+std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction) {
+  if (reduction.kept[0].extent == 1 || reduction.kept[0].stride[0] != 1) {
+    if (!has_output_columns(reduction)) return std::nullopt;
+    reduction.kept.follow_memory_order(1, reduction.request, reduction.operands);
+    settle_loops(reduction);
+  }
   const ReduceRequest& request = reduction.request;
   RowwiseColumnsGeometry columns;
   columns.packed = are_columns_packed(reduction);

@@ -4,8 +4,6 @@
 namespace assay::detail {
 namespace {
 
-int log2_at_least(Index value) { return log2_at_most(2 * value - 1); }
-
 // For example, 96 packs take 16 lanes with 6 each, and 6 packs take 4 lanes, so that a warp's loads
 // use whole sectors. Only the length and Tuning::block_threads may enter: they decide a row's bits.
 int lanes_log2_for_length(const Reduction& reduction) {
@@ -48,15 +46,17 @@ bool are_whole_aligned_packs(const Reduction& reduction) {
          is_aligned(0) && is_aligned(1) && is_aligned(weight_place) && is_aligned(bias_place);
 }
 
-// Than shared memory, whose barriers count only in a single wave of blocks. But weights make the
-// staged kernel's flat packs costly.
+// Than shared memory, which wins only where its barriers are hidden by many waves of blocks. But
+// weights make the staged kernel's flat packs costly.
 bool are_registers_faster(const Reduction& reduction, Index packs) {
   const RowwiseTuning& tuned = reduction.tuned.rowwise;
-  const Index multiprocessors = reduction.limits.multiprocessors;
-  if (reduction.outputs < multiprocessors && packs > tuned.most_held_packs_of_few_rows)
+  const ReduceRequest& request = reduction.request;
+  if (reduction.outputs < reduction.limits.multiprocessors &&
+      packs > tuned.most_held_packs_of_few_rows)
     return false;
-  return reduction.request.takes_weights ||
-         reduction.outputs * packs <= held_packs * tuned.held_threads_to_fill * multiprocessors;
+  return !is_dense_pair(reduction) || reduction.size().fits_cache() ||
+         (request.takes_weights &&
+          packs > tuned.most_staged_norm_packs(request.combines_at_a_cost));
 }
 
 }  // namespace
@@ -71,9 +71,11 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
     if (!are_registers_faster(reduction, packs)) return std::nullopt;
     const Index to_fill_device =
         tuned.held_threads_to_fill * reduction.limits.multiprocessors / reduction.outputs;
-    const Index wanted = std::min<Index>(std::max(to_fill_device, tuned.least_held_lanes),
-                                         reduction.tuning.block_threads);
-    lanes_log2 = std::max(lanes_log2, log2_at_most(std::min(wanted, packs)));
+    const Index least = packs > held_packs ? tuned.least_held_lanes : tuned.least_held_lanes / 2;
+    const Index wanted =
+        std::min<Index>(std::max(to_fill_device, least), reduction.tuning.block_threads);
+    lanes_log2 = std::max(log2_at_least(divide_up(packs, held_packs)),
+                          log2_at_most(std::min(wanted, packs)));
   }
   const auto [rows, threads] = rows_of_a_block(reduction, lanes_log2);
   return Reading<HeldRowwiseGeometry>{

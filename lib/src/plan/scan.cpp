@@ -89,6 +89,8 @@ class ScanPlanner {
 
     scan_.input = describe(axes, reduction_.operands, input_place, input_size_);
     scan_.output = describe(axes, reduction_.operands, output_place, output_size_);
+    if (scan_.input.spacing == Spacing::flat && width_ == 1)
+      scan_.input.operand[0].read_ahead_bytes = reduction_.size().read_ahead_bytes();
     if (scan_.input.spacing == Spacing::flat)
       scan_.input_shift = misalignment_of(scan_.input.operand[0], input_size_, line_elements_);
     is_aligned_ = width_ % input_pack_ == 0 && scan_.input_shift % input_pack_ == 0;

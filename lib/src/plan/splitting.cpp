@@ -7,8 +7,6 @@ namespace {
 // Rounding error grows with a thread's chain of additions, so longer chains are split even when the
 // device is already full.
 constexpr Index longest_chain = 1024;
-// A second launch costs about as much as four rounds of loads.
-constexpr Index fewest_grains_to_split = 6;
 
 Destination choose_destination(const ReduceRequest& request, Index splits) {
   if (splits == 1) return Destination::output;
@@ -30,13 +28,28 @@ Index grains_in_tile(const Reduction& reduction, Index tiles) {
       divide_up(reduction.tuning.min_split_bytes, reduction.request.inputs[0].element_size));
 }
 
-Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
-  const Tuning& tuning = reduction.tuning;
-  const Index grains = grains_in_tile(reduction, tiles);
-  const Index to_fill = grains < fewest_grains_to_split ? 1 : std::min(wanted_splits, grains);
-  const auto room = static_cast<Index>(tuning.max_workspace_bytes /
+Index splits_with_room(const Reduction& reduction, Index chain, Index wanted_splits) {
+  const auto room = static_cast<Index>(reduction.tuning.max_workspace_bytes /
                                        reduction.request.accumulator_size / reduction.outputs);
-  return std::max<Index>(std::min(std::max(to_fill, divide_up(chain, longest_chain)), room), 1);
+  return std::max<Index>(std::min(std::max(wanted_splits, divide_up(chain, longest_chain)), room),
+                         1);
+}
+
+Index choose_splits(const Reduction& reduction, Index tiles, Index chain, Index wanted_splits) {
+  const Index grains = grains_in_tile(reduction, tiles);
+  const SplitTuning& tuned = reduction.tuned.splits;
+  if (grains <
+      (reduction.reduced.rank() > 1 ? tuned.fewest_grains_in_segments : tuned.fewest_grains))
+    return splits_with_room(reduction, chain, 1);
+  const Index for_partials =
+      reduction.reduced_count /
+      divide_up(tuned.input_for_a_partial * reduction.request.accumulator_size,
+                reduction.request.inputs[0].element_size);
+  const bool are_partials_few =
+      reduction.outputs < tuned.few_outputs_to_fill * reduction.limits.multiprocessors;
+  return splits_with_room(
+      reduction, chain,
+      std::min({wanted_splits, grains, are_partials_few ? grains : for_partials}));
 }
 
 Index share_outputs(const Reduction& reduction, Index splits, Plan& summary) {

@@ -23,10 +23,25 @@ inline bool is_dense_matrix(const Reduction& reduction, int operand) {
          (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
 }
 
+// Both operands are dense, and equally far from a pack boundary.
+inline bool is_dense_pair(const Reduction& reduction) {
+  const auto misalignment = [&](int operand) {
+    return misalignment_of(reduction.operands[operand], reduction.request.output.element_size,
+                           reduction.request.pack_width);
+  };
+  return is_dense_matrix(reduction, 0) && is_dense_matrix(reduction, 1) &&
+         are_all_rows_contiguous(reduction) && misalignment(0) == misalignment(1);
+}
+
 // At most `fitting`, and fewer where a small input would leave multiprocessors idle.
 inline Index rows_for_a_block(const Reduction& reduction, Index fitting) {
-  const Index shared_out = divide_up(reduction.outputs, reduction.tuned.short_rows.tiles_to_fill *
-                                                            reduction.limits.multiprocessors);
+  const ShortRowsTuning& tuned = reduction.tuned.short_rows;
+  const auto rows_in = [&](Index tiles) {
+    return divide_up(reduction.outputs, tiles * reduction.limits.multiprocessors);
+  };
+  const Index shared_out =
+      std::min(rows_in(tuned.tiles_to_fill),
+               std::max(rows_in(tuned.full_tiles_to_fill), tuned.full_tile_rows));
   return std::min(fitting, round_up(shared_out, warp_lanes));
 }
 

@@ -13,6 +13,9 @@ namespace assay::detail {
 // What the kernels that count in an int can take, with room to step past the end.
 inline constexpr Index most_counted = Index{1} << 30;
 
+// The least that a load or a store moves.
+inline constexpr int sector_bytes = 32;
+
 // Without adding to `count` first, which could overflow.
 constexpr Index divide_up(Index count, Index size) {
   return count / size + (count % size != 0 ? 1 : 0);
@@ -33,6 +36,8 @@ constexpr int log2_at_most(Index value) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(value, 1)))) -
          1;
 }
+
+constexpr int log2_at_least(Index value) { return value > 1 ? log2_at_most(value - 1) + 1 : 0; }
 
 constexpr Divider divider_for(Index divisor) {
   const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(divisor - 1)));

@@ -1,8 +1,7 @@
 #include "transposed.hpp"
 
 #include "checks.hpp"
-#include "tiling.hpp"
-#include "tuning.hpp"
+#include "input_size.hpp"
 
 namespace assay::detail {
 namespace {
@@ -52,6 +51,10 @@ int transposed_axis(const Request& request, const LoopNest& nest) {
   return 0;
 }
 
+Cut planes_of(const Request& request, const LoopNest& nest) {
+  return cut_by_size(count_of(request.output.shape) / nest[0].extent / nest[1].extent, 1);
+}
+
 // Equal tiles, so that the last is not nearly empty.
 Cut cut_near(Index extent, Index wanted, Index granule) {
   return cut_in_pieces(extent, std::max<Index>((extent + wanted / 2) / wanted, 1), granule);
@@ -92,7 +95,7 @@ std::pair<Cut, Cut> cut_tiles(const Transposition& job, TransposedGeometry& tile
   Cut across = cut_by_size(covered, covered);
   if (!tile.is_one_output_run) {
     tile.lanes_across_log2 =
-        std::min({log2_at_most(2 * divide_up(covered, width) - 1), log2_at_most(lines / width),
+        std::min({log2_at_least(divide_up(covered, width)), log2_at_most(lines / width),
                   is_aligned ? job.tuned.aligned_lanes_log2 : job.tuned.unaligned_lanes_log2});
     across = cut_near(covered, lines, Index{width} << tile.lanes_across_log2);
   }
@@ -142,7 +145,7 @@ bool plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNe
   }
   const Cut across = cut_by_size(nest[0].extent, edge);
   const Cut down = cut_by_size(nest[1].extent, edge);
-  const Cut planes = cut_by_size(count_of(request.output.shape) / across.extent / down.extent, 1);
+  const Cut planes = planes_of(request, nest);
   nest.append_to(tiled.extents, plan.operands);
   tiled.tiles_across = divider_for(across.tiles);
   tiled.tiles_down = divider_for(down.tiles);
@@ -154,6 +157,54 @@ bool plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNe
   return true;
 }
 
+bool are_whole_squares(const Transposition& job) {
+  const LoopNest& nest = job.nest;
+  const int width = job.request.pack_width;
+  int input_bytes = 0;
+  bool are_whole = nest[0].extent % width == 0 && nest[1].extent % width == 0 &&
+                   job.stays_aligned(job.output, 0, width);
+  for (std::size_t input = 0; input < job.output; ++input) {
+    input_bytes += job.request.inputs[input].element_size;
+    const int along = nest[1].stride[input] == 1 ? 1 : 0;
+    const Index step = nest[along].stride[input];
+    are_whole = are_whole && (step == 0 || (step == 1 && job.stays_aligned(input, along, width)));
+  }
+  return are_whole && takes_squares(input_bytes, width);
+}
+
+bool plan_squares(const Transposition& job, const Tuning& tuning, MapPlan& plan) {
+  if (!are_whole_squares(job)) return false;
+  const LoopNest& nest = job.nest;
+  const int width = job.request.pack_width;
+  const Index columns = nest[0].extent / width;
+  const Index lines = nest[1].extent / width;
+  const Index most_threads = std::min<Index>(tuning.block_threads, job.tuned.square_threads);
+  const Index lanes_across = std::min<Index>(job.tuned.lanes_across, columns);
+  const Index wanted_down = std::min<Index>(
+      std::max<Index>(job.tuned.lanes_down, most_threads / columns), most_threads / lanes_across);
+  const Cut down = cut_in_pieces(lines, divide_up(lines, wanted_down), lines > wanted_down ? 2 : 1);
+  const Index widest = std::max<Index>(most_threads / down.tile / lanes_across, 1) * lanes_across;
+  const Cut across = cut_in_pieces(columns, divide_up(columns, widest), lanes_across);
+  const Cut planes = planes_of(job.request, nest);
+
+  SquaresGeometry squares{.extents = {},
+                          .tiles_across = divider_for(across.tiles),
+                          .tiles_down = divider_for(down.tiles),
+                          .tiles = across.tiles * down.tiles * planes.tiles,
+                          .lanes_across = divider_for(lanes_across),
+                          .lanes_down = divider_for(down.tile),
+                          .tile_width = static_cast<int>(across.tile)};
+  Operands operands = job.operands;
+  nest.append_to(squares.extents, operands);
+  if (!squares.extents.narrow || squares.tiles > INT32_MAX) return false;
+  plan.operands = operands;
+  plan.launch = squares;
+  add_launch(plan.summary, "map_squares", job.limits, static_cast<int>(across.tile * down.tile),
+             {across, down, planes})
+      .elements_per_item = Index{width} * width;
+  return true;
+}
+
 }  // namespace
 
 bool plan_transposition(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
@@ -161,8 +212,17 @@ bool plan_transposition(const Request& request, const DeviceLimits& limits, cons
   const int axis = transposed_axis(request, nest);
   if (axis == 0) return false;
   nest.move_inwards(axis, 1);
-  if (takes_tiled_map(static_cast<int>(request.inputs.size()), request.pack_width))
-    return plan_tiled(request, limits, nest, plan);
+  const TransposeTuning& tuned = tuning_for(limits).transpose;
+  const InputSize size{count_of(request.output.shape), request.output.element_size, limits, tuning};
+  const bool is_tiled =
+      takes_tiled_map(static_cast<int>(request.inputs.size()), request.pack_width);
+  const bool has_full_tiles =
+      is_tiled && !size.fits_cache() &&
+      std::min(nest[0].extent, nest[1].extent) >= tuned.least_side_for_tiles;
+  if (!has_full_tiles && plan_squares({request, limits, nest, plan.operands}, tuning, plan))
+    return true;
+  if (size.is_below(tuned.least_staged_elements)) return false;
+  if (is_tiled) return plan_tiled(request, limits, nest, plan);
   Operands operands = plan.operands;
   const Transposition job{request, limits, nest, operands};
   bool stages_any = false;
@@ -172,7 +232,7 @@ bool plan_transposition(const Request& request, const DeviceLimits& limits, cons
 
   TransposedGeometry tile;
   const auto [across, down] = cut_tiles(job, tile);
-  const Cut planes = cut_by_size(count_of(request.output.shape) / nest[0].extent / down.extent, 1);
+  const Cut planes = planes_of(request, nest);
   int shared_bytes = 0;
   for (std::size_t input = 0; input < job.output; ++input) {
     if (!job.is_staged(input)) continue;
@@ -181,7 +241,9 @@ bool plan_transposition(const Request& request, const DeviceLimits& limits, cons
                           tile.inputs[input]);
   }
   tile.tiles = across.tiles * down.tiles * planes.tiles;
-  if (tile.tiles > INT32_MAX || shared_bytes > limits.max_shared_bytes - static_shared_reserve)
+  const bool has_short_runs = tile.overlap > 0 && nest[0].extent < tuned.least_split_run;
+  if (has_short_runs || tile.tiles > INT32_MAX ||
+      shared_bytes > limits.max_shared_bytes - static_shared_reserve)
     return false;
 
   tile.across = divider_for(across.tile);

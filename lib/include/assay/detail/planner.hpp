@@ -71,8 +71,8 @@ struct ReduceRequest : Request {
 using Operands = std::array<Operand, max_inputs + 1>;
 
 // A launch is the arguments of one kernel, which their type names.
-using MapLaunch =
-    std::variant<DenseGeometry, RaggedGeometry, StridedGeometry, TiledGeometry, TransposedGeometry>;
+using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, StridedGeometry,
+                               SquaresGeometry, TiledGeometry, TransposedGeometry>;
 using ReduceLaunch = std::variant<SeedGeometry, RowsGeometry, ShortRowsGeometry, ColumnsGeometry,
                                   StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
 using RowwiseLaunch = std::variant<RowsGeometry, FinishGeometry, ShortRowwiseGeometry,
@@ -99,6 +99,7 @@ struct ReducePlan : PlanOverAxes<ReduceLaunch> {
   // As for the other launches, unless they keep an axis that the finish then reduces.
   ReduceGeometry finish_geometry;
   Operand finish_output;
+  bool gains_by_early_start = true;
 };
 
 using RowwisePlan = PlanOverAxes<RowwiseLaunch>;

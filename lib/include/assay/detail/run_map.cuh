@@ -3,7 +3,9 @@
 
 #include "assay/detail/launch.cuh"
 #include "assay/detail/planner.hpp"
+#include "assay/kernels/map/gathered.cuh"
 #include "assay/kernels/map/ragged.cuh"
+#include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
 #include "assay/kernels/map/transposed.cuh"
@@ -36,8 +38,16 @@ Status run_map(Context& context, const char* operation, const Function& function
   if (const auto* strided = std::get_if<StridedGeometry>(&plan.launch))
     launcher.launch<map_strided<Out, Bound>>(source, *strided);
   if constexpr (sizeof...(In) > 0 && (Packable<In> && ...) && Packable<Out>) {
-    if (const auto* ragged = std::get_if<RaggedGeometry>(&plan.launch))
-      launcher.launch<map_ragged<Out, Bound>>(source, *ragged);
+    if (const auto* gathered = std::get_if<GatheredGeometry>(&plan.launch))
+      launcher.launch<map_gathered<Out, Bound>>(source, *gathered);
+    if constexpr (takes_ragged_map(Bound::input_count, Bound::template width<Out>)) {
+      if (const auto* ragged = std::get_if<RaggedGeometry>(&plan.launch))
+        launcher.launch<map_ragged<Out, Bound>>(source, *ragged);
+    }
+    if constexpr (takes_squares((sizeof(In) + ...), Bound::template width<Out>)) {
+      if (const auto* squares = std::get_if<SquaresGeometry>(&plan.launch))
+        launcher.launch<map_squares<Out, Bound>>(source, *squares);
+    }
     if constexpr (takes_tiled_map(Bound::input_count, Bound::template width<Out>)) {
       if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
         launcher.launch<map_tiled<Out, Bound>>(source, *tiled);

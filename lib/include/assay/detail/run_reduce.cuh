@@ -51,8 +51,9 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
   const ReduceGeometry& geometry = plan.geometry;
   constexpr Compiled where =
       std::is_same_v<Function, Widen> ? Compiled::in_library : Compiled::by_user;
-  Launcher launcher(context, request.operation,
-                    !holds_user_code<Function> && !holds_user_code<Reducer>);
+  Launcher launcher(
+      context, request.operation,
+      plan.gains_by_early_start && !holds_user_code<Function> && !holds_user_code<Reducer>);
   for (const ReduceLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
     if constexpr (HasAtomicForm<Reducer>) {
       if (const auto* seeds = std::get_if<SeedGeometry>(&launch))

@@ -62,6 +62,7 @@ struct Operand {
   // An element's offset equals its position in the iteration.
   bool flat = false;
   bool is_prefetched = false;
+  int read_ahead_bytes = 0;  // whole lines
 };
 
 }  // namespace assay::detail

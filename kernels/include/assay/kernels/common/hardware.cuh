@@ -51,10 +51,27 @@ ASSAY_DEVICE Index wide_multiply_add(int a, int b, Index sum) {
 #endif
 }
 
+// Ones from bit `first` up, and none if that is past the word's end.
+ASSAY_DEVICE std::uint32_t high_bits_from(int first) {
+#ifdef __CUDA_ARCH__
+  return __funnelshift_lc(0, ~0U, first);
+#else
+  return first < 32 ? ~0U << first : 0;
+#endif
+}
+
 // Starts a line on its way from memory without tying up a register.
 ASSAY_DEVICE void prefetch([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// The same for a range of whole, aligned packs, where the hardware has one instruction for it.
+ASSAY_DEVICE void prefetch_range([[maybe_unused]] std::uintptr_t address,
+                                 [[maybe_unused]] int bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
 #endif
 }
 

@@ -45,6 +45,17 @@ ASSAY_DEVICE T* start_staging_range(const T* first, int count, const Operand& op
   return staged;
 }
 
+// Asks for the range that a later block will read, so that memory stays busy while this one waits
+// or computes.
+template <class T>
+ASSAY_DEVICE void read_ahead(const T* first, int count, const Operand& operand) {
+  if (operand.read_ahead_bytes == 0 || thread_index() != 0) return;
+  const std::uintptr_t begin =
+      reinterpret_cast<std::uintptr_t>(first - place_in_line(first)) + operand.read_ahead_bytes;
+  const int bytes = count * static_cast<int>(sizeof(T)) & -widest_load_bytes;
+  if (bytes > 0 && begin + bytes <= operand.span_end) prefetch_range(begin, bytes);
+}
+
 // The caller synchronises.
 template <class T>
 ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {

@@ -115,8 +115,8 @@ struct Chain<reducers::Var<T>> {
       offsets += values[row] - values[0];
       ++count;
     }
-    return values[0] +
-           reducers::times(offsets, operations::Div{}(Real{1}, static_cast<Real>(count)));
+    // Unlike Div, this is folded when the count is a constant. A pivot need not be exact.
+    return values[0] + reducers::times(offsets, Real{1} / static_cast<Real>(count));
   }
 };
 

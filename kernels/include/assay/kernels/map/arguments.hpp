@@ -23,14 +23,43 @@ struct DenseGeometry {
   Extents extents;
 };
 
-// Rows are axis 0. Unless they repeat, they are a pack long or more and have a step of 0 or 1.
+// Wider elements are faster one at a time.
+constexpr bool takes_ragged_map(int inputs, int pack_width) {
+  return pack_width >= 8 || (pack_width == 4 && inputs == 1);
+}
+
+// Rows are axis 0. They are contiguous, and a pack long or more.
 struct RaggedGeometry {
   PackedRange range;
   Extents extents;
   // From one of a thread's packs to its next.
   int row_step = 0;
   int column_step = 0;
-  bool rows_repeat = false;  // in every input that is not flat
+};
+
+// With wider elements, the gathered map takes only flat inputs and single values.
+inline constexpr int least_gathered_width = 4;
+inline constexpr int gathered_packs_per_thread = 2;
+inline constexpr int axes_in_a_gathered_row = 2;
+// Enough to divide a count of two packs exactly.
+inline constexpr int run_reciprocal_bits = 16;
+
+// A flat operand's share of the first pack starts `skipped_bytes` after an aligned address.
+struct FlatPacks {
+  void* first = nullptr;
+  int skipped_bytes = 0;
+};
+
+// A row is a pack long or more. It is one run along axis 0, or where those are shorter, all the
+// runs along axis 1. The count of packs fits an int, and so do the offsets in every input that is
+// not flat.
+struct GatheredGeometry {
+  PackedRange range;
+  Extents extents;
+  int moving_axes = 0;  // the inputs only repeat along any further ones
+  Divider row;
+  int run_reciprocal = 0;  // 0 for rows of one run
+  FlatPacks flat[max_inputs + 1];
 };
 
 struct StridedGeometry {
@@ -39,7 +68,24 @@ struct StridedGeometry {
   bool narrow = false;  // every position and offset fits an int
 };
 
-// Which of the two maps turns tiles over.
+// Whether a square of every input fits a thread's registers. `input_bytes` has an element of each.
+constexpr bool takes_squares(int input_bytes, int pack_width) {
+  return pack_width > 1 && pack_width <= 8 && input_bytes * pack_width * pack_width <= 256;
+}
+
+// Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest, and both are whole packs.
+// A few lanes go across, the next ones down, and any further ones across again.
+struct SquaresGeometry {
+  Extents extents;
+  Divider tiles_across;
+  Divider tiles_down;
+  Index tiles = 0;
+  Divider lanes_across;
+  Divider lanes_down;
+  int tile_width = 0;  // in squares
+};
+
+// Which of the two maps turns tiles over in shared memory.
 constexpr bool takes_tiled_map(int inputs, int pack_width) { return inputs > 1 && pack_width <= 4; }
 // A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
 constexpr int tiled_edge(int input_words) { return input_words <= 3 ? 64 : 32; }

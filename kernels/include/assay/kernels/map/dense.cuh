@@ -26,6 +26,21 @@ ASSAY_DEVICE void for_each_edge(const PackedRange& range, Visit visit) {
   }
 }
 
+// For a flat output. The strides of flat inputs are not in `extents`.
+template <class Out, class Source>
+ASSAY_DEVICE void map_edges_of_rows(const Source& source, const PackedRange& range,
+                                    const Extents& extents) {
+  for_each_edge<Source::template width<Out>>(range, [&](Index position) {
+    auto place =
+        located(typename Source::Place{}, source.operands, extents, 0, extents.rank, position);
+    source.for_each_input([&](int input, const auto* /*origin*/) {
+      if (source.operands[input].flat) place[input] = position;
+    });
+    place[Source::output] = position;
+    map_element<Out>(source, place);
+  });
+}
+
 // Calls `map_packs(first)` with the first of each few packs that this thread takes.
 template <class MapPacks>
 ASSAY_DEVICE void for_each_tile(const PackedRange& range, MapPacks map_packs) {

@@ -1,44 +1,21 @@
-// The map for a contiguous output whose packs may run from the end of one row into the next. Its
-// inputs are contiguous at any alignment, or have rows of their own: padded rows, a bias, a mask.
+// The map for a large contiguous output whose packs may run from the end of one row into the next.
+// Its inputs have padded rows, or are contiguous at any alignment.
 #pragma once
 
 #include "assay/kernels/map/dense.cuh"
 
 namespace assay::detail {
 
-// A row that repeats comes from cache, so single loads are cheap enough where a pack is not
-// aligned.
-template <int Width, class T>
-ASSAY_DEVICE Pack<T, Width> gather_repeating(const T* row, int column, int row_length, int step) {
-  if (step == 1 && column + Width <= row_length && misalignment<Width>(row + column) == 0)
-    return load_aligned<Width>(row + column);
-  Pack<T, Width> pack{};
-  ASSAY_UNROLL
-  for (int index = 0; index < Width; ++index) {
-    pack.set(index, load(row + column * step));
-    column = column + 1 == row_length ? 0 : column + 1;
-  }
-  return pack;
-}
-
-// For rows of a pack or more, with a step of 0 or 1. The row has `left` elements from `first` on.
+// For contiguous rows of a pack or more. The row has `left` elements from `first` on.
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> gather_ragged(const T* first, const T* next_row, int left,
                                           const Operand& operand) {
-  Pack<T, Width> pack{};
-  if (operand.stride[0] == 1) {
-    pack = fetch<Width>(first, operand, SomeValid{0, left}).realigned();
-    if (left >= Width) return pack;
-    const T* const wrapped = next_row - left;
-    ASSAY_UNROLL
-    for (int index = 1; index < Width; ++index) {
-      if (index >= left) pack.replace(index, load(wrapped + index));
-    }
-  } else {
-    const T here = load(first);
-    const T next = load(left < Width ? next_row : first);
-    ASSAY_UNROLL
-    for (int index = 0; index < Width; ++index) pack.set(index, index < left ? here : next);
+  Pack<T, Width> pack = fetch<Width>(first, operand, SomeValid{0, left}).realigned();
+  if (left >= Width) return pack;
+  const T* const wrapped = next_row - left;
+  ASSAY_UNROLL
+  for (int index = 1; index < Width; ++index) {
+    if (index >= left) pack.replace(index, load(wrapped + index));
   }
   return pack;
 }
@@ -59,38 +36,11 @@ ASSAY_DEVICE void locate_two_rows(const Source& source, const Extents& extents, 
   });
 }
 
-// In both of these, a prefetch keeps memory busy while the loop stays rolled and light on
-// registers. `first` is the position of this thread's first pack, and its packs end `end` elements
-// later.
+// A prefetch keeps memory busy while the loop stays rolled and light on registers. `first` is the
+// position of this thread's first pack, and its packs end `end` elements later.
 template <class Out, class Source>
-ASSAY_DEVICE void map_repeating_rows(const Source& source, const RaggedGeometry& geometry,
-                                     Index first, int end) {
-  constexpr int width = Source::template width<Out>;
-  const auto row_length = static_cast<int>(geometry.extents.axis[0].divisor);
-  const int pack_step = block_threads() * width;
-  source.for_each_input([&](int input, const auto* origin) {
-    if (source.operands[input].is_prefetched && pack_step < end)
-      prefetch(origin + first + pack_step);
-  });
-  auto column = static_cast<int>(divide(first, geometry.extents.axis[0]).remainder);
-  ASSAY_NO_UNROLL
-  for (int ahead = 0; ahead < end; ahead += pack_step) {
-    const auto windows = source.template request_each<width>([&](int input, const auto* origin) {
-      const Operand& operand = source.operands[input];
-      return operand.flat ? fetch_wide<width>(origin + first + ahead)
-                          : aligned_window(gather_repeating<width>(
-                                origin, column, row_length, static_cast<int>(operand.stride[0])));
-    });
-    store_aligned(source.template address<Out>(Source::output, first + ahead),
-                  to_pack<Out>(source.values(windows)));
-    column += geometry.column_step;
-    if (column >= row_length) column -= row_length;
-  }
-}
-
-template <class Out, class Source>
-ASSAY_DEVICE void map_separate_rows(const Source& source, const RaggedGeometry& geometry,
-                                    Index first, int end) {
+ASSAY_DEVICE void map_ragged_packs(const Source& source, const RaggedGeometry& geometry,
+                                   Index first, int end) {
   constexpr int width = Source::template width<Out>;
   constexpr bool has_several = Source::input_count > 1;
   const Extents& extents = geometry.extents;
@@ -105,10 +55,9 @@ ASSAY_DEVICE void map_separate_rows(const Source& source, const RaggedGeometry& 
     locate_two_rows(source, extents, row, row_length - column < width, starts);
     const auto windows = source.template request_each<width>([&](int input, const auto* origin) {
       const Operand& operand = source.operands[input];
-      const auto step = static_cast<int>(operand.stride[0]);
       const bool is_flat = has_several && operand.flat;
       const auto* const here =
-          is_flat ? origin + first + ahead : origin + starts[0][input] + column * step;
+          is_flat ? origin + first + ahead : origin + starts[0][input] + column;
       if (operand.is_prefetched && ahead + pack_step < end) {
         // Across the end of a row or a plane the address is only near.
         prefetch(here + (is_flat ? pack_step
@@ -117,8 +66,6 @@ ASSAY_DEVICE void map_separate_rows(const Source& source, const RaggedGeometry& 
                                                      geometry.column_step)));
       }
       if (is_flat) return fetch_wide<width>(here);
-      if (has_several && extents.rank == 2 && operand.stride[1] == 0)
-        return aligned_window(gather_repeating<width>(origin, column, row_length, step));
       return aligned_window(
           gather_ragged<width>(here, origin + starts[1][input], row_length - column, operand));
     });
@@ -142,31 +89,12 @@ __global__ void __launch_bounds__(max_block_threads)
   await_previous_launch();
   constexpr int width = Source::template width<Out>;
   const PackedRange& range = geometry.range;
-  const Extents& extents = geometry.extents;
-  const auto for_each_share = [&](auto map_share) {
-    for_each_tile(range, [&](Index first_pack) {
-      map_share(
-          range.head + first_pack * width,
-          static_cast<int>(smaller(range.packs.extent - first_pack, range.packs.tile)) * width);
-    });
-  };
-  if (geometry.rows_repeat) {
-    for_each_share(
-        [&](Index first, int end) { map_repeating_rows<Out>(source, geometry, first, end); });
-  } else {
-    for_each_share(
-        [&](Index first, int end) { map_separate_rows<Out>(source, geometry, first, end); });
-  }
-
-  for_each_edge<width>(range, [&](Index position) {
-    auto place =
-        located(typename Source::Place{}, source.operands, extents, 0, extents.rank, position);
-    source.for_each_input([&](int input, const auto* /*origin*/) {
-      if (source.operands[input].flat) place[input] = position;
-    });
-    place[Source::output] = position;
-    map_element<Out>(source, place);
+  for_each_tile(range, [&](Index first_pack) {
+    map_ragged_packs<Out>(
+        source, geometry, range.head + first_pack * width,
+        static_cast<int>(smaller(range.packs.extent - first_pack, range.packs.tile)) * width);
   });
+  map_edges_of_rows<Out>(source, range, geometry.extents);
 }
 
 }  // namespace assay::detail

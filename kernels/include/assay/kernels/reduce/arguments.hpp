@@ -31,6 +31,8 @@ struct RowsGeometry {
   int row_lanes_log2 = 0;
   int segment_lanes_log2 = 0;  // the lanes of a row that walk one segment together
   bool packed = false;
+  // Above 0, neighbouring threads take the neighbouring rows of a tile, which has this many.
+  int interleaved_log2 = 0;
 };
 
 // Rows lie `pitch` apart along the first kept axis. The other kept axes are planes.

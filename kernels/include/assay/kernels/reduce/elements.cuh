@@ -80,25 +80,28 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
             [&](int /*output*/) { return indices; });
       });
 
-  const auto for_each_output = [&](auto hand_over) {
-    ASSAY_UNROLL
-    for (int output = 0; output < outputs; ++output) {
-      if (output * block_threads() < left)
-        hand_over(first + output * block_threads(), starts[output][Source::output],
-                  chains.chains[output].close(chains.turns, indices));
-    }
+  const auto total_of = [&](int output) {
+    return chains.chains[output].close(chains.turns, indices);
   };
   // With few rows, deliver's choices would cost as much as the folding does.
   if (geometry.destination == Destination::output && !geometry.wide_output) {
     using Result = typename Reducer::Result;
-    for_each_output([&](int /*position*/, int offset, const auto& total) {
-      *source.template address<Result>(Source::output, offset) =
-          convert<Result>(reducer.finish(total, geometry.reduced_count));
-    });
+    // A repeated output is stored again: with no branch between them, the outputs share the work
+    // that depends only on the count.
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      *source.template address<Result>(Source::output, starts[output][Source::output]) =
+          convert<Result>(reducer.finish(total_of(output), geometry.reduced_count));
+    }
   } else {
-    for_each_output([&](int position, int offset, const auto& total) {
-      deliver(reducer, geometry, source.operands[Source::output], position, offset, split, total);
-    });
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      if (output * block_threads() < left) {
+        deliver(reducer, geometry, source.operands[Source::output],
+                first + output * block_threads(), starts[output][Source::output], split,
+                total_of(output));
+      }
+    }
   }
 }
 

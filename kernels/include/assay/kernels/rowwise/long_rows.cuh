@@ -97,6 +97,7 @@ __global__ void __launch_bounds__(doubled_block_threads,
 
     const T* const first = start_staging_range(source.template address<const T>(0, start[0]), count,
                                                source.operands[0]);
+    read_ahead(source.template address<const T>(0, start[0]), count, source.operands[0]);
     auto total = reducer.identity();
     if constexpr (!AllStaged) total = fold_contiguous_run(reducer, source, rest, total);
     await_copies();

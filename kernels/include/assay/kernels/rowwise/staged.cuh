@@ -127,9 +127,11 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
     const Range rows = tile_range(geometry.rows, tile);
     const auto count = static_cast<int>(rows.end - rows.begin);
     const Index first = rows.begin * length;
-    const auto begin = static_cast<int>(stage_range(source.template address<const T>(0, first),
-                                                    count * length, source.operands[0]) -
-                                        staged);
+    const T* const in = source.template address<const T>(0, first);
+    const auto begin =
+        static_cast<int>(start_staging_range(in, count * length, source.operands[0]) - staged);
+    read_ahead(in, count * length, source.operands[0]);
+    await_copies();
     __syncthreads();
     ASSAY_NO_UNROLL
     for (int first_row = 0; first_row < count;

@@ -146,6 +146,7 @@ ASSAY_DEVICE void stage_piece(const ScanGeometry& scan, const Piece& piece, T* s
           store_to_shared(staged + place, load_some<width>(from, valid));
         }
       });
+  read_ahead(origin + piece.position, piece.height * piece.width, operand);
   await_copies();
 }
 

@@ -1,0 +1,37 @@
+#include "packed.hpp"
+
+#include "checks.hpp"
+#include "iteration.hpp"
+#include "tiling.hpp"
+
+namespace assay::detail {
+
+// A long output's packs start on a cache line, so that no two warps write parts of one sector.
+Index head_of(const Request& request, const Operand& output, int margin) {
+  constexpr Index fewest_lines = 16;
+  const int element_size = request.output.element_size;
+  const int line = line_bytes / element_size;
+  const Index count = count_of(request.output.shape);
+  const int unit =
+      request.pack_width > 1 && count >= fewest_lines * line ? line : request.pack_width;
+  const int skipped = misalignment_of(output, element_size, unit);
+  return std::min(round_up(skipped + margin, unit) - skipped, count);
+}
+
+PackedRange add_packed_launch(const char* kernel, const Request& request,
+                              const DeviceLimits& limits, int threads, int packs_per_thread,
+                              Index head, int margin, MapPlan& plan) {
+  const int width = request.pack_width;
+  PackedRange range;
+  range.count = count_of(request.output.shape);
+  range.head = static_cast<int>(head);
+  const Index packs = std::max<Index>(range.count - range.head - margin, 0) / width;
+  range.packs = cut_by_size(packs, Index{threads} * packs_per_thread);
+  threads = static_cast<int>(round_up(std::clamp<Index>(packs, 1, threads), warp_lanes));
+  PlannedLaunch& launch = add_launch(plan.summary, kernel, limits, threads, {range.packs});
+  launch.elements_per_item = width;
+  launch.loose_elements = range.count - packs * width;
+  return range;
+}
+
+}  // namespace assay::detail
