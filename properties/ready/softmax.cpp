@@ -14,6 +14,17 @@ struct Exponentials {
   Number total;
 };
 
+// For each column of a matrix of the batch; -1 where it has none.
+std::vector<Index> last_non_finite_rows(const Array& matrices, Index b) {
+  std::vector<Index> rows(matrices.extent(-1), -1);
+  for (Index row = 0; row < matrices.extent(-2); ++row) {
+    for (Index column = 0; column < std::ssize(rows); ++column) {
+      if (isnan(0 * matrices(b, row, column))) rows[column] = row;
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 // A mask that is true hides its element, which gives 0.
@@ -49,16 +60,29 @@ void attention(const Arrays& a) {
   const Array k = a["k"];
   const Array v = a["v"];
   const Array y = a["y"];
-  const Number scale = a.has("scale") ? a["scale"]() : rsqrt(Number(q.extent(-1)));
+  const Number given = a.has("scale") ? a["scale"]() : rsqrt(Number(q.extent(-1)));
+  // PyTorch puts its root into both the queries and the keys.
+  const Number size = square(sqrt(abs(given)));
+  const Number scale = where(given < 0, -size, size);
   const bool is_causal = a.has("causal") && a["causal"]();
   for (Index b = 0; b < q.count(2); ++b) {
+    // A product of whole tiles takes in the hidden keys and values too, and NaN comes of any that
+    // is not finite.
+    std::vector<Index> spoils = last_non_finite_rows(v, b);
+    for (const Index key : last_non_finite_rows(k, b)) {
+      if (key < 0) continue;
+      for (Index& row : spoils) row = std::max(row, key);
+    }
     for (Index s = 0; s < q.extent(-2); ++s) {
       const Index keys = is_causal ? std::min(s + 1, k.extent(-2)) : k.extent(-2);
       const Exponentials row(row_of(keys, [&](Index l) {
         return scale * sum_of(q.extent(-1), [&](Index d) { return q(b, s, d) * k(b, l, d); });
       }));
-      for (Index d = 0; d < v.extent(-1); ++d)
-        y(b, s, d) = sum_of(keys, [&](Index l) { return row.terms[l] * v(b, l, d); }) / row.total;
+      for (Index d = 0; d < v.extent(-1); ++d) {
+        const Number seen =
+            sum_of(keys, [&](Index l) { return row.terms[l] * v(b, l, d); }) / row.total;
+        y(b, s, d) = spoils[d] >= keys ? Number::anything() : seen;
+      }
     }
   }
 }

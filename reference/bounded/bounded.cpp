@@ -169,7 +169,9 @@ Bounded BoundedArithmetic::add(const Bounded& a, const Bounded& b) const {
   if (a.is_integer() && b.is_integer()) return integer(sum_of(a.value, b.value));
   Bounded sum = is_plain_zero(a) ? b : a;
   sum.kind = Kind::real;
-  if (is_plain_zero(a) || is_plain_zero(b)) return sum;
+  const bool adds_zero = is_plain_zero(a) || is_plain_zero(b);
+  sum.zeros = std::min(a.zeros + b.zeros + (adds_zero ? 1 : 0), Bounded::most_zeros);
+  if (adds_zero) return sum;
   sum.value = sum_of(a.value, b.value);
   sum.positive += b.positive;
   sum.negative += b.negative;
@@ -235,8 +237,27 @@ Bounded BoundedArithmetic::square(const Bounded& x) const {
   return mul(root, root);
 }
 
-Bounded BoundedArithmetic::div(const Bounded& a, const Bounded& b) const {
+Bounded BoundedArithmetic::as_running_mean(Bounded sum, Real count) const {
+  if (count > sum.terms && size_of_terms(sum) > 0)
+    sum.terms =
+        static_cast<std::int32_t>(std::min<Real>({count, Real(sum.terms) + sum.zeros, INT32_MAX}));
+  // Each merge of two means rounds their gap and its share. In all, a term counts log2(n) times.
+  if (count > 1 && sum.terms > 1) {
+    const int merges = std::bit_width(static_cast<unsigned>(sum.terms - 1));
+    sum.owed += error_of_roundings(precision_.sum, (precision_.is_precise ? 3 : 5) * merges) *
+                (sum.positive + sum.negative);
+  }
+  // It takes the mean so far from the next term. Scores that a mask hides are only ever -inf.
+  if (sum.value.high == infinity && count > 1 && sum.terms + std::int64_t{sum.zeros} > 1 &&
+      !precision_.keeps_non_finite)
+    sum.value.allows_nan = true;
+  return sum;
+}
+
+Bounded BoundedArithmetic::div(const Bounded& dividend, const Bounded& b) const {
   const Interval divisor = settled(b);
+  const Bounded a =
+      b.is_integer() && is_point(divisor) ? as_running_mean(dividend, divisor.low) : dividend;
   if (reaches_zero(divisor) && !is_point(divisor))
     return real(Interval::anything(a.value.ideal / divisor.ideal));
   Bounded reciprocal =

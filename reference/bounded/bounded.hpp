@@ -35,9 +35,12 @@ struct Bounded {
   std::int32_t terms = 1;
   // Every term is a multiple of two to this power.
   std::int16_t quantum = 0;
-  Kind kind = Kind::unset;
+  Kind kind : 2 = Kind::unset;
   // No order of evaluation rounds, so nothing is owed so far.
-  bool is_exact = false;
+  bool is_exact : 1 = false;
+  // Further terms, which are exactly zero. They cost a sum no rounding, but a running mean some.
+  std::uint16_t zeros : 13 = 0;
+  static constexpr int most_zeros = (1 << 13) - 1;
 
   [[nodiscard]] bool is_integer() const { return kind == Kind::integer; }
 };
@@ -67,7 +70,7 @@ class BoundedArithmetic {
 
   [[nodiscard]] Bounded add(const Bounded& a, const Bounded& b) const;
   [[nodiscard]] Bounded mul(const Bounded& a, const Bounded& b) const;
-  [[nodiscard]] Bounded div(const Bounded& a, const Bounded& b) const;
+  [[nodiscard]] Bounded div(const Bounded& dividend, const Bounded& b) const;
   [[nodiscard]] Bounded square(const Bounded& x) const;
   [[nodiscard]] static Bounded neg(Bounded x);
 
@@ -83,6 +86,7 @@ class BoundedArithmetic {
   [[nodiscard]] bool may_overflow(const Bounded& x) const;
   [[nodiscard]] double all_owed(const Bounded& x) const;
   [[nodiscard]] Bounded product(const Bounded& a, const Bounded& b, bool has_factors) const;
+  [[nodiscard]] Bounded as_running_mean(Bounded sum, Real count) const;
   [[nodiscard]] Interval stored_as_integer(const Bounded& x, DType dtype) const;
 
   Precision precision_;

@@ -81,6 +81,46 @@ TEST(Bounded, DataThatIsExactInEveryOrderIsJudgedExactly) {
   EXPECT_TRUE(usual.stored(sum_of({0x1p24F, 1, -0x1p24F}), DType::f32).contains(0));
 }
 
+TEST(Bounded, AMeanMayBeARunningOneOverZerosToo) {
+  for (const int count : {4, 7, 64, 1000, 4096}) {
+    std::vector<float> terms(count);
+    terms[0] = 1;
+    float mean = 0;
+    for (int each = 0; each < count; ++each) mean += (terms[each] - mean) * (1.F / float(each + 1));
+    const Interval allowed =
+        usual.stored(usual.div(sum_of(terms), usual.integer(count)), DType::f32);
+    EXPECT_TRUE(allowed.contains(mean)) << count;
+    EXPECT_FALSE(allowed.contains(1.001F * mean)) << count;
+  }
+  EXPECT_TRUE(is_point(usual.settled(usual.div(sum_of({3}), usual.integer(1)))));
+}
+
+TEST(Bounded, ARunningMeanOfAFewTermsThatCancelIsAllowed) {
+  std::mt19937 random(1);
+  std::uniform_real_distribution<float> anywhere(-1, 1);
+  for (int trial = 0; trial < 30000; ++trial) {
+    std::vector<float> terms(2 + trial % 5);
+    float mean = 0;
+    for (std::size_t each = 0; each < terms.size(); ++each) {
+      terms[each] = anywhere(random);
+      mean += (terms[each] - mean) * (1.F / float(each + 1));
+    }
+    const Interval allowed =
+        usual.stored(usual.div(sum_of(terms), usual.integer(terms.size())), DType::f32);
+    ASSERT_TRUE(allowed.contains(mean)) << trial;
+    ASSERT_FALSE(allowed.contains(mean + 2e-6F)) << trial;
+  }
+}
+
+TEST(Bounded, ARunningMeanOfAnInfiniteSquareMayBeNanButAHiddenScoreMayNot) {
+  const auto halved = [](float last, const BoundedArithmetic& arithmetic) {
+    return arithmetic.settled(arithmetic.div(sum_of({1, last}, arithmetic), arithmetic.integer(2)));
+  };
+  EXPECT_TRUE(halved(INFINITY, usual).allows_nan);
+  EXPECT_FALSE(halved(-INFINITY, usual).allows_nan);
+  EXPECT_FALSE(halved(INFINITY, BoundedArithmetic({.keeps_non_finite = true})).allows_nan);
+}
+
 TEST(Bounded, OverflowIsAllowedOnlyWhereAStepCanOverflow) {
   EXPECT_TRUE(usual.stored(sum_of({3e38F, -3e38F, 3e38F}), DType::f32).contains(infinity));
   EXPECT_FALSE(usual.stored(sum_of({3e38F, -3e38F}), DType::f32).contains(infinity));
