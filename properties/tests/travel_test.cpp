@@ -67,11 +67,14 @@ TEST(Emulator, AKilledRunKeepsItsFailures) {
   words.insert(words.begin(), program);
   const pid_t run = fixtures::spawn(words, {});
   const std::string results = folder / "emulator-seed0-shard0of1.json";
-  for (int waits = 0; waits < 6000 && !(std::filesystem::exists(results) &&
-                                        !json::parse(read_file(results))["failures"].empty());
-       ++waits) {
+  // The first failure may be written before any copy has run, which would be a second gap.
+  const auto has_tried_both = [&] {
+    if (!std::filesystem::exists(results)) return false;
+    const json so_far = json::parse(read_file(results));
+    return !so_far["failures"].empty() && so_far.value("/claims/copy/pass"_json_pointer, 0) > 0;
+  };
+  for (int waits = 0; waits < 6000 && !has_tried_both(); ++waits)
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
   kill(run, SIGKILL);
   fixtures::wait_for(run);
   const json group = assay_json({"report", folder / "", "--out", folder / ""}, 1)["groups"][0];
