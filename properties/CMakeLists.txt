@@ -61,16 +61,18 @@ if(ASSAY_TESTS)
       tests/subject_test.cpp
       tests/travel_test.cpp
       tools/bench/standing_test.cpp
+      tools/sweep/sweep_test.cpp
     LIBRARIES assay_report assay_bench assay_sweep
     NEEDS assay_programs assay_faulty assay_one_for_each_law assay_one_for_each_law_as_source_emulated
-          assay_declared assay_definitions assay_signatures)
+          assay_declared assay_definitions assay_liberties assay_signatures)
 
   if(ASSAY_HAS_CUDA)
     assay_test(ptx_subject_test
       SOURCES tests/invariance_test.cpp tests/ptx_subject_test.cpp tests/ready_test.cpp tests/sample_test.cpp
-              tests/search_test.cpp tests/teaching_test.cpp
+              tests/search_test.cpp tests/structure_test.cpp tests/teaching_test.cpp
       LIBRARIES assay_campaign
-      NEEDS assay_command assay_device_habits assay_invariance assay_layers assay_nearly_right assay_needles)
+      NEEDS assay_command assay_device_habits assay_invariance assay_layers assay_nearly_right assay_needles
+            assay_structures)
   endif()
 
   function(require_numpy result python)

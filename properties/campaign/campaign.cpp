@@ -3,6 +3,7 @@
 #include "fixtures/system/errors.hpp"
 #include "fixtures/system/interrupt.hpp"
 #include "properties/campaign/triage.hpp"
+#include "properties/campaign/weighing.hpp"
 #include "properties/campaign/worker_pool.hpp"
 #include "properties/case/line.hpp"
 #include "properties/generate/sizes.hpp"
@@ -49,7 +50,8 @@ class Campaign {
                 record(drawn, std::move(outcome), worker);
               }),
         budget_(budget_for(pool_.subject(), settings.budget)),
-        supply_(pool_.subject(), settings.selection, settings.seed, budget_, mix()),
+        supply_(weighed(pool_.subject(), settings.selection, pool_.first_worker()),
+                settings.selection, settings.seed, budget_, mix()),
         known_(settings.known, settings.worker),
         triage_({settings.worker, settings.known, std::min(jobs(), most_shrinkers),
                  settings.shrink_seconds, settings.max_failures, [this] { return must_stop(); }}) {

@@ -27,6 +27,8 @@ class WorkerPool {
 
   [[nodiscard]] const Declaration& subject() const { return subject_; }
   [[nodiscard]] bool can_sample() const { return can_sample_; }
+  // For questions before the first case.
+  [[nodiscard]] Worker& first_worker() { return lanes_[0].worker; }
 
  private:
   using Target = std::pair<std::string, DType>;

@@ -120,6 +120,19 @@ Index work_of(const Shape& extents) {
   return static_cast<Index>(work);
 }
 
+Index work_of(const Case& test) {
+  if (!test.op->signature) return work_of(test.shape);
+  Shape factors;
+  for (std::size_t each = 0; each < test.shape.size(); ++each)
+    factors.insert(factors.end(), test.op->signature->power_of(each),
+                   std::max<Index>(test.shape[each], 1));
+  return work_of(factors);
+}
+
+Index extent_for_work(const reference::Signature& signature, std::size_t dimension, Index work) {
+  return std::llround(std::pow(static_cast<Real>(work), Real{1} / signature.power_of(dimension)));
+}
+
 std::optional<ValueRange> range_of(const Case& test, const Operand& operand) {
   if (!operand.range) return std::nullopt;
   const DType dtype = operand.dtype.value_or(test.dtype);

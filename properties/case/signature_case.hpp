@@ -12,6 +12,11 @@ Problem resolve_signature(const Case& test);
 
 // The product of the extents, up to 2^60. It stands for the work of the kernel and its reference.
 Index work_of(const Shape& extents);
+// The same, but a signature's dimensions are raised to their powers. An empty one counts as 1,
+// since a reference still loops over those outside it.
+Index work_of(const Case& test);
+// The extent of that dimension which alone makes about so much work.
+Index extent_for_work(const reference::Signature& signature, std::size_t dimension, Index work);
 
 // Both ends are included.
 struct ValueRange {

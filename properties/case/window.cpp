@@ -94,11 +94,19 @@ std::vector<Index> indices_within(const Case& test, const Window& window, std::s
     indices.push_back(first + offset);
     return true;
   });
+  if (const auto axis = axis_along(test, operand, window.table); axis && !window.rows.empty()) {
+    const Index step = fixtures::row_major_strides(part.shape)[*axis];
+    for (Index each = 0; each < std::ssize(indices); ++each) {
+      const Index row = each / step % part.shape[*axis];
+      indices[each] += (window.rows[row] - row) * steps[*axis];
+    }
+  }
   return indices;
 }
 
 bool spans_the_cuts(const Case& test, const Window& window, std::size_t operand) {
   for (std::size_t dimension = 0; dimension < test.shape.size(); ++dimension) {
+    if (dimension == window.table && !window.rows.empty()) continue;
     if (window.extents[dimension] != test.shape[dimension] && !axis_along(test, operand, dimension))
       return false;
   }

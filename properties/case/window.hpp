@@ -9,6 +9,9 @@ struct Window {
   // For each dimension of the case.
   Shape first;
   Shape extents;
+  // If there are `rows`, they are all that it has of that dimension, in rising order.
+  std::size_t table = 0;
+  Shape rows{};
 
   // NOLINTNEXTLINE(modernize-use-nullptr): the 0 that it compares with is no pointer
   auto operator<=>(const Window& other) const = default;
@@ -27,7 +30,7 @@ Case case_within(const Case& test, const Window& window);
 // The row-major indices in the whole operand of its elements in the window.
 std::vector<Index> indices_within(const Case& test, const Window& window, std::size_t operand);
 
-// Whether the operand has each of the dimensions that the window cuts.
+// Whether the operand has each of the dimensions that the window cuts, apart from its table.
 bool spans_the_cuts(const Case& test, const Window& window, std::size_t operand);
 
 }  // namespace assay::properties

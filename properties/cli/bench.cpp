@@ -183,7 +183,8 @@ int bench_command(const BenchOptions& options) {
                 {"standings", Json::array()}};
   std::vector<Timing> timings;
   const auto record = [&](const Timing& timing) {
-    if (timing.verdict != Verdict::unsupported) print_row(text, timing);
+    const bool is_a_peer = subjects.empty() || timing.subject != subjects[0].subject->name;
+    if (timing.verdict != Verdict::unsupported || !is_a_peer) print_row(text, timing);
     document[timing.verdict == Verdict::pass ? "rows" : "not_timed"].push_back(row_of(timing));
     timings.push_back(timing);
   };

@@ -152,7 +152,8 @@ int run(int count, char** arguments) {
 
   SweepOptions sweep_options;
   CLI::App& sweep = add_command(
-      app, "sweep", "Run every 16-bit input through the unary operations and casts", sweep_options);
+      app, "sweep", "Run every 8- and 16-bit float through the unary operations and casts",
+      sweep_options);
   add_selection_options(sweep, sweep_options);
   sweep.add_flag("--full", sweep_options.full,
                  "Also every f32 input, and every pair of f16 through add, mul and div");

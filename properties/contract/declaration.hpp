@@ -17,6 +17,7 @@ struct Definition {
   std::string signature{};
   std::string constraints{};
   std::string precision{};
+  std::vector<int> powers{};  // as in a Signature; only the command has them
 };
 
 // Returns an AssayResult.

@@ -102,8 +102,10 @@ Claim signature_claim(const AssayClaim& given, const AssayContract& contract) {
 reference::Operation signature_operation(const Claim& claim) {
   const Definition& definition = claim.definition;
   reference::Operation op{claim.op, 0, reference::every_dtype, nullptr};
-  op.signature = std::make_shared<reference::Signature>(
-      reference::parse_signature(definition.signature, definition.constraints));
+  reference::Signature signature =
+      reference::parse_signature(definition.signature, definition.constraints);
+  signature.powers = definition.powers;
+  op.signature = std::make_shared<reference::Signature>(std::move(signature));
   op.formula = op.signature->text +
                (definition.constraints.empty() ? "" : " where " + definition.constraints);
   return op;
@@ -115,7 +117,9 @@ int alignment_of(const Operand& operand, DType dtype, const Claim& claim) {
 
 std::optional<std::string> signature_objection(const Case& test, const Problem& problem,
                                                const Claim& claim) {
-  if (test.plan_only) return "a signature has only small, large and huge cases";
+  if (test.plan_only)
+    return "a signature has only small, large and huge cases, and span ones if it takes strides "
+           "and any size";
   if (auto broken = broken_constraint(test)) return broken;
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     const Operand& operand = test.op->signature->operands[place];

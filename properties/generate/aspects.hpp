@@ -16,8 +16,6 @@ void draw_huge_shape(Draw& draw, Case& test, bool must_pass);
 
 // Strides, offsets, broadcasting and in-place outputs.
 void draw_layouts(Draw& draw, Case& test);
-// A few elements with a stride that takes their span past 2^31 or 2^32.
-void draw_wide_span(Draw& draw, Case& test);
 
 // One to three of the values, at the places where kernels lose them.
 void plant(Draw& draw, const Shape& shape, const std::vector<Real>& values, TensorSpec& spec);

@@ -5,6 +5,7 @@
 #include "properties/generate/aspects.hpp"
 #include "properties/generate/signature_cases.hpp"
 #include "properties/generate/sizes.hpp"
+#include "properties/generate/spans.hpp"
 
 namespace assay::properties {
 namespace {
@@ -55,7 +56,7 @@ void draw_runnable(Draw& draw, Case& test, bool small_limits) {
   test.schedule = static_cast<std::uint64_t>(draw.below(1000));
 }
 
-Case draw_case(Draw& draw, Family family, const Target& target, bool is_scheduled) {
+Case draw_case(Draw& draw, Family family, const Target& target, bool is_scheduled, Memory memory) {
   Case test;
   test.op = target.op;
   test.dtype = target.dtype;
@@ -82,7 +83,7 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
         draw_small_shape(draw, test);
       } while (fixtures::count_of(test.shape) < 2 || fixtures::count_of(test.shape) > 600);
       draw_values(draw, test);
-      draw_wide_span(draw, test);
+      draw_wide_span(draw, test, memory);
       if (draw.percent(50)) draw_small_limits(draw, test);
       break;
     case Family::plan:
@@ -107,9 +108,9 @@ Case draw_case(Draw& draw, Family family, const Target& target, bool is_schedule
 }
 
 // Only extents or strides that overflow, or an output that lands on itself, are drawn again.
-Case draw_valid(Draw& draw, Family family, const Target& target, bool is_scheduled) {
-  Case test = draw_case(draw, family, target, is_scheduled);
-  while (!is_valid(test)) test = draw_case(draw, family, target, is_scheduled);
+Case draw_valid(Draw& draw, Family family, const Target& target, bool is_scheduled, Memory memory) {
+  Case test = draw_case(draw, family, target, is_scheduled, memory);
+  while (!is_valid(test)) test = draw_case(draw, family, target, is_scheduled, memory);
   return test;
 }
 
@@ -193,12 +194,17 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
   Draw draw = draws_for(seed_, index, 0);
   const Family family = draw.one_of(families);
   const Target& target = draw.one_of(targets);
+  const Memory memory = samples_ ? Memory::only_where_touched : Memory::real;
   if (target.op->signature) {
     const Claim& claim = *subject_.find_claim(target.op->name, target.dtype,
                                               target.op->default_output(target.dtype));
     if (family == Family::huge) {
       if (auto test = draw_sized_case(draw, subject_, claim,
                                       {draw_count_near(draw, draw.one_of({31, 32})), true}))
+        return *std::move(test);
+    }
+    if (family == Family::span) {
+      if (auto test = draw_wide_signature_case(draw, subject_, claim, memory))
         return *std::move(test);
     }
     const bool has_small = std::ranges::count(families, Family::small) > 0;
@@ -217,12 +223,12 @@ Case Generator::drawn(Index index, const std::vector<Family>& families,
     // A sample cannot judge a total that many blocks share, and a small output costs no memory.
     test.is_sampled = samples_ && !test.plan_only && resolve(test).output.count() >= Index{1} << 28;
   };
-  Case test = draw_valid(draw, family, target, is_scheduled);
+  Case test = draw_valid(draw, family, target, is_scheduled, memory);
   const bool is_fitted = is_scheduled || !draw.percent(unfitted_percent);
   for (int tries = 0; is_fitted && tries < most_tries; ++tries) {
     sample_if_huge(test);
     if (std::optional<Case> claimed = within_claims(test)) return *std::move(claimed);
-    test = draw_valid(draw, is_scheduled ? family : draw.one_of(families), target, false);
+    test = draw_valid(draw, is_scheduled ? family : draw.one_of(families), target, false, memory);
   }
   sample_if_huge(test);
   return test;

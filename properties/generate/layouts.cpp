@@ -90,28 +90,6 @@ void draw_layouts(Draw& draw, Case& test) {
   }
 }
 
-void draw_wide_span(Draw& draw, Case& test) {
-  const Problem problem = resolve(test);
-  const auto operand = static_cast<int>(draw.below(test.op->inputs + 1));
-  const bool is_output = operand == test.op->inputs;
-  const fixtures::Layout& layout = is_output ? problem.output : problem.inputs[operand].layout;
-  std::vector<std::size_t> long_axes;
-  for (std::size_t axis = 0; axis < layout.shape.size(); ++axis) {
-    if (layout.shape[axis] > 1) long_axes.push_back(axis);
-  }
-  if (long_axes.empty()) return;
-  const std::size_t axis = draw.one_of(long_axes);
-  // Boundaries in elements and in bytes, with the span kept near 8 GiB.
-  const Index boundary = draw.one_of<Index>({Index{1} << 31, Index{1} << 32}) /
-                         (draw.percent(25) ? layout.element_size : 1);
-  const Index reach = std::min(boundary, (Index{1} << 33) / layout.element_size);
-  Shape strides = fixtures::row_major_strides(layout.shape);
-  strides[axis] =
-      reach / (layout.shape[axis] - 1) + draw.one_of<Index>({0, 1, 16, draw.between(1, 999)});
-  if (draw.percent(20)) strides[axis] = -strides[axis];
-  (is_output ? test.out : test.inputs[operand]).strides = strides;
-}
-
 void draw_small_limits(Draw& draw, Case& test) {
   test.limits.block = draw.one_of<Index>({32, 32, 32, 64, 64, 128, 0});
   if (draw.percent(30)) test.limits.grid = draw.between(1, 3);

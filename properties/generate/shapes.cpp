@@ -63,6 +63,9 @@ void draw_matrix(Draw& draw, Case& test) {
                           std::min(draw.near_boundary(3, 8), most_rows)});
   test.shape = {rows, width};
   set_axes(draw, test, draw.one_of<Shape>({{0}, {0}, {1}, {1}, {0, 1}}));
+  // Some columns of a wider matrix.
+  if (test.op->is_elementwise() && test.op->inputs > 0 && draw.percent(25))
+    test.inputs[draw.below(test.op->inputs)].strides = Shape{width + draw.between(1, 9), 1};
 }
 
 // Enough rows to stage in shared memory, or to fold into wider ones.
@@ -119,6 +122,9 @@ void draw_transposed(Draw& draw, Case& test) {
   test.shape = {draw.between(16, 24), draw.percent(size_of(test.dtype) < 4 ? 25 : 70)
                                           ? draw.between(16, 24)
                                           : draw.between(62, 131)};
+  if (draw.percent(50)) {  // as in networks, where both are whole packs
+    for (Index& extent : test.shape) extent -= extent % 8;
+  }
   std::swap(test.shape[0], test.shape[draw.below(2)]);
   if (draw.percent(25)) test.shape.insert(test.shape.begin(), 2);
   Shape swapped = test.shape;
@@ -135,7 +141,7 @@ void draw_transposed(Draw& draw, Case& test) {
 
 void draw_small_shape(Draw& draw, Case& test) {
   const bool maps = test.op->is_elementwise();
-  switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 12 : 0,
+  switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 22 : 0,
                          maps ? 0 : 8, 10, maps ? 4 : 2})) {
     case 0:
       return draw_degenerate(draw, test);

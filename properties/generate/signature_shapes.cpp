@@ -49,18 +49,22 @@ bool draw_extents(Draw& draw, Case& test, Index work) {
   for (const std::size_t dimension : draw_order(draw, test.shape.size())) {
     const Index least = static_cast<Index>(dimension) == empty ? 0 : 1;
     ExtentSearch search(signature, test.shape, known, dimension);
-    Index target = least * draw_extent(draw, work, has_a_long_one && known == 0);
+    // A dimension that counts twice gets more work, to reach past a tile or two.
+    const Index room =
+        signature.power_of(dimension) > 1 ? extent_for_work(signature, dimension, 4 * work) : work;
+    Index target = least * draw_extent(draw, room, has_a_long_one && known == 0);
     if (!search.mentioned().empty() && draw.percent(20)) {
       // A limit in the millions is beyond a case of this size.
       if (const Index number = draw.one_of(search.mentioned());
-          number <= std::max<Index>(4 * work, 16384))
+          number <= extent_for_work(signature, dimension, std::max<Index>(4 * work, 16384)))
         target = number;
     }
     const std::optional<Index> extent = search.nearest(target, least);
     if (!extent) return false;
     test.shape[dimension] = *extent;
     known |= 1U << dimension;
-    work = std::max<Index>(work / std::max<Index>(*extent, 1), 1);
+    const Index taken = work_of(Shape(signature.power_of(dimension), std::max<Index>(*extent, 1)));
+    work = std::max<Index>(work / taken, 1);
   }
   return true;
 }
@@ -118,7 +122,8 @@ Case draw_signature_case(Draw& draw, const reference::SharedOperation& op, const
     // Constraints may force a larger case, which is the last resort.
     const Index most =
         tries < most_tries / 2 ? std::max<Index>(8 * work, 65536) : most_signature_elements;
-    if (!is_whole || broken_constraint(test) || resolve(test).count > most) continue;
+    const bool is_too_much = tries < most_tries / 2 && work_of(test) > 8 * most;
+    if (!is_whole || broken_constraint(test) || resolve(test).count > most || is_too_much) continue;
     draw_operand_layouts(draw, test, claim);
     draw_operand_values(draw, test, claim);
     test.schedule = static_cast<std::uint64_t>(draw.below(1000));

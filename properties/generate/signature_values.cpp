@@ -70,6 +70,12 @@ void draw_integers(Draw& draw, const Shape& shape, DType dtype,
         {{exact},
          {uniform, {-100, 100}},
          size_of(dtype) <= 2 ? Recipe{bits} : Recipe{uniform, {-30000, 30000}}});
+    // A run of the extremes fills a narrow accumulator soonest.
+    if (size_of(dtype) <= 2 && draw.percent(15)) {
+      spec.values = draw.one_of<Recipe>({{constant, {least(dtype)}},
+                                         {constant, {largest(dtype)}},
+                                         {pick, {least(dtype), largest(dtype)}}});
+    }
     return;
   }
   const Real any = draw_scalar(draw, dtype, range);
@@ -93,6 +99,14 @@ Recipe draw_ordinary(Draw& draw, const std::optional<ValueRange>& range) {
                               {uniform, {0.5, 2}},
                               {normal, {0, 4}},
                               {exact}});
+}
+
+// For all of a case's float tensors, or for none. Its sums of products are exact in f32.
+std::optional<Recipe> draw_exact_data(Draw& draw) {
+  if (!draw.percent(40)) return std::nullopt;
+  if (draw.percent(70)) return Recipe{exact};
+  // Sixteenths outgrow a 16-bit partial sum long before small integers do.
+  return Recipe{pick, {-1.9375, -1.5625, -0.6875, 0.8125, 1.4375, 1.8125}};
 }
 
 // Data that overflows a careless exponential or accumulator, cancels, or leaves only an epsilon.
@@ -119,8 +133,8 @@ void draw_demanding(Draw& draw, const Shape& shape, DType dtype, TensorSpec& spe
       return plant(draw, shape, {5, -5, 7}, spec);
     case 2:
       return plant(draw, shape, {0, 90, -90, mean, big, -big, small}, spec);
-    default:  // as a mask leaves them
-      if (!format_of(dtype).has_infinity) return;
+    default:  // as a mask leaves them; a lone element is a parameter, which no mask hides
+      if (!format_of(dtype).has_infinity || fixtures::count_of(shape) == 1) return;
       if (draw.percent(50)) return plant(draw, shape, {-infinity}, spec);
       spec.values = draw.one_of<Recipe>({{blocks, {-infinity, 1}},
                                          {blocks, {2, -infinity}},
@@ -137,12 +151,34 @@ void draw_any_value(Draw& draw, const Shape& shape, DType dtype, TensorSpec& spe
   spec.values = draw.one_of<Recipe>({{special}, {bits}});
 }
 
+// Integers that a float, a double or an int would not hold, and the extremes that padding uses.
+// They are sure to show only in a wide integer output, where a sum wraps as its reference does.
+void plant_wide_integer(Draw& draw, Case& test) {
+  const std::vector<Operand>& operands = test.op->signature->operands;
+  std::vector<std::size_t> unranged;
+  bool can_show = false;
+  for (std::size_t place = 0; place < operands.size(); ++place) {
+    const Operand& operand = operands[place];
+    const DType dtype = operand.dtype.value_or(test.dtype);
+    if (is_float(dtype) || size_of(dtype) < 4 || operand.is_scalar) continue;
+    can_show = can_show || operand.is_output;
+    if (operand.is_input && !range_of(test, operand)) unranged.push_back(place);
+  }
+  if (!can_show || unranged.empty() || !draw.percent(15)) return;
+  const std::size_t place = draw.one_of(unranged);
+  const Index count = fixtures::count_of(shape_of(test, operands[place]));
+  const DType dtype = operands[place].dtype.value_or(test.dtype);
+  const Real past = size_of(dtype) == 8 ? draw.one_of<Real>({0x1p24L, 0x1p32L, 0x1p53L}) : 0x1p24L;
+  const Real mark = draw.percent(25) ? draw.one_of<Real>({least(dtype), largest(dtype)}) : past + 1;
+  if (count > 0) test.operands[place].set.push_back({draw.below(count), mark});
+}
+
 }  // namespace
 
 void draw_operand_values(Draw& draw, Case& test, const Claim& claim) {
   const std::vector<Operand>& operands = test.op->signature->operands;
   test.seed = static_cast<std::uint64_t>(draw.below(1000));
-  const bool keeps_small_integers = draw.percent(30);
+  const std::optional<Recipe> exact_data = draw_exact_data(draw);
   std::vector<std::size_t> float_tensors;
   for (std::size_t place = 0; place < operands.size(); ++place) {
     const Operand& operand = operands[place];
@@ -155,10 +191,11 @@ void draw_operand_values(Draw& draw, Case& test, const Claim& claim) {
     } else if (!is_float(dtype)) {
       draw_integers(draw, shape_of(test, operand), dtype, range, spec);
     } else {
-      if (!keeps_small_integers) spec.values = draw_ordinary(draw, range);
+      spec.values = exact_data ? *exact_data : draw_ordinary(draw, range);
       float_tensors.push_back(place);
     }
   }
+  plant_wide_integer(draw, test);
   if (float_tensors.empty() || !draw.percent(35)) return;
   // Only one: the products of several would overflow in one order and not in another.
   const std::size_t place = draw.percent(40) ? float_tensors[0] : draw.one_of(float_tensors);

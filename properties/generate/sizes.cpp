@@ -2,11 +2,12 @@
 
 #include <bit>
 
-#include "properties/case/dimensions.hpp"
 #include "properties/case/signature_case.hpp"
+#include "properties/case/table.hpp"
 #include "properties/contract/scope.hpp"
 #include "properties/generate/aspects.hpp"
 #include "properties/generate/signature_cases.hpp"
+#include "properties/generate/sized_dimensions.hpp"
 
 namespace assay::properties {
 namespace {
@@ -16,6 +17,8 @@ using reference::infinity;
 
 // Of an operand whose values must each be worked out and kept.
 constexpr Index most_tabulated = Index{1} << 20;
+// Of a dimension that counts twice, in a sampled case: a window cannot be cut along it.
+constexpr Index most_squared = 256;
 constexpr Index most_addressed = Index{1} << 36;
 
 constexpr Index widths[] = {
@@ -25,12 +28,6 @@ constexpr Index widths[] = {
     8192,  8960,  9216,   10240,  11008,  12288,  13824,  14336,  16384,  17408,  18432, 18944,
     22016, 27648, 28672,  29568,  30522,  32000,  32064,  32768,  49152,  50257,  50304, 51200,
     65024, 65536, 100352, 128256, 129280, 131072, 151936, 152064, 201088, 256000, 262144};
-
-Index draw_inner_extent(Draw& draw, Index most) {
-  const Index real = widths[draw.below(std::ssize(widths))];
-  const int bits = std::bit_width(static_cast<std::uint64_t>(std::min<Index>(most, 1 << 16)));
-  return real <= most && draw.percent(50) ? real : draw.near_boundary(0, std::max(bits - 2, 0));
-}
 
 void draw_sized_shape(Draw& draw, Case& test, const Size& size) {
   if (size.width != 0) {
@@ -49,60 +46,6 @@ void draw_sized_shape(Draw& draw, Case& test, const Size& size) {
     test.axes = Shape{size.width != 0 || draw.percent(65) ? rank - 1 : draw.below(rank)};
 }
 
-Index measure_of(const Case& test, const Size& size) {
-  if (!is_valid(test)) return 0;
-  return size.is_sampled ? resolve(test).count : std::max(work_of(test.shape), resolve(test).count);
-}
-
-// To the least extent that reaches the size, or as near to that as the constraints allow.
-void grow(Case& test, std::size_t dimension, const Size& size) {
-  Index too_small = test.shape[dimension];
-  Index enough = std::max(size.elements, too_small);
-  Case trial = test;
-  while (enough - too_small > 1) {
-    trial.shape[dimension] = too_small + (enough - too_small) / 2;
-    (measure_of(trial, size) >= size.elements ? enough : too_small) = trial.shape[dimension];
-  }
-  ExtentSearch search(*test.op->signature, test.shape, ~0U, dimension);
-  std::optional<Index> extent = search.nearest(enough, enough, 2 * enough);
-  if (!extent) extent = search.nearest(enough, test.shape[dimension], enough);
-  test.shape[dimension] = extent.value_or(test.shape[dimension]);
-}
-
-bool draw_sized_dimensions(Draw& draw, Case& test, const Size& size) {
-  const reference::Signature& signature = *test.op->signature;
-  const std::size_t named = signature.dimensions.size();
-  test.shape.assign(named + (signature.has_batch() ? draw.between(1, 2) : 0), 1);
-  const Index rank = std::ssize(test.shape);
-  if (rank == 0) return false;
-  // Dimensions are named from the outermost, and it is mostly the rows that are many.
-  const Index outermost = signature.has_batch() ? static_cast<Index>(named) : 0;
-  const Index usual =
-      size.width != 0 ? std::max<Index>(std::ssize(signature.dimensions) - 1, 0) : outermost;
-  const Index first =
-      draw.percent(size.width != 0 && rank < 3 ? 90 : 65) ? usual : draw.below(rank);
-  Index room = std::min<Index>(size.elements / 2, 1 << 17);
-  unsigned known = 0;
-  for (Index turn = 1; turn <= rank; ++turn) {
-    const Index dimension = (first + turn) % rank;
-    const bool is_small = size.is_a_line || size.width != 0;
-    const Index target = dimension == first ? std::max<Index>(size.width, 1)
-                         : !is_small        ? draw_inner_extent(draw, std::max<Index>(room, 1))
-                         : size.is_a_line || size.width > 16384 ? 1
-                                                                : draw.between(1, 2);
-    const auto extent =
-        ExtentSearch(signature, test.shape, known, dimension).nearest(target, 1, max_elements);
-    if (!extent) return false;
-    test.shape[dimension] = *extent;
-    known |= 1U << dimension;
-    room /= *extent;
-  }
-  if (size.width != 0) return test.shape[first] == size.width;
-  for (Index turn = 0; turn < rank && measure_of(test, size) < size.elements; ++turn)
-    grow(test, (first + turn) % rank, size);
-  return measure_of(test, size) > size.elements / 2 && measure_of(test, size) / 4 < size.elements;
-}
-
 void draw_telling_values(Draw& draw, const Shape& shape, DType dtype, bool may_be_masked,
                          TensorSpec& spec) {
   const Index count = fixtures::count_of(shape);
@@ -110,9 +53,15 @@ void draw_telling_values(Draw& draw, const Shape& shape, DType dtype, bool may_b
   spec.set.clear();
   if (draw.percent(35)) {
     const Real hidden =
-        may_be_masked && format_of(dtype).has_infinity && draw.percent(70) ? -infinity : 0;
+        may_be_masked && count > 1 && format_of(dtype).has_infinity && draw.percent(70) ? -infinity
+                                                                                        : 0;
     spec.values = draw.one_of<Recipe>(
         {{blocks, {hidden, 1}}, {blocks, {2, hidden}}, {blocks, {1, hidden, hidden, 2, hidden}}});
+    return;
+  }
+  if (draw.percent(20)) {
+    // Neighbouring lanes then hold totals far apart, which tells on how they are merged.
+    spec.values = {list, {1, 3}};
     return;
   }
   // After an exponential, only the marks count.
@@ -125,6 +74,12 @@ void draw_telling_values(Draw& draw, const Shape& shape, DType dtype, bool may_b
 }  // namespace
 
 std::span<const Index> real_widths() { return widths; }
+
+Index draw_inner_extent(Draw& draw, Index most) {
+  const Index real = widths[draw.below(std::ssize(widths))];
+  const int bits = std::bit_width(static_cast<std::uint64_t>(std::min<Index>(most, 1 << 16)));
+  return real <= most && draw.percent(50) ? real : draw.near_boundary(0, std::max(bits - 2, 0));
+}
 
 Index draw_count_near(Draw& draw, int power) {
   const Index boundary = Index{1} << power;
@@ -165,6 +120,10 @@ bool is_runnable(const Case& test, const Declaration& subject) {
   if (!is_valid(test)) return false;
   const Problem problem = resolve(test);
   if (std::max(problem.count, problem.output.count()) > most_addressed) return false;
+  for (std::size_t each = 0; test.is_sampled && test.op->signature && each < test.shape.size();
+       ++each) {
+    if (test.op->signature->power_of(each) > 1 && test.shape[each] > most_squared) return false;
+  }
   const bool is_large = problem.count > most_tabulated;
   for (std::size_t place = 0; place < problem.operands.size(); ++place) {
     if (problem.operands[place].layout.count() > most_tabulated &&
@@ -187,7 +146,8 @@ Index rows_in(const Case& test) {
   const std::size_t rank =
       test.op->signature ? test.op->signature->dimensions.size() : outer.size();
   if (rank > 0) outer[rank - 1] = 1;
-  return work_of(outer);
+  return test.op->signature ? std::min(work_of(outer), std::max<Index>(resolve(test).count, 1))
+                            : work_of(outer);
 }
 
 bool outgrows_an_int_parameter(const Case& test, const Declaration& subject) {
@@ -202,6 +162,29 @@ bool outgrows_an_int_parameter(const Case& test, const Declaration& subject) {
          std::max(problem.count / problem.reduced_count, problem.reduced_count) > INT32_MAX;
 }
 
+std::optional<Case> draw_empty_case(Draw& draw, const Declaration& subject, const Claim& claim,
+                                    std::size_t zeroed) {
+  Case test{.op = subject.catalogue.find(claim.op, claim.dtype, claim.output),
+            .dtype = claim.dtype};
+  if (test.op->signature) {
+    test.operands.resize(test.op->signature->operands.size());
+    if (!draw_sized_dimensions(draw, test, {.elements = 16})) return std::nullopt;
+  } else {
+    draw_options(draw, test);
+    test.shape = {3, 5};
+    if (!test.op->is_elementwise()) test.axes = Shape{1};
+  }
+  if (zeroed >= test.shape.size()) return std::nullopt;
+  test.shape[test.shape.size() - 1 - zeroed] = 0;
+  if (!is_valid(test)) return std::nullopt;
+  if (test.op->signature) {
+    draw_operand_values(draw, test, claim);
+  } else {
+    test = fitted_to(claim, std::move(test));
+  }
+  return is_runnable(test, subject) ? std::optional(std::move(test)) : std::nullopt;
+}
+
 std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, const Claim& claim,
                                     const Size& asked) {
   constexpr int most_tries = 8;
@@ -213,9 +196,13 @@ std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, cons
     if (size.elements < asked.elements / 4) break;
     Case test{.op = subject.catalogue.find(claim.op, claim.dtype, claim.output),
               .dtype = claim.dtype};
+    std::optional<std::size_t> table;
     if (test.op->signature) {
       test.operands.resize(test.op->signature->operands.size());
-      if (!draw_sized_dimensions(draw, test, size) || !is_valid(test)) continue;
+      if (size.is_a_table) table = draw.one_of(tables_of(*test.op->signature));
+      // One long row meets a threshold on its length at the least cost.
+      size.is_a_line = size.is_a_line || (!size.is_sampled && size.width == 0 && draw.percent(30));
+      if (!draw_sized_dimensions(draw, test, size, table) || !is_valid(test)) continue;
       if (draw.percent(30)) draw_operand_layouts(draw, test, claim);
       if (claim.takes(ASSAY_LIMITS)) draw_smaller_device(draw, test);
     } else {
@@ -229,6 +216,7 @@ std::optional<Case> draw_sized_case(Draw& draw, const Declaration& subject, cons
     test.is_sampled = size.is_sampled;
     if (!is_valid(test)) continue;
     draw_values_at_size(draw, test, claim);
+    if (table) index_the_last_rows(test, *table);
     if (is_runnable(test, subject)) return test;
   }
   return std::nullopt;

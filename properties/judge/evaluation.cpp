@@ -5,6 +5,7 @@
 #include <map>
 
 #include "fixtures/buffers/pages.hpp"
+#include "properties/case/signature_case.hpp"
 #include "properties/contract/scope.hpp"
 #include "properties/contract/signature_claim.hpp"
 #include "properties/judge/arithmetic_interface.hpp"
@@ -47,10 +48,27 @@ struct Written {
 
 }  // namespace
 
+std::vector<fixtures::Pattern> patterns_for(const Case& test, const Problem& problem) {
+  std::vector<fixtures::Pattern> patterns;
+  patterns.reserve(problem.operands.size());
+  for (std::size_t place = 0; place < problem.operands.size(); ++place)
+    patterns.push_back(operand_pattern(test, problem, place));
+  return patterns;
+}
+
+OperandBits zeros_for(const Problem& problem) {
+  OperandBits zeros;
+  for (const Input& operand : problem.operands) zeros.emplace_back(operand.layout.count());
+  return zeros;
+}
+
 Evaluated evaluate(const Claim& claim, const PrecisionWords& words, const Case& test,
                    const Problem& problem, const std::vector<fixtures::Pattern>& inputs,
                    const OperandBits& got) {
-  if (problem.count > most_signature_elements) throw Unsupported{too_large_for_a_reference};
+  // An empty operand bounds none of the other extents.
+  const Index size = work_of(test.shape) == 0 ? work_of(test) : 0;
+  if (std::max(size, problem.count) > most_signature_elements)
+    throw Unsupported{too_large_for_a_reference};
   const std::vector<reference::Operand>& operands = test.op->signature->operands;
   const BoundedArithmetic arithmetic(words.for_case(test));
   SignatureArguments arguments(test, problem);

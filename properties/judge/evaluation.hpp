@@ -23,6 +23,10 @@ struct Evaluated {
   bool depends_on_outputs = false;
 };
 
+// For a reference that is run with no kernel.
+std::vector<fixtures::Pattern> patterns_for(const Case& test, const Problem& problem);
+OperandBits zeros_for(const Problem& problem);
+
 // Throws BrokenReference, and Unsupported where rounding would decide the reference's path.
 Evaluated evaluate(const Claim& claim, const PrecisionWords& words, const Case& test,
                    const Problem& problem, const std::vector<fixtures::Pattern>& inputs,

@@ -99,6 +99,16 @@ Index GuardedCall::pages_supplied() const {
   return pages;
 }
 
+Index GuardedCall::outputs_to_write() const {
+  Index count = 0;
+  for (std::size_t each = 0; each < buffers_->size(); ++each) {
+    const fixtures::BufferPlan& plan = buffers_->plan(each);
+    if (plan.is_writable && !plan.is_workspace && plan.contents == nullptr)
+      count += plan.layout.count();
+  }
+  return count;
+}
+
 bool GuardedCall::has_written_the_ends() const {
   for (std::size_t each = 0; each < buffers_->size(); ++each) {
     const fixtures::BufferPlan& plan = buffers_->plan(each);
@@ -107,6 +117,22 @@ bool GuardedCall::has_written_the_ends() const {
       return false;
   }
   return true;
+}
+
+std::optional<std::string> GuardedCall::loss_in(const fixtures::LostTail& tail) {
+  for (std::size_t each = 0; each < buffers_->size(); ++each) {
+    const fixtures::BufferPlan& plan = buffers_->plan(each);
+    const fixtures::Layout& layout = plan.layout;
+    if (buffers_->buffer(each).base() + plan.span_byte() != tail.span || !plan.is_writable ||
+        plan.is_workspace || plan.contents != nullptr || plan.origin_byte() != plan.span_byte() ||
+        buffers_->sparse(each)->has_changed(layout.count() - 1) || !bounds_the_end_of(each))
+      continue;
+    return fmt::format(
+        "the end of {} is never written: the sampled blocks write it in order, and the "
+        "last that writes, block {}, stops at element {} of {}",
+        plan.name, tail.last_block, tail.written_bytes / layout.element_size, layout.span());
+  }
+  return std::nullopt;
 }
 
 void GuardedCall::check_want() const {

@@ -53,8 +53,12 @@ class GuardedCall {
   [[nodiscard]] virtual Index reference_cost() const = 0;
   [[nodiscard]] Index pages_supplied() const;
 
+  // Of the outputs that start as poison.
+  [[nodiscard]] Index outputs_to_write() const;
   // After a sampled call, whether the last element of each output was written.
   [[nodiscard]] bool has_written_the_ends() const;
+  // In words, if the tail is an output's and its last element had to be written.
+  std::optional<std::string> loss_in(const fixtures::LostTail& tail);
   // Judges only what the blocks that ran have written. Returns how many outputs that was.
   virtual Index check_written(Outcome& outcome, bool explains) = 0;
 
@@ -75,6 +79,8 @@ class GuardedCall {
   // Points the call at the selected buffers.
   virtual void place_operands() = 0;
   [[nodiscard]] virtual const fixtures::Buffer& first_output() const = 0;
+  // Whether the reference bounds the last element of an output that starts as poison.
+  virtual bool bounds_the_end_of(std::size_t /*buffer*/) { return true; }
   // In one copy from a GPU, unless they are few or far apart.
   [[nodiscard]] std::vector<fixtures::Bits> elements_of(std::size_t buffer) const;
   [[nodiscard]] fixtures::Bits poison_bits(DType dtype) const;

@@ -8,9 +8,11 @@
 #include "properties/contract/scope.hpp"
 #include "properties/judge/allowance.hpp"
 #include "properties/judge/call.hpp"
+#include "properties/judge/costs.hpp"
 #include "properties/judge/invariance.hpp"
 #include "properties/judge/plan_laws.hpp"
 #include "properties/judge/prepared_call.hpp"
+#include "properties/judge/sample.hpp"
 #include "properties/judge/signature_call.hpp"
 
 namespace assay::properties {
@@ -20,13 +22,6 @@ namespace {
 constexpr Index most_elements_emulated_twice = Index{1} << 22;
 // Of mode=sample, where every block must run and that is slow.
 constexpr Index most_elements_unsampled = Index{1} << 24;
-
-// In about nanoseconds, on the PTX emulator.
-constexpr Index cost_of_a_case = 150'000;
-constexpr Index cost_of_an_instruction = 45;
-constexpr Index cost_of_an_element = 25;
-constexpr Index cost_of_a_page = 6000;
-constexpr Index cost_of_a_process = 100'000'000;
 
 class CaseRun {
  public:
@@ -110,38 +105,6 @@ class CaseRun {
     }
     if (!prepared.bounds_an_output())
       throw Unsupported{"its reference bounds no output for these values"};
-  }
-
-  void judge_sample(GuardedCall& prepared, const fixtures::SampleReport& sample) {
-    outcome_.was_sampled = true;
-    const Index judged =
-        sample.doubt == nullptr ? prepared.check_written(outcome_, options_.record_outputs) : 0;
-    outcome_.apply(Law::untouched);
-    prepared.check_untouched();
-    // An unsigned index wraps for the load and the store alike, so every value written is right.
-    if (sample.has_stored_twice && sample.doubt == nullptr && !prepared.has_written_the_ends()) {
-      outcome_.apply(Law::written);
-      throw Violation{Law::written,
-                      "an index wraps at 2^32: blocks far apart write the same outputs, and the "
-                      "grid's last blocks do not write the last one",
-                      Severity::gross,
-                      {outcome_.warning}};
-    }
-    if (sample.blocks_run > 0 && (judged == 0 || !prepared.has_written_the_ends())) {
-      const Index for_a_block =
-          (loaded_.emulator->instructions() - instructions_before_) / sample.blocks_run;
-      outcome_.cost_of_whole =
-          std::min<Index>(for_a_block, 1 << 24) * sample.blocks * cost_of_an_instruction +
-          problem_.count * cost_of_an_element;
-    }
-    if (judged == 0) {
-      throw fixtures::CannotRun(fmt::format(
-          "its sample was checked only for faults of memory: {}",
-          sample.doubt != nullptr ? sample.doubt
-                                  : "the reference cannot judge what those blocks wrote"));
-    }
-    outcome_.detail = fmt::format("sampled: {} of {} blocks ran, and {} outputs were judged",
-                                  sample.blocks_run, sample.blocks, judged);
   }
 
   static std::int32_t returned(std::int32_t result) {
@@ -294,7 +257,11 @@ class CaseRun {
     if (options_.record_outputs && result != ASSAY_UNSUPPORTED && sample.is_whole())
       prepared.record_leading_outputs(outcome_);
     check_emulator();
-    if (!sample.is_whole()) return judge_sample(prepared, sample);
+    if (!sample.is_whole()) {
+      return judge_sample(prepared, problem_, sample,
+                          loaded_.emulator->instructions() - instructions_before_,
+                          options_.record_outputs, outcome_);
+    }
     outcome_.apply(Law::status);
     expect_success(result);
 

@@ -52,6 +52,7 @@ class GuardedSignatureCall : public GuardedCall {
   const Cuts& cuts();
   const Evaluated& evaluated_for(const OperandBits& got);
   [[nodiscard]] std::vector<Index> elements_to_sample(std::size_t output) const;
+  bool bounds_the_end_of(std::size_t buffer) override;
   // Of the windows around some elements of each output, as far as the budget goes.
   Index check_around(const std::function<std::vector<Index>(std::size_t)>& elements_of_output,
                      bool only_written, Outcome& outcome, bool explains);

@@ -10,7 +10,7 @@ namespace assay::properties {
 using reference::Interval;
 
 const Cuts& GuardedSignatureCall::cuts() {
-  return cuts_ ? *cuts_ : cuts_.emplace(claim_, words_, test_);
+  return cuts_ ? *cuts_ : cuts_.emplace(claim_, words_, test_, patterns_);
 }
 
 bool GuardedSignatureCall::is_judged_whole() {
@@ -25,6 +25,26 @@ Index GuardedSignatureCall::check_written(Outcome& outcome, bool explains) {
     return buffers_->sparse(buffer_of_[output])->changed_elements();
   };
   return check_around(written, true, outcome, explains);
+}
+
+bool GuardedSignatureCall::bounds_the_end_of(std::size_t buffer) {
+  if (claim_.evaluate == nullptr || !cuts().are_usable()) return false;
+  const std::size_t output = *std::ranges::find_if(
+      signature_.outputs, [&](std::size_t place) { return buffer_of_[place] == buffer; });
+  const Input& stored = problem_.operands[output];
+  const Window window = cuts().window_around(output, stored.layout.count() - 1);
+  if (!cuts().can_judge(window, output)) return false;
+  OperandBits got(patterns_.size());
+  for (const std::size_t each : signature_.outputs)
+    got[each].resize(indices_within(test_, window, each).size());
+  try {
+    const Evaluated evaluated = evaluate_within(claim_, words_, test_, patterns_, window, got);
+    return !evaluated.depends_on_outputs &&
+           !allows_anything(evaluated.allowed[output].back(), stored.dtype) &&
+           cuts().hold_at_length();
+  } catch (const BrokenReference&) {
+    return false;
+  }
 }
 
 // The ends, the boundaries and some between. Poison is NaN, so the first NaN shows a missing block.
@@ -59,7 +79,7 @@ Index GuardedSignatureCall::check_around(
     for (std::size_t place = 0; place < elements.size(); place += step) {
       for (const Index element : {elements[place], elements.back()}) {
         const Window window = cuts().window_around(output, element);
-        if (spans_the_cuts(test_, window, output) && known.insert(window).second)
+        if (cuts().can_judge(window, output) && known.insert(window).second)
           windows.push_back(window);
       }
     }
@@ -113,7 +133,11 @@ Index GuardedSignatureCall::check_window(const Window& window, bool only_written
   note_laws(evaluated, got, outcome);
   const std::optional<Wrong> wrong = worst_of(evaluated, got);
   if (!wrong) return judged;
-  if (!cuts().hold_at_length()) throw Unsupported{too_large_for_a_reference};
+  const bool is_sure = (evaluated.depends_on_outputs ||
+                        cuts().hold_around(window, wrong->operand, wrong->index,
+                                           evaluated.allowed[wrong->operand][wrong->index])) &&
+                       cuts().hold_at_length();
+  if (!is_sure) throw Unsupported{too_large_for_a_reference};
   Violation violation = violation_of(*wrong, window, evaluated, got);
   if (explains && violation.law != Law::written)
     violation.notes = {wrong->miss.text(problem_.operands[wrong->operand].dtype)};

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "fixtures/loader/emulators.hpp"
+#include "fixtures/system/deadline.hpp"
 #include "fixtures/system/errors.hpp"
 #include "properties/worker/serve.hpp"
 
@@ -43,6 +44,10 @@ LoadedSubject load_by(const Interpreter& python, const std::string& subject, Bac
 }
 
 }  // namespace
+
+extern "C" __attribute__((visibility("default"))) void assay_hold_deadline(bool is_held) {
+  Deadline::hold(is_held);
+}
 
 extern "C" __attribute__((visibility("default"))) int assay_serve_python(
     const Interpreter* python) {

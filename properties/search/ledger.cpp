@@ -8,7 +8,7 @@ namespace assay::properties {
 Index work_in(const Case& test) {
   const Problem problem = resolve(test);
   // A reduction of nothing may still have a billion outputs.
-  return std::max({work_of(test.shape), problem.count, problem.output.count()});
+  return std::max({work_of(test), problem.count, problem.output.count()});
 }
 
 void Ledger::note(const Case& test, const Outcome& outcome) {

@@ -2,10 +2,13 @@
 
 #include <numeric>
 
+#include "properties/case/table.hpp"
+
 namespace assay::properties {
 namespace {
 
 constexpr Index never = INT64_MAX;
+constexpr std::size_t most_axes_emptied = 4;
 constexpr int most_samples_lost = 6;
 constexpr std::size_t most_whole_runs_waiting = 4;
 constexpr Index most_bytes_run_whole = 300 << 20;
@@ -27,13 +30,17 @@ Index Scales::spent() const {
 
 // The most telling come first: past an int, past an unsigned, and the first count that a float
 // rounds.
-Size Scales::next_sampled(Draw& draw) {
+Size Scales::next_sampled(Draw& draw, const reference::Operation& op) {
   constexpr Index one = 1;
   constexpr Size openers[] = {{(one << 31) + (one << 27), true},
                               {(one << 24) + 1, true, 0, true},
                               {(one << 32) + (one << 28), true},
                               {(one << 31) + 1, true, 0, true},
                               {(one << 21) + 1, true}};
+  if (4 * tables_drawn_ < samples_drawn_ && op.signature && !tables_of(*op.signature).empty()) {
+    ++tables_drawn_;
+    return {.elements = openers[2].elements, .is_sampled = true, .is_a_table = true};
+  }
   if (const int turn = samples_drawn_++; turn < std::ssize(openers)) return openers[turn];
   return {draw_count_near(draw, static_cast<int>(draw.percent(30) ? draw.between(31, 32)
                                                                   : draw.between(17, 32))),
@@ -55,6 +62,10 @@ int Scales::next_whole_power(const Ledger& ledger) const {
 
 Scales::Proposal Scales::next(Draw& draw, const Declaration& subject, const Claim& claim,
                               const Ledger& ledger) {
+  while (empties_drawn_ < most_axes_emptied) {
+    if (std::optional<Case> empty = draw_empty_case(draw, subject, claim, empties_drawn_++))
+      return {std::move(empty), &on_widths_};
+  }
   const auto sized = [&](const Size& size, Index& account) {
     std::optional<Case> test = draw_sized_case(draw, subject, claim, size);
     if (test && ledger.cost_of(*test) > 2 * dearest_case) test.reset();
@@ -71,7 +82,8 @@ Scales::Proposal Scales::next(Draw& draw, const Declaration& subject, const Clai
       std::accumulate(on_powers_.begin(), on_powers_.end(), Index{0})};
   switch (std::ranges::min_element(spending) - spending.begin()) {
     case 0:
-      return sized(next_sampled(draw), on_samples_);
+      return sized(next_sampled(draw, *subject.catalogue.find(claim.op, claim.dtype, claim.output)),
+                   on_samples_);
     case 1:
       ++widths_drawn_;
       if (ledger.cost_of_whole(width) > dearest_case) return {std::nullopt, &on_widths_};

@@ -1,5 +1,5 @@
-// Takes one claim through every size: each power of two, run whole where that is affordable and
-// sampled beyond, and the widths of real models. Each kind gets about the same time.
+// Takes one claim through every size: empty first, then each power of two, run whole where that is
+// affordable and sampled beyond, and the widths of real models. Each kind gets about the same time.
 #pragma once
 
 #include "properties/generate/sizes.hpp"
@@ -29,11 +29,13 @@ class Scales {
   [[nodiscard]] Index spent() const;
 
  private:
-  Size next_sampled(Draw& draw);
+  Size next_sampled(Draw& draw, const reference::Operation& op);
   [[nodiscard]] int next_whole_power(const Ledger& ledger) const;
 
   bool can_sample_;
+  std::size_t empties_drawn_ = 0;
   int samples_drawn_ = 0;
+  int tables_drawn_ = 0;
   int samples_lost_ = 0;
   std::size_t widths_drawn_ = 0;
   std::multimap<Index, Case> whole_runs_;  // by how long each waits

@@ -67,8 +67,12 @@ Case with_dimensions(const Case& test, const Shape& dimensions) {
   for (std::size_t place = 0; place < test.operands.size(); ++place) {
     const reference::Operand& operand = test.op->signature->operands[place];
     TensorSpec& spec = bare.operands[place] = test.operands[place];
-    if (spec.strides)
-      spec.strides = refitted(*spec.strides, shape_of(test, operand), shape_of(bare, operand));
+    if (spec.strides) {
+      Shape strides = refitted(*spec.strides, shape_of(test, operand), shape_of(bare, operand));
+      // A stride past an int would fail a kernel for another reason.
+      if (std::ranges::none_of(strides, [](Index stride) { return stride > INT32_MAX; }))
+        spec.strides = std::move(strides);
+    }
     move_planted(spec.set, shape_of(test, operand), shape_of(bare, operand));
   }
   return bare;

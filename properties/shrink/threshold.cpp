@@ -1,12 +1,14 @@
 #include "properties/shrink/threshold.hpp"
 
 #include "properties/case/dimensions.hpp"
+#include "properties/case/signature_case.hpp"
 #include "properties/shrink/reshape.hpp"
 
 namespace assay::properties {
 namespace {
 
 constexpr Index least_count = 1 << 13;
+constexpr Index most_work_tried_whole = 1 << 20;
 
 // At that extent or the nearest below it that a signature allows.
 std::optional<Case> cut_to(const Case& test, std::size_t axis, Index extent) {
@@ -48,7 +50,13 @@ Case at_threshold(Case failing, const Shape& reach,
       if (!adopt(cut_to(failing, axis, middle)) || failing.shape[axis] == before) passing = middle;
     }
   }
-  return failing;
+  // A sample shows a lost tail only once it is several blocks long.
+  Case whole = failing;
+  whole.is_sampled = false;
+  const bool fails_whole =
+      failing.is_sampled &&
+      std::max(work_of(whole), resolve(whole).count) <= most_work_tried_whole && still_fails(whole);
+  return fails_whole ? at_threshold(std::move(whole), {}, still_fails) : failing;
 }
 
 }  // namespace assay::properties

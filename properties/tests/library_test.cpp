@@ -40,27 +40,14 @@ TEST_P(Library, PassesItsRegressions) { replay_regressions(false); }
 
 TEST_P(Library, PassesItsHugeRegressions) { replay_regressions(true); }
 
-TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalf) {
+TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalfAndFp8) {
   const fixtures::LoadedSubject loaded = load_subject("assay", GetParam());
   const std::vector<Sweep> sweeps = sweeps_for({}, false);
-  EXPECT_GE(sweeps.size(), 2 * (13 + 8));
+  EXPECT_GE(sweeps.size(), 2 * (13 + 10) + 2 * 4);
   for (const Sweep& sweep : sweeps) {
     const SweepResult result = run_sweep(loaded, sweep, 1);
-    EXPECT_EQ(result.inputs, 65536);
+    EXPECT_EQ(result.inputs, is_fp8(sweep.dtype) ? 256 : 65536);
     EXPECT_EQ(result.failures, 0) << to_line(sweep.case_at(result.first_failure));
-  }
-}
-
-TEST_P(Library, CastsEveryFp8Code) {
-  Worker worker(settings_on(GetParam()));
-  for (const std::string narrow : {"e4m3", "e5m2"}) {
-    Case test = parse_line("op=cast shape=4000 values=bits dtype=" + narrow);
-    const std::vector<reference::Bits> codes = table_of(test, resolve(test).inputs[0], 0);
-    ASSERT_EQ(std::set(codes.begin(), codes.end()).size(), 256);
-    for (const DType wide : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
-      test.out_dtype = wide;
-      EXPECT_EQ(name_of(worker.run(test).verdict), "pass") << to_line(test);
-    }
   }
 }
 

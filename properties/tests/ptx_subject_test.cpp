@@ -76,7 +76,7 @@ TEST(EmulatorOfPtx, AWarningIsShownAndFailsOnlyAStrictRun) {
 
 TEST(EmulatorOfPtx, WhatCannotBeEmulatedIsNamedAndNeverPasses) {
   const json results = assay_json({"check", "--subject", habits, "--op", "textured_if_long",
-                                   "--family", "small", "--cases", "30", "--seed", "1"},
+                                   "--family", "small", "--cases", "200", "--seed", "1"},
                                   77);
   EXPECT_GT(results["passed"], 0);
   EXPECT_THAT(results["gaps"].dump(), ContainsRegex("did not run: cannot emulate: .*tex"));
@@ -129,6 +129,12 @@ TEST_F(EmulatorOfASourceFile, IsCompiledAgainOnlyWhenAHeaderOrAFlagChanges) {
       AllOf(HasSubstr("as sm_80"), HasSubstr("kernels.cu' '-DBAD_ARCH=800' '--arch=sm_80'")));
   header = folder.with("the sign.cuh", "#define SIGN +");
   expect_check({"-DBAD_ARCH=800"}, 1, HasSubstr("FAILED law exact"));
+}
+
+TEST_F(EmulatorOfASourceFile, ThatIsSavedAsItsCompilingStartsIsStillChecked) {
+  last_write_time(std::filesystem::path(header),
+                  std::filesystem::file_time_type::clock::now() + std::chrono::milliseconds(300));
+  expect_check({"-DBAD_ARCH=800"}, 0, HasSubstr(" passed, 0 failed"));
 }
 
 TEST_F(EmulatorOfASourceFile, ThatDoesNotCompileIsBadInput) {

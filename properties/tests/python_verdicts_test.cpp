@@ -137,6 +137,20 @@ assay.kernel("mine", ["f32"], reference=lambda a: time.sleep(1000))(lambda a: a)
                 "reference, and not its kernel");
 }
 
+TEST_F(Python, ASlowCompilerIsNoHangButWhatFollowsItMayBe) {
+  const std::string source = R"(
+import time
+from assay._compiling import compiling
+wait = compiling()(time.sleep)
+assay.kernel("neg", ["f32"])(lambda a: wait(1.5) or -a)
+assay.kernel("abs", ["f32"])(lambda a: wait(0) or time.sleep(1000))
+)";
+  expect_output(command("replay", source, {"--timeout", "1", "op=neg dtype=f32 shape=1"}), 0,
+                "pass");
+  expect_output(command("replay", source, {"--timeout", "1", "op=abs dtype=f32 shape=1"}), 1,
+                "the subject did not finish");
+}
+
 TEST_F(Python, AForkIsNamedOnlyIfItsCopyReturns) {
   const std::string claim = "\nassay.kernel('neg', ['f32'])";
   const Words line{"op=neg dtype=f32 shape=2"};

@@ -20,20 +20,23 @@ TEST_P(EmulatorNeedle, IsFoundAndShrunkToItsThreshold) {
   EXPECT_THAT(failure["case"].get<std::string>(), testing::ContainsRegex(GetParam().shrunk));
 }
 
-INSTANTIATE_TEST_SUITE_P(Emulator, EmulatorNeedle,
-                         testing::Values(Needle{"width_is_2731", "M:1,N:2731( |$)"},
-                                         Needle{"rows_37_and_width_1237", "M:37,N:1237( |$)"},
-                                         Needle{"value_near_777", "777\\."},
-                                         Needle{"value_is_1234_5", "1234\\.5"},
-                                         Needle{"sum_of_width_5003", "shape=5003( |$)"},
-                                         Needle{"padding_id_50256", "V:50257,"},
-                                         Needle{"sum_of_768", "shape=768( |$)"},
-                                         Needle{"capped_grid", "shape=262145( |$)"},
-                                         Needle{"int_index", "shape=2147483649 "},
-                                         Needle{"unsigned_index", "shape=4294967297 "},
-                                         Needle{"softmax_of_width_5120", "M:1,N:5120( |$)"},
-                                         Needle{"keeps_its_first_length", " then "}),
-                         [](const auto& needle) { return needle.param.op; });
+INSTANTIATE_TEST_SUITE_P(
+    Emulator, EmulatorNeedle,
+    testing::Values(
+        Needle{"width_is_2731", "M:1,N:2731( |$)"},
+        Needle{"rows_37_and_width_1237", "M:37,N:1237( |$)"}, Needle{"value_near_777", "777\\."},
+        Needle{"value_is_1234_5", "1234\\.5"}, Needle{"sum_of_width_5003", "shape=5003( |$)"},
+        Needle{"padding_id_50256", "V:50257,"}, Needle{"sum_of_768", "shape=768( |$)"},
+        Needle{"capped_grid", "shape=262145( |$)"}, Needle{"int_index", "shape=2147483649 "},
+        Needle{"int_count", "shape=2147483648 "},
+        Needle{"int_index_after_a_fill", "shape=2147483649 "},
+        Needle{"unsigned_index", "shape=4294967297 "},
+        Needle{"grid_for_an_int", "shape=2147484161 "},
+        Needle{"unsigned_count", "shape=4294967809 "}, Needle{"ids_in_a_float", "dims=N:1 "},
+        Needle{"ids_in_an_int", "dims=N:1 "}, Needle{"ids_in_a_double", "9007199254740993"},
+        Needle{"softmax_of_width_5120", "M:1,N:5120( |$)"},
+        Needle{"keeps_its_first_length", " then "}),
+    [](const auto& needle) { return needle.param.op; });
 
 TEST(Search, CountsTheOutputsOfAnEmptyReductionAsWork) {
   const Case test = parse_line("op=sum dtype=f64 shape=0x1073741824 axes=0");
@@ -56,6 +59,29 @@ TEST(EmulatorSearch, PassesTwinsThatMakeTheSameComparisons) {
   const json results = check_needle("width_is_2731_twin,sum_of_width_5003_twin,capped_grid_twin", 0,
                                     {"--cases", "300"});
   EXPECT_GT(results["search"]["origins"]["aim"], 0);
+}
+
+TEST(EmulatorSearch, PassesTwinsOfLostTailsAndWideIntegers) {
+  check_needle("grid_for_an_int_twin,unsigned_count_twin,ids_in_a_float_twin", 0,
+               {"--cases", "300"});
+}
+
+TEST(EmulatorSearch, BeginsWithEachAxisEmptyThatTheClaimAllows) {
+  const Declaration library = Worker({"assay", fixtures::Backend::emulator}).greeting().declaration;
+  const auto first_shapes = [&](const char* op) {
+    const Claim& claim = *library.find_claim(op, DType::f32, DType::f32);
+    Scales scales(false);
+    Draw draw{rc::Random(1)};
+    std::vector<Shape> shapes(2);
+    for (Shape& shape : shapes)
+      shape = scales.next(draw, library, claim, {}).test.value_or(Case{}).shape;
+    return shapes;
+  };
+  using testing::ElementsAre;
+  using testing::Gt;
+  EXPECT_THAT(first_shapes("mean"), ElementsAre(Shape{3, 0}, Shape{0, 5}));
+  EXPECT_THAT(first_shapes("rms_norm"),
+              ElementsAre(ElementsAre(0, Gt(0)), ElementsAre(Gt(0), Gt(0))));
 }
 
 TEST(EmulatorSearch, DependsOnTheSeedAndNotOnTheWorkers) {

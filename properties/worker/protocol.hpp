@@ -9,6 +9,9 @@ namespace assay::properties {
 // Not standard output, which a subject may print to.
 inline constexpr int worker_channel = 3;
 
+// Before a case line, it asks only for the steps of the case's reference, as an outcome's cost.
+inline constexpr std::string_view weighing_word = "weigh ";
+
 struct WorkerSettings {
   std::string subject = "assay";
   fixtures::Backend backend = fixtures::Backend::emulator;

@@ -10,6 +10,7 @@
 #include "fixtures/system/forks.hpp"
 #include "fixtures/system/silence.hpp"
 #include "properties/case/line.hpp"
+#include "properties/judge/weigh.hpp"
 
 namespace assay::properties {
 namespace {
@@ -125,7 +126,13 @@ int serve_as_worker(const SubjectLoader& open, const Variants& variants) {
   loaded.for_sanitizer = settings.for_sanitizer && loaded.gpu != nullptr;
   while (const std::optional<std::string> line = channel.receive()) {
     early_word.await_case();
-    const auto [test, problem] = parse_and_resolve(*line, greeting.declaration.catalogue);
+    const bool only_weighs = line->starts_with(weighing_word);
+    const auto [test, problem] = parse_and_resolve(
+        line->substr(only_weighs ? weighing_word.size() : 0), greeting.declaration.catalogue);
+    if (only_weighs) {
+      channel.send(encode(weigh(greeting.declaration, test, problem, settings.judging)));
+      continue;
+    }
     const Outcome outcome = in_every_variant(variants, test, [&, &test = test, &problem = problem] {
       return judge(loaded, greeting.declaration, test, problem, settings.judging);
     });

@@ -191,4 +191,12 @@ Outcome Worker::run(const Case& test) {
   return receive();
 }
 
+std::optional<Index> Worker::steps_of_reference(const Case& test) {
+  greeting();
+  channel_->send(pending_.emplace_back(std::string(weighing_word) + to_line(test)));
+  const Outcome outcome = receive();
+  history_.pop_back();
+  return outcome.verdict == Verdict::pass ? std::optional(outcome.cost) : std::nullopt;
+}
+
 }  // namespace assay::properties

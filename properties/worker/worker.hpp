@@ -30,6 +30,9 @@ class Worker {
   // Waits for the outcome of the oldest pending case.
   Outcome receive();
   Outcome run(const Case& test);
+  // For a signature, with nothing pending. No kernel runs. Nothing if the reference gives no
+  // result.
+  std::optional<Index> steps_of_reference(const Case& test);
 
   // The lines that this process ran before the last case: its first few, and the most recent.
   [[nodiscard]] std::vector<std::string> earlier_lines() const;

@@ -44,7 +44,12 @@ struct Signature {
   std::vector<Operand> operands{};
   std::vector<std::size_t> outputs{};  // places among the operands, as they follow the arrow
   std::vector<Formula> constraints{};
+  // Of each dimension in the work of its reference, where that has been found.
+  std::vector<int> powers{};
 
+  [[nodiscard]] int power_of(std::size_t dimension) const {
+    return dimension < powers.size() ? powers[dimension] : 1;
+  }
   [[nodiscard]] bool has_batch() const;
   [[nodiscard]] bool uses_claimed_dtype() const;
 };

@@ -48,6 +48,17 @@ def test_each_fault_in_a_triton_kernel_is_found_at_its_line(tmp_path: Path) -> N
     assert "The failure reproduces" in replay.output
 
 
+def test_a_sample_goes_on_past_a_large_fill() -> None:
+    line = "op=test_after_zeros dtype=f32 dims=N:2147483649 mode=sample"
+    replay = "-m", "assay", "replay", "--backend=emulator", "--subject", TRITON, line
+    faulty = python(*replay, FAULTY="1")
+    assert faulty.status == 1
+    assert "out of bounds" in faulty.output
+    right = python(*replay)
+    assert right.status == 77
+    assert "checked only for faults of memory" in right.output
+
+
 def test_cuda_source_runs_on_numpy_arrays() -> None:
     run = check(CUDA, "--cases=200")
     assert (run.status, run.json["backend"], run.json["passed"]) == (0, "emulator", 200)

@@ -4,6 +4,9 @@
 
 #include <set>
 
+#include "fixtures/loader/loaded_subject.hpp"
+#include "properties/case/line.hpp"
+#include "properties/contract/declaration.hpp"
 #include "properties/tools/bench/real_shapes.hpp"
 #include "properties/tools/bench/survey.hpp"
 
@@ -14,6 +17,14 @@ TEST(Bench, CountsEachInputAndOutputOnce) {
   EXPECT_EQ(standard_workloads().size(), 35);
   EXPECT_EQ(bytes_moved(find_workload("bias_f32_rgb").test), 4 * (Index{2} * 67108864 * 3 + 3));
   EXPECT_EQ(bytes_moved(find_workload("argmax_f16").test), Index{2} * 536870912 + 8);
+}
+
+TEST(Bench, ASignaturesWorkloadCanBeReadAgainByEachSubject) {
+  const fixtures::LoadedSubject library = load_subject("assay", fixtures::Backend::emulator);
+  const Catalogue catalogue = read_declaration(*library.subject).catalogue;
+  const Case test = find_workload("op=rms_norm dtype=f32 dims=M:2,N:3", catalogue).test;
+  EXPECT_EQ(to_line(parse_line(to_line(test), catalogue)), to_line(test));
+  EXPECT_NE(to_line(test).find("x.values=normal"), std::string::npos);
 }
 
 TEST(Bench, ComparesWithTheFastestRightPeerAndTheCeilingOfItsKind) {

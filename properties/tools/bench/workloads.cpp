@@ -60,7 +60,7 @@ Workload with_random_data(std::string_view name, std::string_view line,
       values = {RecipeKind::normal, {0, 1}};
   }
   for (TensorSpec& input : workload.test.inputs) {
-    if (input.values.kind != RecipeKind::exact) continue;
+    if (workload.test.op->signature || input.values.kind != RecipeKind::exact) continue;
     input.values = is_float(workload.test.dtype) ? Recipe{RecipeKind::normal, {0, 1}}
                                                  : Recipe{RecipeKind::bits};
   }

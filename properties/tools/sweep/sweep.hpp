@@ -35,8 +35,8 @@ struct SweepResult {
   Index worst_at = 0;
 };
 
-// The 16-bit sweeps, and with `full` those of 2^32 inputs. Throws BadInput if a selected operation
-// or dtype has none.
+// The sweeps of 8 and 16 bits, and with `full` those of 2^32 inputs. Throws BadInput if a selected
+// operation or dtype has none.
 std::vector<Sweep> sweeps_for(const Selection& selection, bool full,
                               const reference::Catalogue& catalogue = {});
 

@@ -1,7 +1,9 @@
 #include "properties/tools/sweep/value_judge.hpp"
 
 #include <cstring>
+#include <map>
 
+#include "properties/judge/allowance.hpp"
 #include "properties/tools/sweep/precise.hpp"
 #include "reference/catalogue/functions.hpp"
 
@@ -14,7 +16,7 @@ using reference::Bits;
 class FastDecoder {
  public:
   explicit FastDecoder(DType dtype) {
-    for (Bits bits = 0; is_half(dtype) && bits < 65536; ++bits)
+    for (Bits bits = 0; dtype != DType::f32 && bits >> 8 * size_of(dtype) == 0; ++bits)
       table_.push_back(static_cast<float>(decode(dtype, bits)));
   }
   double operator()(Bits bits) const {
@@ -26,9 +28,13 @@ class FastDecoder {
 };
 
 const FastDecoder& decoder_for(DType dtype) {
-  static const std::array decoders{FastDecoder(DType::f16), FastDecoder(DType::bf16),
-                                   FastDecoder(DType::f32)};
-  return decoders.at(static_cast<std::size_t>(dtype));
+  static const std::map<DType, FastDecoder> decoders = [] {
+    std::map<DType, FastDecoder> all;
+    for (const DType each : {DType::e4m3, DType::e5m2, DType::f16, DType::bf16, DType::f32})
+      all.emplace(each, each);
+    return all;
+  }();
+  return decoders.at(dtype);
 }
 
 // Measures errors in one float dtype. Infinity stands for the power of two above the largest value.
@@ -58,9 +64,34 @@ class UlpMeter {
   double per_binade_;
 };
 
+// As `assay check` judges the input alone.
+bool is_allowed(const Sweep& sweep, const AssayContract& contract, const Case& test, Index index,
+                const reference::Arguments& x, Real got) {
+  reference::Interval allowed = widened_by(contract, sweep.dtype, sweep.output,
+                                           mapped_under(contract, test, sweep.output, x));
+  for (int input = 0; input < sweep.op->inputs && (contract.takes & ASSAY_SIGNALLING_NANS) == 0;
+       ++input)
+    allowed.allows_nan =
+        allowed.allows_nan || is_signalling_nan(sweep.dtype, sweep.operand_bits(index, input));
+  return allowed.contains(got);
+}
+
 }  // namespace
 
-SweepResult judge_values(const Sweep& sweep, Index first, Index count, const char* outputs) {
+bool is_claimed(const Sweep& sweep, const AssayContract& contract, Index index) {
+  if (contract.nan != ASSAY_NAN_UNSUPPORTED && contract.max_magnitude == 0) return true;
+  for (int input = 0; input < sweep.op->inputs; ++input) {
+    const double value = decoder_for(sweep.dtype)(sweep.operand_bits(index, input));
+    if (std::isnan(value)
+            ? contract.nan == ASSAY_NAN_UNSUPPORTED
+            : contract.max_magnitude != 0 && std::fabs(value) > contract.max_magnitude)
+      return false;
+  }
+  return true;
+}
+
+SweepResult judge_values(const Sweep& sweep, const AssayContract& contract, Index first,
+                         Index count, const char* outputs) {
   const bool is_small = sweep.inputs() <= 65536;
   const bool is_measured = is_float(sweep.output) && sweep.output != DType::f64;
   const auto fast = reference::find_function(sweep.op->name)->in_double;
@@ -68,9 +99,18 @@ SweepResult judge_values(const Sweep& sweep, Index first, Index count, const cha
   const FastDecoder& output = decoder_for(is_measured ? sweep.output : DType::f32);
   const UlpMeter ulps_between(is_measured ? sweep.output : DType::f32);
   const int size = size_of(sweep.output);
+  const double saturation =
+      is_fp8(sweep.output) ? static_cast<double>(largest(sweep.output)) : HUGE_VAL;
 
-  SweepResult result{Verdict::pass, count};
+  const Case test = sweep.case_at(first);
+  const bool is_within_one_ulp =
+      is_half(sweep.output) && contract.ulps == 0 && contract.ulps_of_one == 0 &&
+      !allows(contract, ASSAY_FLUSHED_SUBNORMALS) && contract.nan != ASSAY_NAN_IGNORED;
+
+  SweepResult result;
   for (Index index = first; index < first + count; ++index) {
+    if (!is_claimed(sweep, contract, index)) continue;
+    ++result.inputs;
     Bits bits = 0;
     std::memcpy(&bits, outputs + (index - first) * size, sizeof(bits));
     bits &= ~Bits{0} >> (64 - 8 * size);
@@ -79,9 +119,10 @@ SweepResult judge_values(const Sweep& sweep, Index first, Index count, const cha
     bool is_right = true;
     if (is_measured) {
       const double got = output(bits);
-      const double exact =
+      const double exact = std::clamp(
           is_small ? static_cast<double>(precise_value(sweep.op->name, a).value_or(fast(a, b)))
-                   : fast(a, b);
+                   : fast(a, b),
+          -saturation, saturation);
       const double ulps = ulps_between(got, exact);
       if (ulps > result.worst_ulps) {
         result.worst_ulps = ulps;
@@ -91,10 +132,10 @@ SweepResult judge_values(const Sweep& sweep, Index first, Index count, const cha
       const bool is_nearest =
           ulps < 0.5 && (std::isnan(got) || std::signbit(got) == std::signbit(exact));
       if (is_nearest && !is_small) continue;
-      is_right = !is_half(sweep.output) || ulps <= 1;
+      is_right = !is_within_one_ulp || ulps <= 1;
     }
-    is_right = is_right && sweep.op->elementwise_result(sweep.dtype, sweep.output, {a, b})
-                               .contains(decode(sweep.output, bits));
+    is_right =
+        is_right && is_allowed(sweep, contract, test, index, {a, b}, decode(sweep.output, bits));
     if (!is_right && result.failures++ == 0) result.first_failure = index;
   }
   return result;

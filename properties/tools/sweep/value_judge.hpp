@@ -6,7 +6,11 @@
 
 namespace assay::properties {
 
+// Whether the contract takes the values of the sweep's `index`th input.
+bool is_claimed(const Sweep& sweep, const AssayContract& contract, Index index);
+
 // `outputs` holds `count` elements for the inputs from `first` on, and then 8 readable bytes.
-SweepResult judge_values(const Sweep& sweep, Index first, Index count, const char* outputs);
+SweepResult judge_values(const Sweep& sweep, const AssayContract& contract, Index first,
+                         Index count, const char* outputs);
 
 }  // namespace assay::properties

@@ -6,6 +6,9 @@ import torch.nn.functional as F
 import assay
 
 FLOATS = "f16 bf16 f32 f64"
+# By default cuBLAS may round partial sums to 16 bits: docs/findings.md.
+torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
 
 
 def ready(signature, dtypes=FLOATS, **options):
@@ -124,7 +127,8 @@ def scatter_add(table, ids, x):
     table.index_add_(0, ids, x)
 
 
-@ready("cumsum")
+# On a GPU it accumulates in the input's type, and a long row's bits vary: docs/findings.md.
+@ready("cumsum", precision="narrow_sums atomics" if torch.cuda.is_available() else "")
 def cumsum(x):
     return x.cumsum(-1)
 

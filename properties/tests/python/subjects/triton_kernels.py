@@ -133,6 +133,20 @@ def accumulate_kernel(x, total, n, BLOCK: tl.constexpr):
 
 
 @triton.jit
+def spread_kernel(x, y, n, BLOCK: tl.constexpr):
+    program = tl.program_id(0) if FAULTY else tl.program_id(0).to(tl.int64)
+    at = program * BLOCK + tl.arange(0, BLOCK)  # wraps at 2^31
+    tl.store(y + at, tl.load(x + at, at < n), at < n)
+
+
+@claim("x: T[N] -> y: T[N]", lambda x: x)
+def test_after_zeros(x, N):
+    y = torch.zeros_like(x)
+    spread_kernel[(triton.cdiv(N, 1024),)](x, y, N, BLOCK=1024)
+    return y
+
+
+@triton.jit
 def product_kernel(a, b, c, M, N, K, TILE: tl.constexpr):
     rows = tl.program_id(0).to(tl.int64) * TILE + tl.arange(0, TILE)[:, None]
     columns = tl.program_id(1).to(tl.int64) * TILE + tl.arange(0, TILE)[None, :]
