@@ -32,6 +32,15 @@ def torch() -> None:
     show("f64 to bf16", gpu(1 + 2**-8 + 2**-40, t.float64).bfloat16().item(), 1 + 2**-7)
     show("i32 to bf16", gpu(2**30 + 2**22 + 1, t.int32).bfloat16().item(), 2**30 + 2**23)
     show("logsumexp of 70000 f16 zeros", gpu([0] * 70000, t.float16).logsumexp(0).item(), 11.16)
+    rows = gpu([[-30000, -31184, -10528, 6528]], t.float16)
+    show("last running sum of four f16", rows.cumsum(-1)[0, -1].item(), -65184)
+    rows = gpu([[0.1] * 50000] * 2, t.bfloat16)
+    show("last running sum of 50000 bf16 tenths", rows.cumsum(-1)[0, -1].item(), 4992)
+    t.manual_seed(0)
+    left, right = t.randint(-3, 4, (6, 14)), 4 * t.randn(14, 2)
+    left, right = left.cuda().bfloat16(), right.cuda().bfloat16()
+    wrong = (left @ right != (left.double() @ right.double()).bfloat16()).sum()
+    show("elements of a small bf16 product that are not correctly rounded", wrong.item(), 0)
 
 
 def cupy() -> None:
@@ -53,17 +62,27 @@ def cupy() -> None:
 
 
 def liger() -> None:
-    os.environ["TRITON_INTERPRET"] = "1"
     import torch as t
+
+    if t.cuda.is_available():
+        t.set_default_device("cuda")
+    else:
+        os.environ["TRITON_INTERPRET"] = "1"
     import triton.language as tl
     from liger_kernel.ops import group_norm
 
-    group_norm.rsqrt = lambda x: tl.rsqrt(x)  # the interpreter has no libdevice
+    if not t.cuda.is_available():
+        group_norm.rsqrt = lambda x: tl.rsqrt(x)  # the interpreter has no libdevice
     for values, right in (([1000.1, 1000.2], 0.998), ([10001.0, 10002.0], 1.0)):
         y = group_norm.LigerGroupNormFunction.apply(
             t.tensor([[values]]), t.ones(1), t.zeros(1), 1, 1, 1e-5
         )
         show(f"group norm of {values}", y.flatten().tolist(), [-right, right])
+    if t.cuda.is_available():  # the interpreter has no bf16 atomics
+        x, weight, bias = (t.ones(shape).half().requires_grad_() for shape in ((1, 1, 1), 1, 1))
+        y = group_norm.LigerGroupNormFunction.apply(x, weight, bias, 1, 1, 1e-5)
+        y.backward(t.full_like(y, 1025))
+        show("f16 gradient of a group norm's bias", bias.grad.item(), 1025)
 
 
 if __name__ == "__main__":

@@ -23,10 +23,11 @@ def claim(
     where: str = ROWS,
     backward: bool | list[str] = True,
     precision: str = "",
+    dtype: str = "f32",
 ) -> None:
     assay.operation(
         signature,
-        "f32",
+        dtype,
         name=name,
         arrays="torch",
         reference=reference,
@@ -104,15 +105,17 @@ claim(
     lambda x, w, b: liger.liger_poly_norm(x, w, b[0], EPS),
     lambda x, w, b: w[0] * normal(x * x * x) + w[1] * normal(x * x) + w[2] * normal(x) + b,
 )
-claim(
-    "group_norm",
-    "x: T[M,G*C,N], w: T[G*C], b: T[G*C], groups: T[G,C] -> y: T[M,G*C,N]",
-    lambda x, w, b, groups, G, C: liger.liger_group_norm(x, w, b, G * C, G, EPS),
-    lambda x, w, b, groups, G: grouped(x, w, b, G),
-    where="1 <= M, 1 <= G <= 65535, 1 <= C, 1 <= N",
-    backward=["x", "w", "b"],
-    precision="atomics",
-)
+for dtype, precision in (("f32", "atomics"), ("f16", "atomics narrow_sums")):
+    claim(
+        "group_norm",
+        "x: T[M,G*C,N], w: T[G*C], b: T[G*C], groups: T[G,C] -> y: T[M,G*C,N]",
+        lambda x, w, b, groups, G, C: liger.liger_group_norm(x, w, b, G * C, G, EPS),
+        lambda x, w, b, groups, G: grouped(x, w, b, G),
+        where="1 <= M, 1 <= G <= 65535, 1 <= C, 1 <= N, C * N <= 8192",  # more compiles for minutes
+        backward=["x", "w", "b"],
+        precision=precision,
+        dtype=dtype,
+    )
 claim(
     "rope",
     "q: T[B,H,S,2*D], k: T[B,G,S,2*D], cos: T[S,D] in -1..1, sin: T[S,D] in -1..1"
