@@ -69,6 +69,11 @@ Interval mapped_under(const AssayContract& contract, const Case& test, DType out
   return allowed;
 }
 
+bool may_signal(const AssayContract& contract, const Case& test, reference::Bits input) {
+  return (contract.takes & ASSAY_SIGNALLING_NANS) == 0 && is_signalling_nan(test.dtype, input) &&
+         !test.op->is_built_in("where");
+}
+
 Interval widened_by(const AssayContract& contract, DType input, DType output, Interval allowed) {
   if (!is_float(output) || !allowed.has_numbers()) return allowed;
   // An infinity that is exact stays so.

@@ -18,6 +18,9 @@ reference::ReductionSetting setting_under(const AssayContract& contract, const C
 reference::Interval mapped_under(const AssayContract& contract, const Case& test, DType output,
                                  reference::Arguments x);
 
+// Whether this input lets the result be NaN. IEEE 754 allows that even of pow(x, 0).
+bool may_signal(const AssayContract& contract, const Case& test, reference::Bits input);
+
 // By the contract's ulps and its ways with zeros and subnormals.
 reference::Interval widened_by(const AssayContract& contract, DType input, DType output,
                                reference::Interval allowed);

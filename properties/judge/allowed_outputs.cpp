@@ -138,13 +138,10 @@ void AllowedOutputs::fold(Indices start, Pass& pass) const {
 
 Interval AllowedOutputs::mapped_from(const Indices& indices) const {
   Interval allowed = mapped_under(contract_, test_, problem_.output_dtype, arguments_at(indices));
-  if ((contract_.takes & ASSAY_SIGNALLING_NANS) != 0 || !is_float(problem_.output_dtype) ||
-      test_.op->is_built_in("where"))
-    return allowed;
-  // IEEE 754 lets even pow(x, 0) be NaN for a signalling NaN.
+  if (!is_float(problem_.output_dtype)) return allowed;
   for (std::size_t input = 0; input < patterns_.size(); ++input) {
     allowed.allows_nan =
-        allowed.allows_nan || is_signalling_nan(test_.dtype, patterns_[input].at(indices[input]));
+        allowed.allows_nan || may_signal(contract_, test_, patterns_[input].at(indices[input]));
   }
   return allowed;
 }

@@ -51,6 +51,19 @@ TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalfAndFp8) {
   }
 }
 
+TEST_P(Library, CastsEveryFp8Code) {
+  Worker worker(settings_on(GetParam()));
+  for (const std::string narrow : {"e4m3", "e5m2"}) {
+    Case test = parse_line("op=cast shape=4000 values=bits dtype=" + narrow);
+    const std::vector<reference::Bits> codes = table_of(test, resolve(test).inputs[0], 0);
+    ASSERT_EQ(std::set(codes.begin(), codes.end()).size(), 256);
+    for (const DType wide : {DType::f16, DType::bf16, DType::f32, DType::f64}) {
+      test.out_dtype = wide;
+      EXPECT_EQ(name_of(worker.run(test).verdict), "pass") << to_line(test);
+    }
+  }
+}
+
 TEST_P(Library, RoundsOnceOnAndBesideEveryTieOfFp8) {
   Worker worker(settings_on(GetParam()));
   for (const DType narrow : {DType::e4m3, DType::e5m2}) {

@@ -69,10 +69,10 @@ bool is_allowed(const Sweep& sweep, const AssayContract& contract, const Case& t
                 const reference::Arguments& x, Real got) {
   reference::Interval allowed = widened_by(contract, sweep.dtype, sweep.output,
                                            mapped_under(contract, test, sweep.output, x));
-  for (int input = 0; input < sweep.op->inputs && (contract.takes & ASSAY_SIGNALLING_NANS) == 0;
-       ++input)
+  for (int input = 0; input < sweep.op->inputs; ++input) {
     allowed.allows_nan =
-        allowed.allows_nan || is_signalling_nan(sweep.dtype, sweep.operand_bits(index, input));
+        allowed.allows_nan || may_signal(contract, test, sweep.operand_bits(index, input));
+  }
   return allowed.contains(got);
 }
 
