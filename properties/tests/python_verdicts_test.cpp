@@ -43,6 +43,19 @@ def fussy(a):
               Contains(HasSubstr(" of its 600 cases")));
 }
 
+TEST_F(Python, ASignatureIsHeldOnlyToTheSizesThatItClaims) {
+  const auto limited_to = [](const std::string& most) {
+    return R"(
+@assay.operation("x: f32[M,N] -> y: f32[M,N]", reference=lambda x: -x, max_elements=)" +
+           most + R"()
+def negate(x): return -x if x.size <= 12 else x
+)";
+  };
+  const json results = assay_json(command("check", limited_to("12"), small_run), 0);
+  EXPECT_GT(results["claims"].front()["pass"], 20);
+  expect_output(command("check", limited_to("24"), small_run), 1, "FAILED");
+}
+
 TEST_F(Python, DefinitionsHideBuiltInsAndIntegersStayWhole) {
   const std::string source = R"(
 assay.kernel("dot", ["f32"], expression="a + a")(lambda a: a + a)
