@@ -17,9 +17,13 @@ add_library(assay_planner STATIC
   src/plan/rowwise.cpp
   src/plan/rowwise_columns.cpp
   src/plan/rowwise_lanes.cpp
+  src/plan/rowwise_spread.cpp
   src/plan/scan.cpp
   src/plan/short_rows.cpp
   src/plan/splitting.cpp
+  src/plan/spread.cpp
+  src/plan/strided.cpp
+  src/plan/tiled.cpp
   src/plan/transposed.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)

@@ -14,11 +14,13 @@
 #include "assay/kernels/map/transposed.cuh"
 #include "assay/kernels/reduce/elements.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
+#include "assay/kernels/reduce/spread.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 #include "assay/kernels/rowwise/columns.cuh"
 #include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
+#include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
 #include "assay/kernels/scan/tiles.cuh"
 
@@ -50,12 +52,13 @@ const void* const instantiated[] = {
              map_strided<Colour, Plain<Colour>>, map_ragged<__nv_bfloat16, Halves>,
              map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
-             map_squares<__half, Source<OnElements<operations::Add>, __half, __half>>,
+             map_squares<__half, Source<OnElements<operations::Add>, __half, __half>, 8>,
              map_transposed<__nv_bfloat16, Plain<std::int64_t>>>,
     &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_columns<reducers::Sum<double>, Plain<double>>,
+             reduce_spread<reducers::Var<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_short_rows<reducers::Any<bool>, Plain<bool>>,
              reduce_staged_columns<reducers::Sum<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_elements<reducers::Norm2<float>, Plain<float>, true>,
@@ -63,7 +66,10 @@ const void* const instantiated[] = {
              seed_atomics<reducers::Min<std::int64_t>, Compiled::by_user>,
              finish_partials<reducers::Var<float>, Compiled::by_user>>,
     &kernels<rowwise_strided<Softmax<double>>, rowwise_columns<Softmax<float>, 4>,
-             rowwise_long<Softmax<__nv_bfloat16>, true>, rowwise_long<LogSoftmax<double>, false>,
+             rowwise_long<Softmax<__nv_bfloat16>, LongRow::staged>,
+             rowwise_long<Softmax<__half>, LongRow::partly_held>,
+             rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,
+             rowwise_spread<LayerNorm<__half>, 8, 2>, rowwise_spread<Softmax<float>, 1, 8>,
              rowwise_short<Softmax<__half>>, rowwise_staged<LayerNorm<__half>>,
              rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,

@@ -114,8 +114,11 @@ TEST(Planner, EachLayoutGetsItsMap) {
   const auto turned = [&](Index rows, Index columns) {
     return kernel_for({rows, columns}, tensor_at(address, 4, {rows, columns}, {1, rows}));
   };
-  EXPECT_EQ(turned(100, 64), "map_squares");
+  EXPECT_EQ(turned(1000, 640), "map_squares");
   EXPECT_EQ(turned(101, 63), "map_strided");
+  EXPECT_EQ(turned(1001, 639), "map_tiled");
+  EXPECT_EQ(turned(many, 3), "map_strided");
+  EXPECT_EQ(turned(1 << 17, 1 << 17), "map_tiled");
   EXPECT_EQ(turned(8192, 8192), "map_tiled");
 
   const Tensor planes = tensor_at(address, 4, {many, 3}, {1, many});
@@ -178,10 +181,11 @@ ReducePlan whole_sum_plan(const Dims& shape, const Axes& axes) {
 
 Plan sum_plan(const Dims& shape, const Axes& axes) { return whole_sum_plan(shape, axes).summary; }
 
-TEST(Planner, OnlyALoneReductionThatJustFillsTheCacheStartsLate) {
+TEST(Planner, OnlyOneCrowdedWaveOfLongBlocksStartsLate) {
   EXPECT_FALSE(whole_sum_plan({768, 13000}, {1}).gains_by_early_start);
   EXPECT_TRUE(whole_sum_plan({768, 6000}, {1}).gains_by_early_start);
-  EXPECT_TRUE(whole_sum_plan({768, 26000}, {1}).gains_by_early_start);
+  EXPECT_TRUE(whole_sum_plan({7680, 13000}, {1}).gains_by_early_start);
+  EXPECT_TRUE(whole_sum_plan({200, 40000}, {1}).gains_by_early_start);
   EXPECT_TRUE(whole_sum_plan({768, 13000}, {0, 1}).gains_by_early_start);
 }
 
@@ -208,24 +212,30 @@ TEST(Planner, EachShapeGetsItsReduction) {
   EXPECT_EQ(kernels_of(sum_plan({9999, 4096}, {1})), "reduce_rows");
   EXPECT_EQ(kernels_of(sum_plan({99999, 3, 5}, {1})), "reduce_elements");
   EXPECT_EQ(kernels_of(sum_plan({99999, 1023}, {0})), "reduce_columns finish_partials");
-  EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_rows");
+  EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_spread");
+  EXPECT_EQ(kernels_of(sum_plan({99, 777}, {0})), "reduce_spread");
+  EXPECT_EQ(kernels_of(sum_plan({640, 999, 200}, {0, 2})), "reduce_spread finish_partials");
   EXPECT_EQ(kernels_of(sum_plan({25600, 64, 9}, {0, 2})), "reduce_columns finish_partials");
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_short");
-  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_held");
-  EXPECT_EQ(kernels_of(softmax_plan({9999, 127}, 1)), "rowwise_staged");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_spread of packs");
+  EXPECT_EQ(kernels_of(softmax_plan({200, 16384}, 1)), "rowwise_held");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_spread");
+  EXPECT_EQ(kernels_of(softmax_plan({99999, 127}, 1)), "rowwise_staged");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long");
   EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided");
-  EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_spread of many elements");
+  EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
 }
 
 TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {
   const auto pieces_of = [](const Plan& plan) { return plan.launches[0].tilings[1].tiles; };
-  const Dims shape{9999, 200000};
+  const Dims shape{9999, 250000};
   EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true)), 16);
   EXPECT_EQ(pieces_of(softmax_plan(shape, 1, true, {.compute_capability = 100})), 8);
   EXPECT_EQ(
@@ -241,16 +251,21 @@ TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {
 TEST(Planner, ASmallSumTakesOneRoundOfLoadsInEachBlock) {
   EXPECT_EQ(sum_plan({16384}, {0}).launch_count, 1);
   for (Index count = 30000; count <= 1 << 20; count += count / 7) {
-    EXPECT_LE(sum_plan({count}, {0}).launches[0].tilings[2].tile, 4096) << count;
+    const PlannedLaunch launch = sum_plan({count}, {0}).launches[0];
+    EXPECT_LE(launch.tilings[1].tile,
+              launch.threads *
+                  (launch.elements_per_item > 1 ? reduce_packs_per_step : spread_elements_per_step))
+        << count;
+    EXPECT_STREQ(launch.kernel, "reduce_spread");
   }
 }
 
 TEST(Planner, ASumThatFitsTheCacheTakesOneWaveOfBlocks) {
   const Index multiprocessors = DeviceLimits{}.multiprocessors;
   for (Index count = 1 << 20; count <= 1 << 23; count += count / 7) {
-    const Index blocks = sum_plan({count}, {0}).launches[0].blocks;
-    EXPECT_GE(blocks, multiprocessors) << count;
-    EXPECT_LE(blocks, 2 * multiprocessors) << count;
+    const PlannedLaunch launch = sum_plan({count}, {0}).launches[0];
+    EXPECT_GE(launch.blocks, multiprocessors) << count;
+    EXPECT_LE(launch.blocks * launch.threads, 1024 * multiprocessors) << count;
   }
 }
 

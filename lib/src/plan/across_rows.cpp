@@ -61,12 +61,26 @@ Rows rows_of(const Job& job, const LoopNest& nest) {
   return rows;
 }
 
+// Single elements have less arithmetic, and wide ones keep up with memory.
+bool suits_ragged(const Job& job, const LoopNest& nest, const Rows& rows) {
+  const MapTuning& tuned = tuning_for(job.size.limits).map;
+  const int width = job.request.pack_width;
+  const Index length = nest[0].extent;
+  return takes_ragged_map(static_cast<int>(job.inputs().size()), width) && nest.rank() > 1 &&
+         (width >= 8 || nest.rank() == 2) && rows.steps_are_units && rows.strides_fit &&
+         length >= width && length <= most_counted && job.size.count / length <= most_counted &&
+         !job.size.is_below(rows.broadcast > 0 ? tuned.least_padded_elements_with_broadcast
+                                               : tuned.least_padded_elements);
+}
+
 void plan_ragged(const Job& job, const LoopNest& rows) {
   const MapTuning& tuned = tuning_for(job.size.limits).map;
   RaggedGeometry& ragged = job.plan.launch.emplace<RaggedGeometry>();
   rows.append_to(ragged.extents, job.plan.operands);
-  ragged.range = job.add_launch("map_ragged", rows.rank() > 2 ? tuned.packs_per_thread_in_planes
-                                                              : tuned.ragged_packs_per_thread);
+  ragged.range =
+      job.add_launch("map_ragged", rows.rank() > 2         ? tuned.ragged_packs_per_thread_in_planes
+                                   : job.size.fits_cache() ? tuned.cached_ragged_packs_per_thread
+                                                           : tuned.ragged_packs_per_thread);
   const Index thread_step = Index{job.plan.summary.launches[0].threads} * job.request.pack_width;
   ragged.row_step = static_cast<int>(thread_step / rows[0].extent);
   ragged.column_step = static_cast<int>(thread_step % rows[0].extent);
@@ -135,6 +149,8 @@ bool plan_gathered(const Job& job, const LoopNest& nest) {
   rows.between.append_to(gathered.extents, job.plan.operands);
   gathered.moving_axes = axes_in_a_gathered_row + moving_axes(rows.between);
   gathered.row = divider_for(row_length);
+  gathered.has_long_rows =
+      run_length >= tuning_for(job.size.limits).map.least_long_row_packs * width;
   if (run_length < width)
     gathered.run_reciprocal = static_cast<int>(divide_up(1 << run_reciprocal_bits, run_length));
   gathered.range = job.add_launch("map_gathered", gathered_packs_per_thread);
@@ -159,19 +175,11 @@ bool plan_across_rows(const Request& request, const InputSize& size, int threads
   if (moving_axes(nest) == 0) return plan_gathered(job, nest);
   if (width < least_gathered_width) return false;
 
-  // Single elements have less arithmetic, and wide ones keep up with memory.
   const Rows rows = rows_of(job, nest);
-  const bool has_packs = rows.steps_are_units && nest[0].extent >= width;
-  const bool suits_padding = width < 8 ? has_packs && inputs == 1 && nest.rank() == 2
-                                       : has_packs || (rows.steps_are_units && inputs == 1);
-  if (rows.padded > 0 && !suits_padding) return false;
-  if (has_packs && rows.broadcast == 0 && rows.strides_fit && moving_axes(nest) > 1 &&
-      !size.fits_cache() && nest[0].extent <= most_counted &&
-      size.count / nest[0].extent <= most_counted) {
-    plan_ragged(job, nest);
-    return true;
-  }
-  return plan_gathered(job, nest);
+  if (rows.padded == 0) return plan_gathered(job, nest);
+  if (!suits_ragged(job, nest, rows)) return false;
+  plan_ragged(job, nest);
+  return true;
 }
 
 }  // namespace assay::detail

@@ -19,6 +19,10 @@ bool fits_elements_kernel(const Reduction& reduction) {
 Reading<ElementsGeometry> read_elements(const Reduction& reduction, Index items, int per_thread,
                                         bool packed) {
   const Index rows = reduction.reduced_count;
+  const bool has_few_outputs =
+      per_thread > few_outputs_per_thread &&
+      items < reduction.tuned.few_rows.few_outputs_to_fill * reduction.limits.multiprocessors;
+  if (has_few_outputs) per_thread = few_outputs_per_thread;
   const auto threads = static_cast<int>(std::min<Index>(
       std::min<Index>(reduction.tuning.block_threads, reduction.tuned.few_rows.threads),
       round_up(divide_up(items, Index{per_thread} * reduction.limits.multiprocessors),
@@ -33,14 +37,14 @@ Reading<ElementsGeometry> read_elements(const Reduction& reduction, Index items,
                                               rows / element_rows_per_step, to_fill_device);
   const Cut down =
       cut_in_pieces(rows, std::min(splits, most_counted / outputs.tiles), element_rows_per_step);
-  return {
-      .arguments = {outputs, down, divider_for(outputs.tiles), outputs.tiles * down.tiles, packed},
-      .kernel = "reduce_elements",
-      .threads = threads,
-      .cuts = {outputs, down},
-      .splits = down.tiles,
-      .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
-      .elements_per_item = packed ? reduction.request.pack_width : 1};
+  return {.arguments = {outputs, down, divider_for(outputs.tiles), outputs.tiles * down.tiles,
+                        packed, has_few_outputs},
+          .kernel = "reduce_elements",
+          .threads = threads,
+          .cuts = {outputs, down},
+          .splits = down.tiles,
+          .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
+          .elements_per_item = packed ? reduction.request.pack_width : 1};
 }
 
 }  // namespace
@@ -86,9 +90,8 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction) {
   const Index rows = reduction.reduced_count;
   const bool has_few_rows =
-      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes &&
-      (rows < reduce_packs_per_step || !is_better_unpacked(reduction));
-  // The rows kernel spreads a small input over more threads.
+      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes;
+  // The spread kernel spreads a small input over more threads.
   const bool is_plenty =
       reduction.outputs >= Index{reduction.limits.multiprocessors} * warp_lanes / 2;
   const bool is_tall = rows > reduction.tuned.few_rows.rows &&
@@ -133,6 +136,7 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
       reduction.outputs <
           Index{reduction.limits.multiprocessors} * tuning.block_threads * request.column_width ||
       rows > reduction.tuned.few_rows.staged_rows || rows < reduce_packs_per_step ||
+      (rows <= reduction.tuned.few_rows.narrow_rows.cheap && reduction.size().fits_cache()) ||
       are_rows_aligned(reduction, request.column_width))
     return std::nullopt;
 

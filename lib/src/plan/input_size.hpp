@@ -20,16 +20,26 @@ struct InputSize {
   [[nodiscard]] bool fits_cache() const {
     return is_below_grains(tuning_for(limits).cache.grains_to_fill);
   }
-  [[nodiscard]] bool just_fills_cache() const {
+  // A launch that starts early fills whichever multiprocessors are free first. If it is one wave of
+  // long blocks, which leave room for more but not for all of the next, the others then end early.
+  [[nodiscard]] bool gains_by_early_start(const Plan& plan, Index least_crowding_threads) const {
     const CacheTuning& tuned = tuning_for(limits).cache;
-    return !is_below_grains(tuned.least_late_grains_to_fill) &&
-           is_below_grains(tuned.most_late_grains_to_fill);
+    const PlannedLaunch& launch = plan.launches[0];
+    const Index threads = launch.blocks * launch.threads / limits.multiprocessors;
+    return plan.launch_count > 1 || is_below_grains(tuned.least_late_grains_to_fill) ||
+           threads < least_crowding_threads || threads >= tuned.wave_threads;
   }
   [[nodiscard]] int read_ahead_bytes() const {
-    return fits_cache() ? 0
-                        : static_cast<int>(round_up(
-                              shrunk(tuning_for(limits).cache.read_ahead_bytes), line_bytes));
+    return read_ahead_bytes(tuning_for(limits).cache.read_ahead_bytes);
   }
+  [[nodiscard]] int read_ahead_bytes(int tuned) const {
+    return fits_cache() ? 0 : static_cast<int>(round_up(shrunk(tuned), line_bytes));
+  }
+  [[nodiscard]] bool is_below_bytes(Index bytes) const { return is_below(bytes / element_size); }
+  // With an output of the same size.
+  [[nodiscard]] InputSize twice() const { return {2 * count, element_size, limits, tuning}; }
+  // For a tuned count of a thread's items.
+  [[nodiscard]] Index shrunk_count(Index count) const { return std::max<Index>(shrunk(count), 1); }
 
  private:
   [[nodiscard]] bool is_below_grains(Index grains) const {

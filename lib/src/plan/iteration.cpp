@@ -21,11 +21,6 @@ bool continues(const LoopAxis& inner, const LoopAxis& outer) {
       [&](Index step, Index outer_step) { return step * inner.extent == outer_step; });
 }
 
-// As unsigned and less one, a stride of 0 sorts outermost.
-std::uint64_t order_of(const LoopAxis& axis, std::size_t operand) {
-  return static_cast<std::uint64_t>(std::abs(axis.stride[operand])) - 1;
-}
-
 // The least from `wanted` to `most`, or else the greatest below them.
 Index divisor_near(Index extent, Index wanted, Index most) {
   for (Index divisor = wanted; divisor <= most; ++divisor) {

@@ -10,6 +10,11 @@ struct LoopAxis {
   std::array<Index, max_inputs + 1> stride{};  // the inputs', then the output's
 };
 
+// As unsigned and less one, a stride of 0 sorts outermost.
+inline std::uint64_t order_of(const LoopAxis& axis, std::size_t operand) {
+  return static_cast<std::uint64_t>(std::abs(axis.stride[operand])) - 1;
+}
+
 // Innermost axis first.
 class LoopNest {
  public:

@@ -1,10 +1,10 @@
 // Chooses among the maps, in this order:
 //   squares     an input's fastest axis is not the output's, and both are whole aligned packs
-//   transposed  an input's fastest axis is not the output's
-//   tiled       the same for several inputs of wide elements
+//   transposed  the same at any alignment, where packs pay: a very thin side, or narrow elements
+//   tiled       any other input whose fastest axis is not the output's, unless it is small
 //   dense       every pack of every operand is aligned and contiguous, or one element repeated
-//   ragged      a large output is contiguous, and each input is too or has padded rows
-//   gathered    the same where an input is broadcast, has rows shorter than a pack, or is in cache
+//   gathered    a large output is contiguous, and each input is too or is broadcast
+//   ragged      the same where an input has padded rows
 //   strided     everything else
 #include <algorithm>
 
@@ -13,6 +13,7 @@
 #include "input_size.hpp"
 #include "iteration.hpp"
 #include "packed.hpp"
+#include "strided.hpp"
 #include "transposed.hpp"
 
 namespace assay::detail {
@@ -47,27 +48,14 @@ bool has_whole_pack_rows(const Request& request, const LoopNest& nest, const Ope
   return true;
 }
 
-void plan_strided(const Request& request, const DeviceLimits& limits, int most_threads,
-                  LoopNest nest, MapPlan& plan) {
-  const Index count = count_of(request.output.shape);
-  const int per_thread = strided_elements_per_thread(request.pack_width);
-  const auto threads = static_cast<int>(
-      std::min<Index>(most_threads, round_up(divide_up(count, per_thread), warp_lanes)));
-  StridedGeometry& strided = plan.launch.emplace<StridedGeometry>();
-  strided.elements = cut_by_size(count, Index{threads} * per_thread);
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (nest.rank() > 1 &&
-        std::abs(nest[0].stride[input]) * request.inputs[input].element_size >= sector_bytes &&
-        nest.lay_in_patches(request.inputs.size(), input, tuning_for(limits).transpose.patch_width))
-      break;
-  }
-  nest.pad_to(1);
-  nest.append_to(strided.extents, plan.operands);
-  strided.narrow = count <= INT32_MAX;
-  for (std::size_t each = 0; each <= request.inputs.size(); ++each)
-    strided.narrow = strided.narrow && nest.span_of(each) <= INT32_MAX;
-  add_launch(plan.summary, "map_strided", limits, threads, {strided.elements}).elements_per_item =
-      1;
+Admission admission_for(Index blocks, const DeviceLimits& limits) {
+  const MapTuning& tuned = tuning_for(limits).map;
+  if (blocks <= tuned.most_hasty_blocks) return Admission::at_start;
+  const Index each = blocks / limits.multiprocessors;
+  return each >= tuned.least_undisturbed_blocks_to_fill &&
+                 each <= tuned.most_undisturbed_blocks_to_fill
+             ? Admission::at_end
+             : Admission::after_wait;
 }
 
 void plan_untransposed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
@@ -86,10 +74,11 @@ void plan_untransposed(const Request& request, const DeviceLimits& limits, const
   const int threads = std::min(tuning.block_threads, tuning_for(limits).map.packed_threads);
   const InputSize size{count_of(request.output.shape), request.output.element_size, limits, tuning};
   const auto add_dense = [&](Index head) -> DenseGeometry& {
-    return plan.launch.emplace<DenseGeometry>(
-        DenseGeometry{add_packed_launch("map_dense", request, limits, threads,
-                                        dense_packs_per_thread, head, 0, plan),
-                      {}});
+    DenseGeometry& dense = plan.launch.emplace<DenseGeometry>();
+    dense.range = add_packed_launch("map_dense", request, limits, threads, dense_packs_per_thread,
+                                    head, 0, plan);
+    dense.admission = admission_for(dense.range.packs.tiles, limits);
+    return dense;
   };
 
   if (all_flat) {
@@ -99,7 +88,7 @@ void plan_untransposed(const Request& request, const DeviceLimits& limits, const
     for (Index& step : nest[0].stride) step *= width;
     nest.append_to(add_dense(0).extents, plan.operands);
   } else if (!plan_across_rows(request, size, threads, nest, plan)) {
-    plan_strided(request, limits, tuning.block_threads, nest, plan);
+    plan_strided(request, size, nest, plan);
   }
 }
 

@@ -1,13 +1,14 @@
 // Chooses among the reductions, in this order:
+//   spread          a small input, unless its rows are very short
 //   columns, twice  a short contiguous reduced axis, and further ones, which go first
-//   rows            a small input whose neighbouring elements belong to neighbouring outputs
 //   elements        a few rows for each of many outputs, which lie in another order
 //   short rows      rows of a few packs or less that lie close together
 //   elements        many outputs with a few rows each, in aligned packs
 //   staged columns  a wide kept axis is contiguous, and its few rows start off pack boundaries
 //   columns         a kept axis is contiguous, and there are rows enough
 //   elements        neighbouring outputs have neighbouring elements, or only a few each
-//   rows            everything else, interleaved if neighbouring elements are neighbouring outputs'
+//   spread          rows have no long contiguous runs
+//   rows            everything else
 #include "reduction.hpp"
 
 namespace assay::detail {
@@ -38,7 +39,7 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
   if (whole.reduced.rank() == 1 || request.uses_indices || request.combine != Combine::ordered ||
       inner >= whole.tuned.rows.inner_axis_packs * request.pack_width ||
       outer < whole.tuned.rows.inner_axis_rows ||
-      whole.size().is_below(whole.tuned.rows.most_single_elements) ||
+      whole.size().is_below(whole.tuned.rows.least_inner_axis_elements) ||
       whole.outputs * inner >
           static_cast<Index>(whole.tuning.max_workspace_bytes / request.accumulator_size))
     return false;
@@ -72,14 +73,13 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
     return true;
   };
   return add_both(plan_columns(first)) ||
-         (inner < request.pack_width && add_both(plan_interleaved_rows(first)));
+         (inner < request.pack_width && whole.reduced[0].stride[0] == 1 &&
+          add_both(plan_spread(first)));
 }
 
-void plan_one_reading(Reduction& reduction, ReducePlan& plan) {
-  if (const auto interleaved =
-          has_small_columns(reduction) ? plan_interleaved_rows(reduction) : std::nullopt) {
-    add_launches(reduction, *interleaved, plan);
-  } else if (const auto patched = plan_patched_elements(reduction)) {
+// For an input of any size.
+void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
+  if (const auto patched = plan_patched_elements(reduction)) {
     add_launches(reduction, *patched, plan);
   } else if (const auto short_rows = plan_short_rows(reduction)) {
     add_launches(reduction, *short_rows, plan);
@@ -92,16 +92,27 @@ void plan_one_reading(Reduction& reduction, ReducePlan& plan) {
     add_launches(reduction, *columns, plan);
   } else if (const auto elements = plan_single_elements(reduction)) {
     add_launches(reduction, *elements, plan);
-  } else if (const auto large = plan_interleaved_rows(reduction)) {
-    add_launches(reduction, *large, plan);
+  } else if (const auto spread = has_long_runs(reduction) ? std::nullopt : plan_spread(reduction)) {
+    add_launches(reduction, *spread, plan);
   } else {
     add_launches(reduction, plan_rows(reduction), plan);
   }
+}
+
+void plan_reading(Reduction& reduction, ReducePlan& plan) {
+  if (const auto spread = is_better_spread(reduction) ? plan_spread(reduction) : std::nullopt) {
+    add_launches(reduction, *spread, plan);
+  } else if (plan_inner_axis_last(reduction, plan)) {
+    return;
+  } else {
+    plan_by_layout(reduction, plan);
+  }
   plan.finish_geometry = plan.geometry;
-  const bool has_long_blocks = std::holds_alternative<RowsGeometry>(plan.launches[0]) ||
-                               std::holds_alternative<ColumnsGeometry>(plan.launches[0]);
-  plan.gains_by_early_start =
-      !has_long_blocks || plan.summary.launch_count > 1 || !reduction.size().just_fills_cache();
+  const CacheTuning& tuned = reduction.tuned.cache;
+  const bool has_large_threads = std::holds_alternative<ColumnsGeometry>(plan.launches[0]) ||
+                                 std::holds_alternative<StagedColumnsGeometry>(plan.launches[0]);
+  plan.gains_by_early_start = reduction.size().gains_by_early_start(
+      plan.summary, has_large_threads ? tuned.crowding_large_threads : tuned.crowding_threads);
 }
 
 }  // namespace
@@ -116,8 +127,8 @@ Status plan_reduce(const ReduceRequest& request, const DeviceLimits& limits, con
   plan.finish_output = plan.operands[request.inputs.size()];
   if (reduction.reduced_count == 0) {
     plan.launches[0] = add_finish(reduction, 0, plan.summary);
-  } else if (!plan_inner_axis_last(reduction, plan)) {
-    plan_one_reading(reduction, plan);
+  } else {
+    plan_reading(reduction, plan);
   }
   return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
 }

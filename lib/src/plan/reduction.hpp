@@ -57,11 +57,12 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
 std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction);
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction);
 Reading<RowsGeometry> plan_rows(const Reduction& reduction);
-std::optional<Reading<RowsGeometry>> plan_interleaved_rows(const Reduction& reduction);
+std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction);
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 // These may reorder the kept axes, if they accept.
 std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction);
+std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction);
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction);
 
 // The most combinations in a block's tree.
@@ -69,12 +70,17 @@ inline constexpr Index group_depth = 12;
 
 // Whether there are rows enough to pay for the columns kernel's start and its tree.
 bool has_tall_columns(const Reduction& reduction);
-// Whether they would take longer than the loads do.
-bool has_small_columns(const Reduction& reduction);
-// A partial pack takes a lane a second trip to memory, which is much of a small input's time.
-bool is_better_unpacked(const Reduction& reduction);
+// Whether the input's time is all latency.
+bool is_better_spread(const Reduction& reduction);
+// Whether there are packs enough to pay for the rows kernel's start, and for that of each segment.
+bool has_long_runs(const Reduction& reduction);
 // Whether every row, `fold` of them at a time, starts on a boundary of `pack` elements.
 bool are_rows_aligned(const Reduction& reduction, int pack, int fold = 1);
+// Of a row-wise operation: its input, its output and any weights.
+bool are_whole_aligned_packs(const Reduction& reduction);
+bool are_columns_packed(const Reduction& reduction);
+// For rows of such packs.
+bool are_registers_faster(const Reduction& reduction);
 bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride);
 
 // How many times a tile holds the least input that is worth a block.

@@ -67,23 +67,6 @@ void choose_row_lanes(const Reduction& reduction, Index units, Index segments, R
   rows.row_lanes_log2 = std::clamp(row, segment, segment + log2_at_most(segments));
 }
 
-// Shares out a row's lanes among its segments, a few elements to each lane.
-void lay_single_lanes(const Reduction& reduction, int lanes_log2, RowsGeometry& rows) {
-  const Index length = reduction.reduced[0].extent;
-  const int for_length = log2_at_least(divide_up(length, reduce_packs_per_step));
-  rows.row_lanes_log2 = lanes_log2;
-  rows.segment_lanes_log2 =
-      std::min(lanes_log2,
-               std::max(for_length, lanes_log2 - log2_at_least(reduction.reduced_count / length)));
-}
-
-int single_lanes_log2(const Reduction& reduction, Index per_lane, Index threads_to_fill) {
-  return std::min(
-      {log2_at_least(divide_up(reduction.reduced_count, per_lane)),
-       log2_at_most(threads_to_fill * reduction.limits.multiprocessors / reduction.outputs),
-       log2_at_most(reduction.tuning.block_threads)});
-}
-
 // Cuts the rows, whose lanes are chosen, into tiles of `threads` and about `splits` parts each.
 Reading<RowsGeometry> read_rows(const Reduction& reduction, RowsGeometry rows, int threads,
                                 Index splits) {
@@ -101,46 +84,24 @@ Reading<RowsGeometry> read_rows(const Reduction& reduction, RowsGeometry rows, i
   const Index steps =
       divide_up(rows.segments.tile, side_by_side) *
       (divide_up(std::min(rows.elements.tile, length), segment_lanes * unit) + edge_packs);
-  return {
-      .arguments = rows,
-      .kernel = "reduce_rows",
-      .threads = threads,
-      .cuts = {rows.rows, rows.segments, rows.elements},
-      .splits = rows.segments.tiles * rows.elements.tiles,
-      .depth = steps + std::max<Index>(unit, reduce_packs_per_step) + group_depth,
-      .shared_bytes = rows.interleaved_log2 > 0 ? threads * reduction.request.accumulator_size : 0};
+  return {.arguments = rows,
+          .kernel = "reduce_rows",
+          .threads = threads,
+          .cuts = {rows.rows, rows.segments, rows.elements},
+          .splits = rows.segments.tiles * rows.elements.tiles,
+          .depth = steps + std::max<Index>(unit, reduce_packs_per_step) + group_depth};
 }
 
 }  // namespace
-
-bool is_better_unpacked(const Reduction& reduction) {
-  const int width = reduction.request.pack_width;
-  const RowsTuning& tuned = reduction.tuned.rows;
-  bool are_whole =
-      reduction.reduced[0].extent % width == 0 &&
-      misalignment_of(reduction.operands[0], reduction.request.inputs[0].element_size, width) == 0;
-  for (int axis = 1; axis < reduction.geometry.extents.rank; ++axis)
-    are_whole = are_whole && reduction.operands[0].stride[axis] % width == 0;
-  return !are_whole && reduction.size().is_below(tuned.most_single_elements) &&
-         reduction.reduced_count <= 2 * tuned.singles_per_lane * reduction.tuning.block_threads;
-}
 
 Reading<RowsGeometry> plan_rows(const Reduction& reduction) {
   const RowsTuning& tuned = reduction.tuned.rows;
   const int width = reduction.request.pack_width;
   const Index length = reduction.reduced[0].extent;
-  const bool is_contiguous = all_inputs_step(reduction, reduction.reduced[0], 1);
-  const bool takes_singles = is_contiguous && is_better_unpacked(reduction);
   RowsGeometry rows;
-  rows.packed = width > 1 && length >= width && is_contiguous && !takes_singles;
+  rows.packed = width > 1 && length >= width && all_inputs_step(reduction, reduction.reduced[0], 1);
   const Index unit = rows.packed ? width : 1;
-  if (takes_singles) {
-    lay_single_lanes(reduction,
-                     single_lanes_log2(reduction, tuned.singles_per_lane, tuned.threads_to_fill),
-                     rows);
-  } else {
-    choose_row_lanes(reduction, length / unit, reduction.reduced_count / length, rows);
-  }
+  choose_row_lanes(reduction, length / unit, reduction.reduced_count / length, rows);
   const Index row_lanes = Index{1} << rows.row_lanes_log2;
   const Index block = std::max<Index>(
       std::min(1 << tuned.most_threads_with_plenty_log2, reduction.tuning.block_threads),
@@ -152,42 +113,6 @@ Reading<RowsGeometry> plan_rows(const Reduction& reduction) {
       reduction, rows, threads,
       choose_splits(reduction, rows.rows.tiles, reduction.reduced_count / unit / row_lanes,
                     row_splits_to_fill(reduction, rows.rows.tiles, threads)));
-}
-
-bool has_small_columns(const Reduction& reduction) {
-  const ReduceRequest& request = reduction.request;
-  return reduction.size().is_below(
-      reduction.tuned.interleaved.most_elements(request.combines_at_a_cost) /
-      words_for(request.inputs[0].element_size));
-}
-
-std::optional<Reading<RowsGeometry>> plan_interleaved_rows(const Reduction& reduction) {
-  const InterleavedTuning& tuned = reduction.tuned.interleaved;
-  const Index count = reduction.reduced_count;
-  const bool is_small = has_small_columns(reduction);
-  const Index per_lane = is_small ? tuned.rows_per_lane : tuned.large_rows_per_lane;
-  const Index threads_to_fill = is_small ? tuned.threads_to_fill : tuned.large_threads_to_fill;
-  int lanes_log2 = single_lanes_log2(reduction, per_lane, threads_to_fill);
-  if (!reduction.are_neighbours_outputs() || count < tuned.least_rows || lanes_log2 == 0)
-    return std::nullopt;
-  const int most_log2 = log2_at_most(reduction.tuning.block_threads);
-  const bool is_split = lanes_log2 == most_log2 && count >> lanes_log2 > tuned.most_rows_per_lane;
-  if (is_split)
-    lanes_log2 = std::min(
-        most_log2, std::max(tuned.split_lanes_log2, most_log2 - log2_at_least(reduction.outputs)));
-  const int block_log2 =
-      std::min(most_log2, log2_at_most(max_block_threads) -
-                              (lanes_log2 <= tuned.most_lanes_in_half_block_log2 ? 1 : 0));
-
-  RowsGeometry rows;
-  rows.interleaved_log2 = block_log2 - lanes_log2;
-  lay_single_lanes(reduction, lanes_log2, rows);
-  rows.rows = cut_by_size(reduction.outputs, Index{1} << rows.interleaved_log2);
-  const Index to_fill_device = std::min(
-      (count >> lanes_log2) / per_lane,
-      (threads_to_fill * reduction.limits.multiprocessors >> block_log2) / rows.rows.tiles);
-  return read_rows(reduction, rows, 1 << block_log2,
-                   splits_with_room(reduction, count >> lanes_log2, is_split ? to_fill_device : 1));
 }
 
 }  // namespace assay::detail

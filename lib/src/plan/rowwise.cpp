@@ -1,11 +1,12 @@
 // Chooses among the row-wise kernels, in this order:
+//   spread   a small input, and layouts that the others read or write badly
 //   held     aligned rows that a group of lanes holds in registers
 //   short    dense rows that a thread holds in registers
 //   staged   dense rows, several to a block
 //   long     contiguous rows, one to a block or a cluster
 //   columns  a kept axis is contiguous, in the input or the output
 //   strided  everything else
-// Bits that do not depend on the batch come from the first or the last.
+// Bits that do not depend on the batch come from the held or the strided kernel.
 #include "staging.hpp"
 
 namespace assay::detail {
@@ -93,12 +94,49 @@ Cut cut_for_cluster(const Reduction& reduction) {
       std::min(reduction.limits.multiprocessors / reduction.outputs, length / round_of(reduction));
   // Blocks that wait for each other cost a tenth of the speed, so a row that fits stays whole.
   const Index to_fit =
-      length <= most_staged(reduction) ? 1 : divide_up(length, tuned.piece_bytes / element_size);
+      length <= most_staged(reduction)
+          ? 1
+          : divide_up(length, (reduction.request.takes_weights ? tuned.piece_bytes_with_weights
+                                                               : tuned.piece_bytes) /
+                                  element_size);
   for (Index pieces = std::min(std::max(to_fit, to_fill_device), most);; --pieces) {
     const Cut cut = cut_in_pieces(length, pieces, line_bytes / element_size);
     if (pieces == 1 || length - (cut.tiles - 1) * cut.tile >= reduction.request.pack_width)
       return cut;
   }
+}
+
+// Blocks that wait for each other keep memory busy only if they have plenty on its way.
+std::optional<Reading<LongRowwiseGeometry>> plan_partly_held(const Reduction& reduction) {
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  const int threads = std::min(reduction.tuning.block_threads, tuned.partly_held_threads);
+  const Index held = Index{long_held_packs} * threads * width;
+  const InputSize size = reduction.size();
+  if (!reduction.request.has_clusters || size.fits_cache() || !are_whole_aligned_packs(reduction) ||
+      length <= most_staged(reduction) || reduction.request.takes_weights)
+    return std::nullopt;
+  const Index wanted =
+      divide_up(length, held + size.shrunk_count(tuned.partly_held_staged_bytes / element_size));
+  const Cut pieces = cut_in_pieces(
+      length, std::min({wanted, Index{tuned.cluster_blocks}, reduction.limits.max_blocks}),
+      line_bytes / element_size);
+  if (length - (pieces.tiles - 1) * pieces.tile <= held ||
+      pieces.tile - held > most_staged(reduction))
+    return std::nullopt;
+  reduction.operands[0].read_ahead_bytes =
+      size.read_ahead_bytes(tuned.partly_held_read_ahead_bytes);
+  return Reading<LongRowwiseGeometry>{
+      .arguments = {LongRow::partly_held, reduction.outputs * pieces.tiles, pieces,
+                    divider_for(pieces.tiles)},
+      .kernel = "rowwise_long partly held",
+      .threads = threads,
+      .cuts = {cut_by_size(reduction.outputs, 1), pieces},
+      .depth = divide_up(pieces.tile / width, threads) + width + group_depth +
+               log2_at_least(pieces.tiles),
+      .shared_bytes = staged_bytes(pieces.tile - held, element_size)};
 }
 
 std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction) {
@@ -108,6 +146,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
   if (!are_all_rows_contiguous(reduction) ||
       length < reduction.tuned.rowwise.least_long_packs * width)
     return std::nullopt;
+  if (const auto partly_held = plan_partly_held(reduction)) return partly_held;
   const Index room = most_staged(reduction) / width * width;
   Cut pieces = cut_for_cluster(reduction);
   if (pieces.tiles == 1 || pieces.tile > room) pieces = cut_by_size(length, length);
@@ -124,7 +163,8 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
   const int shared_bytes = staged_bytes(staged, element_size);
   const int block = reduction.tuning.block_threads;
   // Weights come from cache with nothing else in flight, which takes more threads to hide.
-  const int most = is_cluster && !reduction.request.takes_weights
+  const int most = is_cluster && !reduction.request.takes_weights && blocks > 2 * multiprocessors &&
+                           resident_blocks(reduction, shared_bytes) > 3
                        ? std::min(block, reduction.tuned.rowwise.cluster_threads)
                        : block;
   const int threads = resident_blocks(reduction, shared_bytes) < (is_cluster ? 3 : 4)
@@ -132,7 +172,8 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
                           : std::clamp(1 << log2_at_most(staged / width / 2), warp_lanes, most);
   const int edge_packs = staged < pieces.tile ? 5 : 2;
   return Reading<LongRowwiseGeometry>{
-      .arguments = {blocks, pieces, divider_for(pieces.tiles), static_cast<int>(staged)},
+      .arguments = {staged < pieces.tile ? LongRow::partly_reread : LongRow::staged, blocks, pieces,
+                    divider_for(pieces.tiles), static_cast<int>(staged)},
       .kernel = "rowwise_long",
       .threads = threads,
       .cuts = {cut_by_size(reduction.outputs, 1), pieces},
@@ -185,7 +226,9 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   if (!status.ok() || reduction.outputs == 0) return status;
 
   plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
-  if (const auto held = plan_held(reduction)) {
+  if (const auto spread = plan_rowwise_spread(reduction)) {
+    add_whole(reduction, *spread, plan);
+  } else if (const auto held = plan_held(reduction)) {
     add_whole(reduction, *held, plan);
   } else if (request.is_batch_invariant) {
     add_whole(reduction, plan_fixed_order(reduction), plan);
@@ -195,6 +238,8 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
     add_whole(reduction, *staged, plan);
   } else if (const auto long_rows = plan_long(reduction)) {
     add_whole(reduction, *long_rows, plan);
+    plan.gains_by_early_start = reduction.size().twice().gains_by_early_start(
+        plan.summary, reduction.tuned.cache.crowding_large_threads);
     // The grid is whole clusters.
     std::int64_t& blocks = plan.summary.launches[0].blocks;
     blocks -= blocks % long_rows->arguments.pieces.divisor;

@@ -4,20 +4,6 @@
 namespace assay::detail {
 namespace {
 
-bool are_columns_packed(const Reduction& reduction) {
-  const int width = reduction.request.pack_width;
-  bool packed = reduction.kept[0].extent % width == 0;
-  for (const Operand& operand : std::span(reduction.operands).first(2)) {
-    packed = packed && misalignment_of(operand, reduction.request.output.element_size, width) == 0;
-    for (int axis = 0; axis < reduction.geometry.extents.rank; ++axis) {
-      packed =
-          packed && (axis == reduction.geometry.first_kept ? operand.stride[axis] == 1
-                                                           : operand.stride[axis] % width == 0);
-    }
-  }
-  return packed;
-}
-
 struct ColumnLanes {
   Index across;
   Index down;
@@ -75,7 +61,7 @@ ColumnLanes choose_lanes(const Reduction& reduction, int width) {
 // Lanes along the rows would store each result in a sector of its own. A short row has one lane.
 bool has_output_columns(const Reduction& reduction) {
   const int element_size = reduction.request.output.element_size;
-  if (std::abs(reduction.reduced[0].stride[1]) * element_size < sector_bytes ||
+  if (std::abs(reduction.reduced[0].stride[1]) * element_size < sector_bytes / 2 ||
       reduction.reduced_count <= line_bytes / element_size)
     return false;
   for (int axis = 0; axis < reduction.kept.rank(); ++axis) {
@@ -87,6 +73,20 @@ bool has_output_columns(const Reduction& reduction) {
 }
 
 }  // namespace
+
+bool are_columns_packed(const Reduction& reduction) {
+  const int width = reduction.request.pack_width;
+  bool packed = reduction.kept[0].extent % width == 0;
+  for (const Operand& operand : std::span(reduction.operands).first(2)) {
+    packed = packed && misalignment_of(operand, reduction.request.output.element_size, width) == 0;
+    for (int axis = 0; axis < reduction.geometry.extents.rank; ++axis) {
+      packed =
+          packed && (axis == reduction.geometry.first_kept ? operand.stride[axis] == 1
+                                                           : operand.stride[axis] % width == 0);
+    }
+  }
+  return packed;
+}
 
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction) {
   if (reduction.kept[0].extent == 1 || reduction.kept[0].stride[0] != 1) {

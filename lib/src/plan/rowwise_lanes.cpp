@@ -33,6 +33,22 @@ Index depth_with(const Reduction& reduction, int lanes_log2) {
   return (reduction.reduced_count / pair >> lanes_log2) + 2 + pair + group_depth;
 }
 
+}  // namespace
+
+// Than shared memory, which wins only where its barriers are hidden by many waves of blocks. But
+// weights make the staged kernel's flat packs costly.
+bool are_registers_faster(const Reduction& reduction) {
+  const Index packs = reduction.reduced_count / reduction.request.pack_width;
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const ReduceRequest& request = reduction.request;
+  if (reduction.outputs < reduction.limits.multiprocessors &&
+      packs > tuned.most_held_packs_of_few_rows)
+    return false;
+  return !is_dense_pair(reduction) || reduction.size().fits_cache() ||
+         (request.takes_weights &&
+          packs > tuned.most_staged_norm_packs(request.combines_at_a_cost));
+}
+
 bool are_whole_aligned_packs(const Reduction& reduction) {
   const int width = reduction.request.pack_width;
   const auto is_aligned = [&](int operand) {
@@ -46,21 +62,6 @@ bool are_whole_aligned_packs(const Reduction& reduction) {
          is_aligned(0) && is_aligned(1) && is_aligned(weight_place) && is_aligned(bias_place);
 }
 
-// Than shared memory, which wins only where its barriers are hidden by many waves of blocks. But
-// weights make the staged kernel's flat packs costly.
-bool are_registers_faster(const Reduction& reduction, Index packs) {
-  const RowwiseTuning& tuned = reduction.tuned.rowwise;
-  const ReduceRequest& request = reduction.request;
-  if (reduction.outputs < reduction.limits.multiprocessors &&
-      packs > tuned.most_held_packs_of_few_rows)
-    return false;
-  return !is_dense_pair(reduction) || reduction.size().fits_cache() ||
-         (request.takes_weights &&
-          packs > tuned.most_staged_norm_packs(request.combines_at_a_cost));
-}
-
-}  // namespace
-
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction) {
   const RowwiseTuning& tuned = reduction.tuned.rowwise;
   const Index packs = reduction.reduced_count / reduction.request.pack_width;
@@ -68,7 +69,7 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
   if (!are_whole_aligned_packs(reduction) || packs > Index{held_packs} << lanes_log2)
     return std::nullopt;
   if (!reduction.request.is_batch_invariant) {
-    if (!are_registers_faster(reduction, packs)) return std::nullopt;
+    if (!are_registers_faster(reduction)) return std::nullopt;
     const Index to_fill_device =
         tuned.held_threads_to_fill * reduction.limits.multiprocessors / reduction.outputs;
     const Index least = packs > held_packs ? tuned.least_held_lanes : tuned.least_held_lanes / 2;

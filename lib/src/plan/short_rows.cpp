@@ -12,7 +12,7 @@ std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduc
   // Gaps are staged too, so they must be small.
   if (request.inputs.size() != 1 || width == 1 || !has_contiguous_rows(reduction, 0) ||
       pitch < length || pitch > length + std::max<Index>(length / 2, width) ||
-      plane_rows < warp_lanes || is_better_unpacked(reduction)) {
+      plane_rows < warp_lanes) {
     return std::nullopt;
   }
   const int element_size = request.inputs[0].element_size;

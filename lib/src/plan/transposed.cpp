@@ -1,7 +1,7 @@
 #include "transposed.hpp"
 
 #include "checks.hpp"
-#include "input_size.hpp"
+#include "tiled.hpp"
 
 namespace assay::detail {
 namespace {
@@ -17,10 +17,6 @@ struct Transposition {
   const Operands& operands;
   std::size_t output = request.inputs.size();
   const TransposeTuning& tuned = tuning_for(limits).transpose;
-
-  [[nodiscard]] bool is_staged(std::size_t input) const {
-    return nest[1].stride[input] == 1 && std::abs(nest[0].stride[input]) > 1;
-  }
 
   // Whether an operand is on a boundary of `width` elements wherever all axes but `along` lead.
   [[nodiscard]] bool stays_aligned(std::size_t operand, int along, int width) const {
@@ -63,10 +59,7 @@ Cut cut_near(Index extent, Index wanted, Index granule) {
 // Elements in a tile: fewer where a small tensor would leave multiprocessors idle.
 Index tile_elements(const Transposition& job) {
   const TransposeTuning& tuned = job.tuned;
-  int staged_bytes = 0;
-  for (std::size_t input = 0; input < job.output; ++input)
-    staged_bytes += job.is_staged(input) ? job.request.inputs[input].element_size : 0;
-  const Index fitting = std::min(tuned.tile_bytes / std::max(staged_bytes, 1),
+  const Index fitting = std::min(tuned.tile_bytes / job.request.inputs[0].element_size,
                                  tuned.most_tile_packs * job.request.pack_width);
   const Index shared_out =
       count_of(job.request.output.shape) / (tuned.tiles_to_fill * job.limits.multiprocessors);
@@ -104,18 +97,16 @@ std::pair<Cut, Cut> cut_tiles(const Transposition& job, TransposedGeometry& tile
   return {across, down};
 }
 
-// Lays out an input's part of the tile, and returns its bytes.
-int stage(const Transposition& job, std::size_t input, Index lines, const Cut& down,
-          StagedInput& staged) {
-  const int element_size = job.request.inputs[input].element_size;
+// Lays out the tile, and returns its bytes.
+int stage(const Transposition& job, Index lines, const Cut& down, StagedInput& staged) {
+  const int element_size = job.request.inputs[0].element_size;
   const int width = widest_load_bytes / element_size;
-  const Index stride = job.nest[0].stride[input];
+  const Index stride = job.nest[0].stride[0];
   const Index length = std::min(down.tile, down.extent);
   staged.is_one_run =
       down.tiles == 1 && stride == length && (length % width != 0 || length < Index{4} * width);
   const Index slack =
-      job.stays_aligned(input, 1, width) && (down.tiles == 1 || down.tile % width == 0) ? 0
-                                                                                        : width - 1;
+      job.stays_aligned(0, 1, width) && (down.tiles == 1 || down.tile % width == 0) ? 0 : width - 1;
   const Index least_pitch = staged.is_one_run ? length : length + slack;
   staged.pitch = static_cast<int>(least_pitch + ((stride - least_pitch) & (width - 1)));
   const bool lines_share_banks =
@@ -127,39 +118,8 @@ int stage(const Transposition& job, std::size_t input, Index lines, const Cut& d
   return static_cast<int>((divide_up(elements, width) + 1) * widest_load_bytes);
 }
 
-bool plan_tiled(const Request& request, const DeviceLimits& limits, const LoopNest& nest,
-                MapPlan& plan) {
-  if (nest[0].extent < least_run || nest[1].extent < least_run) return false;
-  int words = 0;
-  for (const Tensor& input : request.inputs) words += words_for(input.element_size);
-  const int edge = tiled_edge(words);
-  TiledGeometry& tiled = plan.launch.emplace<TiledGeometry>();
-  int shared_bytes = 0;
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    const int bytes = edge * (edge + 1) * request.inputs[input].element_size;
-    const Index step = std::abs(nest[1].stride[input]);
-    const bool is_staged = step != 0 && step < std::abs(nest[0].stride[input]) &&
-                           shared_bytes + bytes <= default_shared_bytes - static_shared_reserve;
-    tiled.offsets[input] = is_staged ? shared_bytes : -1;
-    if (is_staged) shared_bytes += bytes;
-  }
-  const Cut across = cut_by_size(nest[0].extent, edge);
-  const Cut down = cut_by_size(nest[1].extent, edge);
-  const Cut planes = planes_of(request, nest);
-  nest.append_to(tiled.extents, plan.operands);
-  tiled.tiles_across = divider_for(across.tiles);
-  tiled.tiles_down = divider_for(down.tiles);
-  tiled.tiles = across.tiles * down.tiles * planes.tiles;
-  PlannedLaunch& launch =
-      add_launch(plan.summary, "map_tiled", limits, max_block_threads, {across, down, planes});
-  launch.shared_bytes = shared_bytes;
-  launch.elements_per_item = 1;
-  return true;
-}
-
-bool are_whole_squares(const Transposition& job) {
+bool are_whole_squares(const Transposition& job, int width) {
   const LoopNest& nest = job.nest;
-  const int width = job.request.pack_width;
   int input_bytes = 0;
   bool are_whole = nest[0].extent % width == 0 && nest[1].extent % width == 0 &&
                    job.stays_aligned(job.output, 0, width);
@@ -172,16 +132,21 @@ bool are_whole_squares(const Transposition& job) {
   return are_whole && takes_squares(input_bytes, width);
 }
 
-bool plan_squares(const Transposition& job, const Tuning& tuning, MapPlan& plan) {
-  if (!are_whole_squares(job)) return false;
+struct SquareLanes {
+  Index threads;
+  Index across;
+  Index down;
+};
+
+bool plan_squares(const Transposition& job, int width, const SquareLanes& wanted, MapPlan& plan) {
+  if (!are_whole_squares(job, width)) return false;
   const LoopNest& nest = job.nest;
-  const int width = job.request.pack_width;
   const Index columns = nest[0].extent / width;
   const Index lines = nest[1].extent / width;
-  const Index most_threads = std::min<Index>(tuning.block_threads, job.tuned.square_threads);
-  const Index lanes_across = std::min<Index>(job.tuned.lanes_across, columns);
-  const Index wanted_down = std::min<Index>(
-      std::max<Index>(job.tuned.lanes_down, most_threads / columns), most_threads / lanes_across);
+  const Index most_threads = wanted.threads;
+  const Index lanes_across = std::min<Index>(wanted.across, columns);
+  const Index wanted_down = std::min<Index>(std::max<Index>(wanted.down, most_threads / columns),
+                                            most_threads / lanes_across);
   const Cut down = cut_in_pieces(lines, divide_up(lines, wanted_down), lines > wanted_down ? 2 : 1);
   const Index widest = std::max<Index>(most_threads / down.tile / lanes_across, 1) * lanes_across;
   const Cut across = cut_in_pieces(columns, divide_up(columns, widest), lanes_across);
@@ -193,57 +158,48 @@ bool plan_squares(const Transposition& job, const Tuning& tuning, MapPlan& plan)
                           .tiles = across.tiles * down.tiles * planes.tiles,
                           .lanes_across = divider_for(lanes_across),
                           .lanes_down = divider_for(down.tile),
-                          .tile_width = static_cast<int>(across.tile)};
+                          .tile_width = static_cast<int>(across.tile),
+                          .side = width};
   Operands operands = job.operands;
   nest.append_to(squares.extents, operands);
   if (!squares.extents.narrow || squares.tiles > INT32_MAX) return false;
   plan.operands = operands;
   plan.launch = squares;
-  add_launch(plan.summary, "map_squares", job.limits, static_cast<int>(across.tile * down.tile),
-             {across, down, planes})
+  add_launch(plan.summary,
+             width < job.request.pack_width ? "map_squares of half packs" : "map_squares",
+             job.limits, static_cast<int>(across.tile * down.tile), {across, down, planes})
       .elements_per_item = Index{width} * width;
   return true;
 }
 
-}  // namespace
+bool plan_any_squares(const Transposition& job, const InputSize& size, MapPlan& plan) {
+  const TransposeTuning& tuned = job.tuned;
+  const int width = job.request.pack_width;
+  const Index block = size.tuning.block_threads;
+  const SquareLanes usual{std::min(block, tuned.square_threads), tuned.lanes_across,
+                          tuned.lanes_down};
+  if (width <= small_square_side)
+    return !size.is_below(tuned.least_elements_in_wide_squares) &&
+           plan_squares(job, width, usual, plan);
+  if (size.is_below(tuned.most_elements_in_small_squares)) {
+    const Index threads = size.is_below(tuned.least_staged_elements) ? usual.threads : block;
+    return plan_squares(job, small_square_side, {threads, usual.across, usual.down}, plan);
+  }
+  return plan_squares(job, width, usual, plan);
+}
 
-bool plan_transposition(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
-                        LoopNest nest, MapPlan& plan) {
-  const int axis = transposed_axis(request, nest);
-  if (axis == 0) return false;
-  nest.move_inwards(axis, 1);
-  const TransposeTuning& tuned = tuning_for(limits).transpose;
-  const InputSize size{count_of(request.output.shape), request.output.element_size, limits, tuning};
-  const bool is_tiled =
-      takes_tiled_map(static_cast<int>(request.inputs.size()), request.pack_width);
-  const bool has_full_tiles =
-      is_tiled && !size.fits_cache() &&
-      std::min(nest[0].extent, nest[1].extent) >= tuned.least_side_for_tiles;
-  if (!has_full_tiles && plan_squares({request, limits, nest, plan.operands}, tuning, plan))
-    return true;
-  if (size.is_below(tuned.least_staged_elements)) return false;
-  if (is_tiled) return plan_tiled(request, limits, nest, plan);
+// For one input.
+bool plan_transposed(const Request& request, const InputSize& size, LoopNest nest, MapPlan& plan) {
   Operands operands = plan.operands;
-  const Transposition job{request, limits, nest, operands};
-  bool stages_any = false;
-  for (std::size_t input = 0; input < job.output; ++input)
-    stages_any = stages_any || job.is_staged(input);
-  if (!stages_any) nest.reverse(1, request, operands);
-
+  if (nest[1].stride[0] < 0) nest.reverse(1, request, operands);
+  const Transposition job{request, size.limits, nest, operands};
   TransposedGeometry tile;
   const auto [across, down] = cut_tiles(job, tile);
   const Cut planes = planes_of(request, nest);
-  int shared_bytes = 0;
-  for (std::size_t input = 0; input < job.output; ++input) {
-    if (!job.is_staged(input)) continue;
-    tile.inputs[input].offset = shared_bytes;
-    shared_bytes += stage(job, input, std::min(across.tile + tile.overlap, nest[0].extent), down,
-                          tile.inputs[input]);
-  }
+  const int shared_bytes =
+      stage(job, std::min(across.tile + tile.overlap, nest[0].extent), down, tile.input);
   tile.tiles = across.tiles * down.tiles * planes.tiles;
-  const bool has_short_runs = tile.overlap > 0 && nest[0].extent < tuned.least_split_run;
-  if (has_short_runs || tile.tiles > INT32_MAX ||
-      shared_bytes > limits.max_shared_bytes - static_shared_reserve)
+  if (tile.tiles > INT32_MAX || shared_bytes > size.limits.max_shared_bytes - static_shared_reserve)
     return false;
 
   tile.across = divider_for(across.tile);
@@ -255,13 +211,50 @@ bool plan_transposition(const Request& request, const DeviceLimits& limits, cons
   plan.launch = tile;
   const Index packs = across.tile * down.tile / request.pack_width;
   const int threads =
-      std::min(tuning.block_threads,
+      std::min(size.tuning.block_threads,
                packs > job.tuned.packs_for_whole_block ? max_block_threads : max_block_threads / 2);
   PlannedLaunch& launch =
-      add_launch(plan.summary, "map_transposed", limits, threads, {across, down, planes});
+      add_launch(plan.summary, "map_transposed", size.limits, threads, {across, down, planes});
   launch.shared_bytes = shared_bytes;
   launch.elements_per_item = 1;
   return true;
+}
+
+// Whether one side is so short that a tile of it is one run, as with the channels of an image.
+bool has_thin_side(const Transposition& job) {
+  const LoopNest& nest = job.nest;
+  const bool is_across = nest[0].extent <= nest[1].extent;
+  const LoopAxis& thin = nest[is_across ? 0 : 1];
+  const LoopAxis& other = nest[is_across ? 1 : 0];
+  return thin.extent <= job.tuned.most_thin_side &&
+         other.extent >= job.tuned.least_side_beside_a_thin_one &&
+         other.stride[is_across ? job.output : 0] == thin.extent;
+}
+
+// With a kernel that moves packs, if one suits.
+bool plan_packs(const Request& request, const InputSize& size, LoopNest nest, MapPlan& plan) {
+  const int axis = transposed_axis(request, nest);
+  if (axis == 0) return false;
+  nest.move_inwards(axis, 1);
+  const Transposition job{request, size.limits, nest, plan.operands};
+  const bool has_one_input = request.inputs.size() == 1;
+  const bool is_narrow = request.pack_width > small_square_side;
+  const bool is_large = !size.is_below(job.tuned.least_large_elements) &&
+                        std::min(nest[0].extent, nest[1].extent) >= job.tuned.least_large_side;
+  const bool has_faster_tiles =
+      is_large && !is_narrow && (!has_one_input || request.pack_width < small_square_side);
+  if (!has_faster_tiles && plan_any_squares(job, size, plan)) return true;
+  const bool is_thin = has_thin_side(job) && !size.is_below(job.tuned.least_staged_elements);
+  return has_one_input && (is_thin || (is_large && is_narrow)) &&
+         plan_transposed(request, size, nest, plan);
+}
+
+}  // namespace
+
+bool plan_transposition(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
+                        const LoopNest& nest, MapPlan& plan) {
+  const InputSize size{count_of(request.output.shape), request.output.element_size, limits, tuning};
+  return plan_packs(request, size, nest, plan) || plan_tiled(request, size, nest, plan);
 }
 
 }  // namespace assay::detail

@@ -7,6 +7,6 @@ namespace assay::detail {
 
 // Returns false, with nothing changed, where neither suits.
 bool plan_transposition(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
-                        LoopNest nest, MapPlan& plan);
+                        const LoopNest& nest, MapPlan& plan);
 
 }  // namespace assay::detail

@@ -22,12 +22,27 @@ struct ByCost {
 
 struct MapTuning {
   int packed_threads = 128;  // a copy gains 3% over 256
-  int ragged_packs_per_thread = 4;
-  int packs_per_thread_in_planes = 8;
-  // Below these, single elements are faster than packs that wrap: they need no second load.
-  Index least_narrow_elements = 16000;
+  // The time of a few blocks is all latency, so the next ones start ahead of their turn. One or two
+  // waves are fastest if the next launch stays out of their way.
+  Index most_hasty_blocks = 80;
+  Index least_undisturbed_blocks_to_fill = 16;
+  Index most_undisturbed_blocks_to_fill = 42;
+
+  // Below these, the strided map is faster than packs that wrap: it needs no second load.
+  Index least_narrow_elements = 20000;
   Index least_lone_wide_elements = 14000;
   Index least_wide_elements = 90000;
+  Index least_padded_elements = 65000;
+  Index least_padded_elements_with_broadcast = 260000;
+  int cached_ragged_packs_per_thread = 2;
+  int ragged_packs_per_thread = 4;
+  int ragged_packs_per_thread_in_planes = 8;
+  Index least_long_row_packs = 64;
+
+  // A small tensor is spread over more threads, and a middling one takes about one wave.
+  Index most_few_step_elements = 4000;
+  Index most_few_step_elements_in_patches = 350;
+  Index most_one_wave_elements = 8000;
 };
 
 struct TransposeTuning {
@@ -35,12 +50,23 @@ struct TransposeTuning {
   Index lanes_across = 4;
   Index lanes_down = 16;
   Index square_threads = 128;
-  // From memory, the tiled map's longer runs gain 2%.
-  Index least_side_for_tiles = 128;
-  // Single elements in patches are faster for less, and where a tile would have such short runs.
-  Index least_staged_elements = 12000;
-  Index least_split_run = 48;
+  Index most_elements_in_small_squares = 12000;
+  Index least_elements_in_wide_squares = 900;
+  // From memory, tiles gain 2% on squares of wide elements, and the transposed map 20% on the tiled
+  // one for narrow elements.
+  Index least_large_elements = 90000;
+  Index least_large_side = 48;
+  // Single elements in patches are faster for less.
+  Index least_staged_elements = 5000;
+  Index least_staged_elements_in_full_tiles = 650;
+  Index least_full_side = 32;
+
   Index patch_width = 8;
+  Index wanted_side = 256;
+  int tiled_threads = 128;
+  Index most_thin_side = 15;
+  Index least_side_beside_a_thin_one = 1024;
+  Index lanes_for_a_thin_tile = 64;
 
   Index tile_bytes = 16384;
   Index most_tile_packs = 2048;
@@ -70,9 +96,6 @@ struct RowsTuning {
   ByCost least_packs_per_block_lane{1, 2};
   ByCost least_packs_per_lane{4, 2};
   Index threads_to_fill = 512;
-  // Up to this size, rows that would have partial packs are read an element at a time.
-  Index most_single_elements = 2000;
-  Index singles_per_lane = 4;
   ByCost fewest_lanes_log2{1, 2};
   // Each segment costs its lanes about as many instructions as three packs do.
   Index packs_per_segment_lane = 16;
@@ -86,21 +109,50 @@ struct RowsTuning {
   // A reduced inner axis of fewer packs is left to the finish, given this many rows of it.
   Index inner_axis_packs = 8;
   Index inner_axis_rows = 128;
+  Index least_inner_axis_elements = 16000;
 };
 
-// Columns whose time is all latency are read by the rows kernel, which starts and ends sooner.
-struct InterleavedTuning {
-  ByCost most_elements{8000, 14000};
-  Index least_rows = 9;
-  Index rows_per_lane = 4;
-  Index threads_to_fill = 400;
-  // A thread with more rows than this is slower than a second launch.
-  Index most_rows_per_lane = 16;
-  // For a larger input that no other kernel suits.
-  Index large_rows_per_lane = 32;
-  Index large_threads_to_fill = 4096;
-  int split_lanes_log2 = 4;
-  int most_lanes_in_half_block_log2 = 5;
+struct SpreadTuning {
+  // Below these sizes, it is faster than the kernels for columns, for short rows and for long runs.
+  ByCost most_interleaved_elements{20000, 32000};
+  Index most_short_row_bytes = 32000;
+  ByCost most_elements{16000, 6000};
+  Index most_elements_in_segments = 16000;
+  // Short rows are better given whole to a thread, if there are so many for each of their elements.
+  Index least_length = 6;
+  Index longest_short_row = 32;
+  Index short_rows_to_fill = 5;
+  // The rows kernel searches only one pack of a lane for its index.
+  Index most_packs_with_indices = 1024;
+  // The rows kernel takes a trip to memory for each segment.
+  ByCost most_segment_packs{512, 128};
+
+  // Single elements give a small input more lanes, and have no edges.
+  ByCost most_single_elements{500, 2000};
+  Index longest_row_of_singles = 1024;
+  Index longest_row_of_few_packs = 64;
+  Index least_packs_with_edges = 8;
+
+  struct ByItem {
+    Index least_items;  // of a lane
+    Index most_items;
+    Index most_unsplit_items;
+    Index threads_to_fill;
+    Index least_lanes;
+    Index threads;
+    Index split_threads;
+  };
+  ByItem packs{4, 32, 8, 1024, 4, 256, 128};
+  ByItem singles{8, 128, 24, 512, 4, 256, 128};
+  ByItem interleaved{8, 128, 16, 384, 1, 256, 128};
+  Index most_cached_items = 32;
+  Index least_threads = 128;
+
+  // Interleaved rows in a block. Only a small input can afford to use part of each sector.
+  Index least_rows = 4;
+  Index split_rows = 16;
+  Index wanted_rows = 32;
+  Index most_narrow_tile_elements = 12000;
 };
 
 struct ShortRowsTuning {
@@ -139,6 +191,7 @@ struct ColumnsTuning {
 // Up to these numbers of rows, a thread has whole outputs to itself.
 struct FewRowsTuning {
   Index rows = 16;
+  Index few_outputs_to_fill = 1200;
   // With plenty of outputs.
   Index outputs_to_fill = 256;
   ByCost narrow_rows{8, 128};
@@ -157,6 +210,35 @@ struct FewRowsTuning {
   Index threads_to_fill = 512;
 };
 
+struct RowwiseSpreadTuning {
+  // Below these sizes, it is faster than the kernels that take more for each thread.
+  Index most_bytes_with_weights = 48000;
+  Index most_cached_packs_with_weights = 16;  // in a row
+  Index most_elements_along = 25000;
+  Index most_elements_across = 50000;
+  // At any size: columns that are not packs, and rows of f64 or with gaps between them.
+  Index longest_short_column = 20;
+  Index shortest_long_column = 128;
+  Index longest_short_row = 128;
+
+  // As the input grows, a lane holds more items, and a block more bytes across interleaved rows.
+  Index most_tiny_elements = 1000;
+  Index most_small_elements = 2500;
+  Index most_middling_elements = 12000;
+  Index most_bytes_for_two_packs = 65000;
+  Index longest_column_of_one_lane = 12;
+  Index small_tile_bytes = 4;
+  Index middling_tile_bytes = 16;
+  Index tile_bytes = 32;
+  Index large_tile_bytes = 128;
+
+  Index threads = 256;
+  Index least_lanes = 4;
+  // Longer rows that are written across are interleaved.
+  Index longest_turned_row = 64;
+  Index patch_width = 8;
+};
+
 struct RowwiseTuning {
   // Rows in registers.
   Index least_held_lanes = 4;
@@ -171,7 +253,12 @@ struct RowwiseTuning {
 
   int cluster_blocks = 16;
   int cluster_threads = 128;
-  Index piece_bytes = 36000;  // six blocks to a multiprocessor
+  // Five blocks to a multiprocessor, or six with weights, which take more threads.
+  Index piece_bytes = 44000;
+  Index piece_bytes_with_weights = 36000;
+  int partly_held_threads = 128;
+  Index partly_held_staged_bytes = 44000;
+  int partly_held_read_ahead_bytes = 9 << 20;
   Index staged_packs_per_lane = 5;
   Index staged_double_packs_per_lane = 8;
   Index least_long_packs = 64;
@@ -213,7 +300,7 @@ struct ScanTuning {
   // Rounding error grows with each piece that a block walks.
   Index most_walked_pieces = 1024;
   // A column's look-back reads a sum for every column of the strip, so its tree is narrower.
-  int row_radix_log2 = 4;
+  int row_radix_log2 = 6;
   int column_radix_log2 = 3;
   int pause_nanoseconds = 100;
 };
@@ -223,10 +310,13 @@ struct CacheTuning {
   Index grains_to_fill = 18;
   // Twice as far, and lines are evicted before their turn.
   int read_ahead_bytes = 6 << 20;
-  // Between these, a lone launch of the rows or the columns kernel waits for the launch before it.
-  // Three inputs of 38 to 42 MB took 1.6 to 1.8 times as long when it started early.
-  Index least_late_grains_to_fill = 17;
-  Index most_late_grains_to_fill = 21;
+  // From this size on, one wave of blocks that fills over half of each multiprocessor waits for the
+  // launch before it. Such reductions took up to 1.7 times as long when they started early.
+  Index least_late_grains_to_fill = 11;
+  Index wave_threads = 1024;
+  Index crowding_threads = 520;
+  // Of the kernels that need more registers or shared memory.
+  Index crowding_large_threads = 280;
 };
 
 struct ArchitectureTuning {
@@ -235,15 +325,16 @@ struct ArchitectureTuning {
   TransposeTuning transpose;
   SplitTuning splits;
   RowsTuning rows;
-  InterleavedTuning interleaved;
+  SpreadTuning spread;
   ShortRowsTuning short_rows;
   ColumnsTuning columns;
   FewRowsTuning few_rows;
+  RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
   ScanTuning scan;
 };
 
-// Measured on an H200, with seeds 1 to 7 of `assay bench --survey` and shapes from networks.
+// Measured on an H200, with seeds 1 to 23 of `assay bench --survey` and shapes from networks.
 inline constexpr ArchitectureTuning hopper{};
 
 // Not measured: Hopper's, with the clusters that any GPU that has them can run.

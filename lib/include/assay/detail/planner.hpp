@@ -73,11 +73,13 @@ using Operands = std::array<Operand, max_inputs + 1>;
 // A launch is the arguments of one kernel, which their type names.
 using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, StridedGeometry,
                                SquaresGeometry, TiledGeometry, TransposedGeometry>;
-using ReduceLaunch = std::variant<SeedGeometry, RowsGeometry, ShortRowsGeometry, ColumnsGeometry,
-                                  StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
-using RowwiseLaunch = std::variant<RowsGeometry, FinishGeometry, ShortRowwiseGeometry,
-                                   HeldRowwiseGeometry, StagedRowwiseGeometry, LongRowwiseGeometry,
-                                   RowwiseColumnsGeometry, StridedRowwiseGeometry>;
+using ReduceLaunch =
+    std::variant<SeedGeometry, RowsGeometry, SpreadGeometry, ShortRowsGeometry, ColumnsGeometry,
+                 StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
+using RowwiseLaunch =
+    std::variant<RowsGeometry, FinishGeometry, SpreadRowwiseGeometry, ShortRowwiseGeometry,
+                 HeldRowwiseGeometry, StagedRowwiseGeometry, LongRowwiseGeometry,
+                 RowwiseColumnsGeometry, StridedRowwiseGeometry>;
 
 struct MapPlan {
   Plan summary;
@@ -93,13 +95,13 @@ struct PlanOverAxes {
   ReduceGeometry geometry;
 
   std::array<Launch, std::tuple_size_v<decltype(Plan::launches)>> launches;
+  bool gains_by_early_start = true;
 };
 
 struct ReducePlan : PlanOverAxes<ReduceLaunch> {
   // As for the other launches, unless they keep an axis that the finish then reduces.
   ReduceGeometry finish_geometry;
   Operand finish_output;
-  bool gains_by_early_start = true;
 };
 
 using RowwisePlan = PlanOverAxes<RowwiseLaunch>;

@@ -44,15 +44,22 @@ Status run_map(Context& context, const char* operation, const Function& function
       if (const auto* ragged = std::get_if<RaggedGeometry>(&plan.launch))
         launcher.launch<map_ragged<Out, Bound>>(source, *ragged);
     }
-    if constexpr (takes_squares((sizeof(In) + ...), Bound::template width<Out>)) {
-      if (const auto* squares = std::get_if<SquaresGeometry>(&plan.launch))
-        launcher.launch<map_squares<Out, Bound>>(source, *squares);
-    }
-    if constexpr (takes_tiled_map(Bound::input_count, Bound::template width<Out>)) {
-      if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
-        launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
-    } else if (const auto* transposed = std::get_if<TransposedGeometry>(&plan.launch)) {
-      launcher.launch<map_transposed<Out, Bound>>(source, *transposed);
+    const auto launch_squares = [&]<int Width>() {
+      if constexpr (takes_squares((sizeof(In) + ...), Width)) {
+        const auto* squares = std::get_if<SquaresGeometry>(&plan.launch);
+        if (squares != nullptr && squares->side == Width)
+          launcher.launch<map_squares<Out, Bound, Width>>(source, *squares);
+      }
+    };
+    constexpr int width = Bound::template width<Out>;
+    launch_squares.template operator()<width>();
+    if constexpr (width > small_square_side)
+      launch_squares.template operator()<small_square_side>();
+    if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
+      launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
+    if constexpr (Bound::input_count == 1) {
+      if (const auto* transposed = std::get_if<TransposedGeometry>(&plan.launch))
+        launcher.launch<map_transposed<Out, Bound>>(source, *transposed);
     }
   }
   return launcher.status();

@@ -6,6 +6,7 @@
 #include "assay/kernels/reduce/elements.cuh"
 #include "assay/kernels/reduce/rows.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
+#include "assay/kernels/reduce/spread.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 
 namespace assay::detail {
@@ -61,6 +62,8 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
     }
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(reducer, source, geometry, *rows);
+    if (const auto* spread = std::get_if<SpreadGeometry>(&launch))
+      launcher.launch<reduce_spread<Reducer, Bound>>(reducer, source, geometry, *spread);
     if (const auto* columns = std::get_if<ColumnsGeometry>(&launch))
       launcher.launch<reduce_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
     if (const auto* elements = std::get_if<ElementsGeometry>(&launch)) {

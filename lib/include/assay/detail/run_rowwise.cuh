@@ -6,6 +6,7 @@
 #include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
+#include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
 
 namespace assay::detail {
@@ -28,7 +29,7 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
   const ParametersOf<Function> parameters = bind(plan.operands);
   const OutputOperand output{{plan.operands[Bound::output]}};
   const ReduceGeometry& geometry = plan.geometry;
-  Launcher launcher(context, request.operation);
+  Launcher launcher(context, request.operation, plan.gains_by_early_start);
   for (const RowwiseLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, geometry, *rows);
@@ -39,6 +40,20 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
       if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch))
         launcher.launch<rowwise_short<Function>>(source, *rows);
     }
+    if (const auto* rows = std::get_if<SpreadRowwiseGeometry>(&launch)) {
+      const auto launch_if = [&]<bool Packed, bool Long>() {
+        using T = typename Function::Element;
+        if (rows->packed == Packed && rows->is_long == Long) {
+          launcher.launch<rowwise_spread<Function, Packed ? pack_width<T> : 1,
+                                         spread_held(Packed, Long, sizeof(T))>>(source, parameters,
+                                                                                geometry, *rows);
+        }
+      };
+      launch_if.template operator()<false, false>();
+      launch_if.template operator()<false, true>();
+      launch_if.template operator()<true, false>();
+      launch_if.template operator()<true, true>();
+    }
     if (const auto* rows = std::get_if<HeldRowwiseGeometry>(&launch))
       launcher.launch<rowwise_held<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<StagedRowwiseGeometry>(&launch))
@@ -46,12 +61,15 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
     if (const auto* rows = std::get_if<StridedRowwiseGeometry>(&launch))
       launcher.launch<rowwise_strided<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<LongRowwiseGeometry>(&launch)) {
-      if (rows->staged < rows->elements.tile) {
-        launcher.launch<rowwise_long<Function, false>>(source, parameters, geometry, *rows);
-      } else {
-        launcher.launch_in_clusters<rowwise_long<Function, true>>(
+      const auto launch_if = [&]<LongRow Form>() {
+        if (rows->form != Form) return;
+        launcher.launch_in_clusters<rowwise_long<Function, Form>>(
             static_cast<int>(rows->pieces.divisor), source, parameters, geometry, *rows);
-      }
+      };
+      launch_if.template operator()<LongRow::staged>();
+      if constexpr (std::is_empty_v<ParametersOf<Function>>)
+        launch_if.template operator()<LongRow::partly_held>();
+      launch_if.template operator()<LongRow::partly_reread>();
     }
     if (const auto* columns = std::get_if<RowwiseColumnsGeometry>(&launch)) {
       if (columns->packed) {

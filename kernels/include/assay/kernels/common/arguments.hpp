@@ -45,6 +45,19 @@ struct Cut {
   Index tiles = 1;
 };
 
+// When a launch lets the next one start, up to its own wait.
+enum class Admission : std::uint8_t { at_start, after_wait, at_end };
+
+// A block's threads as `rows` of `lanes`, both powers of two. The threads of a row are neighbours,
+// or else the rows are interleaved, and then a few collectors combine each.
+struct Spread {
+  int rows = 1;
+  int lanes = 1;
+  int row_shift = 0;
+  int lane_shift = 0;
+  int collectors_log2 = 0;
+};
+
 // Merged axes, innermost first.
 struct Extents {
   int rank = 0;

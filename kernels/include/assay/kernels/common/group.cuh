@@ -18,6 +18,15 @@ ASSAY_DEVICE T exchange_with_lane(T value, int lane_distance) {
   return value;
 }
 
+// An operation, as a reducer for the functions below.
+template <class Operation>
+struct Combining {
+  template <class Real>
+  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const {
+    return Operation{}(a, b);
+  }
+};
+
 // The reducer has a cheaper way than a tree of `combine`.
 template <class Reducer>
 concept CombinesInWarp = requires {
@@ -31,7 +40,7 @@ ASSAY_DEVICE Accumulator combine_in_warp(const Reducer& reducer, Accumulator tot
   } else {
     // Rolled: unrolling it cost rows of 255 halves 12% on an H200.
     ASSAY_NO_UNROLL
-    for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    for (int distance = lanes >> 1; distance > 0; distance >>= 1) {
       total = reducer.combine(total, exchange_with_lane(total, distance));
     }
     return total;
@@ -65,15 +74,23 @@ ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total
   return combine_in_warp(reducer, total, warps);
 }
 
-// Combines the `height` rows of a shared matrix into its first.
+// Combines the `height` rows of a shared matrix into its first, four at a time to save barriers.
 template <class Reducer, class Accumulator>
 ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int height, int width) {
   ASSAY_NO_UNROLL
   while (height > 1) {
-    const int kept = (height + 1) / 2;
+    const int kept = (height + 3) / 4;
+    const int step = kept * width;
+    const int end = height * width;
     ASSAY_NO_UNROLL
-    for (int cell = thread_index(); cell < (height - kept) * width; cell += block_threads()) {
-      matrix[cell] = reducer.combine(matrix[cell], matrix[cell + kept * width]);
+    for (int cell = thread_index(); cell < step; cell += block_threads()) {
+      const auto pair_from = [&](int place) {
+        return place + step < end ? reducer.combine(matrix[place], matrix[place + step])
+                                  : matrix[place];
+      };
+      const Accumulator first = pair_from(cell);
+      matrix[cell] =
+          cell + 2 * step < end ? reducer.combine(first, pair_from(cell + 2 * step)) : first;
     }
     __syncthreads();
     height = kept;

@@ -41,11 +41,23 @@ ASSAY_DEVICE void await_previous_launch() {
   if constexpr (AdmitsNext) admit_next_launch();
 }
 
-// One instruction. From C++, nvcc makes four of it when a factor was cut from 64 bits.
+// These two are for a kernel whose plan says when.
+ASSAY_DEVICE void begin_launch(Admission admission) {
+  if (admission == Admission::at_start) admit_next_launch();
+}
+
+ASSAY_DEVICE void await_previous_launch(Admission admission) {
+  await_previous_launch<false>();
+  if (admission == Admission::after_wait) admit_next_launch();
+}
+
+// One instruction. nvcc makes four of C++ when a factor was cut from 64 bits, and three of
+// mad.wide.
 ASSAY_DEVICE Index wide_multiply_add(int a, int b, Index sum) {
 #ifdef __CUDA_ARCH__
-  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(sum) : "r"(a), "r"(b));
-  return sum;
+  Index product;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+  return sum + product;
 #else
   return sum + Index{a} * b;
 #endif
@@ -212,6 +224,8 @@ ASSAY_DEVICE Float float_maximum(Float a, Float b) {
   if constexpr (std::is_same_v<Float, float>) {
     asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
+  } else {
+    return isnan(a) | isnan(b) ? a + b : fmax(a, b);
   }
 #endif
   return a > b || isnan(a) || (a == b && signbit(b)) ? a : b;
@@ -223,6 +237,8 @@ ASSAY_DEVICE Float float_minimum(Float a, Float b) {
   if constexpr (std::is_same_v<Float, float>) {
     asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
     return a;
+  } else {
+    return isnan(a) | isnan(b) ? a + b : fmin(a, b);
   }
 #endif
   return a < b || isnan(a) || (a == b && signbit(a)) ? a : b;
@@ -245,6 +261,22 @@ ASSAY_DEVICE std::uint32_t pair_extreme(std::uint32_t a, std::uint32_t b) {
   };
   return extreme_at(0) | extreme_at(16);
 #endif
+}
+
+// Division without its branch for extreme divisors, which keeps nvcc from interleaving several. The
+// divisor is a whole number, and the quotient is finite or of no interest.
+template <class Real>
+ASSAY_DEVICE Real divide_by_count(Real dividend, Real count) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) {
+    float rough = 0;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(rough) : "f"(count));
+    const float reciprocal = __fmaf_rn(__fmaf_rn(-count, rough, 1), rough, rough);
+    const float quotient = __fmul_rn(dividend, reciprocal);
+    return __fmaf_rn(__fmaf_rn(-count, quotient, dividend), reciprocal, quotient);
+  }
+#endif
+  return dividend / count;
 }
 
 // With one rounding.

@@ -44,6 +44,30 @@ ASSAY_DEVICE void store_some(T* address, const Pack<T, Width>& pack, SomeValid v
   }
 }
 
+template <class T>
+ASSAY_DEVICE T* moved_by_bytes(T* address, int steps, int bytes) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const char, char>;
+  return reinterpret_cast<T*>(reinterpret_cast<Byte*>(address) +
+                              wide_multiply_add(steps, bytes, 0));
+}
+
+// Stores the valid values. With only the second loop, nvcc would work out each value behind a
+// branch of its own.
+template <class T, int Count, class AddressOf>
+ASSAY_DEVICE void store_each(const Array<T, Count>& values, FirstValid valid,
+                             AddressOf address_of) {
+  if (valid(Count - 1)) {
+    ASSAY_UNROLL
+    for (int step = 0; step < Count; ++step) *address_of(step) = values[step];
+    return;
+  }
+  ASSAY_UNROLL
+  for (int step = 0; step < Count - 1; ++step) {
+    if (!valid(step)) return;
+    *address_of(step) = values[step];
+  }
+}
+
 // How many elements `address` lies past a pack boundary.
 template <int Width, class T>
 ASSAY_DEVICE int misalignment(const T* address) {

@@ -50,6 +50,18 @@ ASSAY_DEVICE To reinterpret_bits(const From& from) {
   return to;
 }
 
+// Calls `use` with `value` as a compile-time constant, which it finds by bisection.
+template <int Least, int Most, class Use>
+ASSAY_DEVICE void with_constant(int value, Use use) {
+  if constexpr (Least == Most) {
+    use(std::integral_constant<int, Most>{});
+  } else if (constexpr int middle = (Least + Most) / 2; value <= middle) {
+    with_constant<Least, middle>(value, use);
+  } else {
+    with_constant<middle + 1, Most>(value, use);
+  }
+}
+
 ASSAY_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 ASSAY_DEVICE int block_threads() { return static_cast<int>(blockDim.x); }
 ASSAY_DEVICE int lane_index() { return static_cast<int>(threadIdx.x % warp_lanes); }

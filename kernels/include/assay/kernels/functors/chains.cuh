@@ -86,7 +86,7 @@ struct Chain<reducers::Var<T>> {
 
   ASSAY_DEVICE void settle(int turns) {
     const auto count = static_cast<Real>(turns);
-    const Real moved = pivot + reducers::times(sum, operations::Div{}(Real{1}, count));
+    const Real moved = pivot + reducers::times(sum, divide_by_count(Real{1}, count));
     const Real shift = moved - pivot;
     const Real rest = operations::Fma{}(-count, shift, sum);
     squares.add_product(-shift, sum + rest);
@@ -97,7 +97,7 @@ struct Chain<reducers::Var<T>> {
   [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int turns,
                                                                  Indices /*indices*/) const {
     const auto count = static_cast<Real>(turns);
-    const Real mean = reducers::times(sum, operations::Div{}(Real{1}, count));
+    const Real mean = reducers::times(sum, divide_by_count(Real{1}, count));
     typename Reducer::Accumulator total{count, pivot, mean, squares};
     total.deviations.add_product(-mean, sum);
     if (total.deviations.sums[0] < 0) total.deviations = {};  // squares that underflowed
@@ -115,8 +115,8 @@ struct Chain<reducers::Var<T>> {
       offsets += values[row] - values[0];
       ++count;
     }
-    // Unlike Div, this is folded when the count is a constant. A pivot need not be exact.
-    return values[0] + reducers::times(offsets, Real{1} / static_cast<Real>(count));
+    return values[0] +
+           reducers::times(offsets, reducers::reciprocal_of<Valid>(static_cast<Real>(count)));
   }
 };
 
@@ -169,6 +169,35 @@ struct Chains {
   [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator total(const Reducer& reducer, int column,
                                                                  Indices indices) const {
     return turns == 0 ? reducer.identity() : chains[column].close(turns, indices);
+  }
+};
+
+// A row's total so far, from runs of it in any order.
+template <class Reducer>
+struct RowTotal {
+  const Reducer& reducer;
+  typename Reducer::Accumulator total = reducer.identity();
+
+  template <class Values, class Valid = AllValid>
+  ASSAY_DEVICE void add(const Values& values, Indices indices, Valid valid = {},
+                        int /*count*/ = 0) {
+    total = fold(reducer, total, values, valid, indices);
+  }
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const { return total; }
+};
+
+template <ChainsInAnyOrder Reducer>
+struct RowTotal<Reducer> {
+  const Reducer& reducer;
+  Chains<Reducer, 1> chain{reducer};
+
+  template <class Value, int Width, class Valid = AllValid>
+  ASSAY_DEVICE void add(const Array<Value, Width>& values, Indices /*indices*/, Valid valid = {},
+                        int count = Width) {
+    chain.add_pack(reducer, values, valid, count);
+  }
+  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const {
+    return chain.total(reducer, 0, {});
   }
 };
 

@@ -80,7 +80,6 @@ struct LogSumExp {
     return times(part.sum, term(part.peak == peak ? Real{0} : part.peak - peak));
   }
 
- private:
   // The sum is at least 1, so terms below the normal range cannot show in it.
   ASSAY_DEVICE static Real term(Real exponent) {
     if constexpr (HalfFloat<T>) {

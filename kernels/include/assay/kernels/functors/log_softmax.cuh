@@ -19,12 +19,15 @@ class LogSoftmax : public OverExponentials<T> {
   // In two steps, because a large peak would swallow the logarithm.
   ASSAY_DEVICE Real operator()(Real value) const { return (value - peak_) - log_sum_; }
 
-  template <int Length>
-  ASSAY_DEVICE static void replace_row(Array<Real, Length>& values) {
-    const typename LogSoftmax::Statistic reducer;
-    const LogSoftmax function(reducer.fold(reducer.identity(), values, AllValid{}, {}), Length, {});
-    ASSAY_UNROLL
-    for (int element = 0; element < Length; ++element) values[element] = function(values[element]);
+  template <class Row>
+  ASSAY_DEVICE static LogSoftmax replace_row(Row& row, NoParameters /*parameters*/) {
+    const Real peak = row.total(lowest<Real>, HigherPeak{}, HigherPeak{});
+    const Real sum = row.total(-Real{0}, operations::Add{}, [&](Real total, Real value) {
+      return total + LogSoftmax::Statistic::term(value - peak);
+    });
+    const LogSoftmax function({peak, sum}, 0, {});
+    row.replace(function);
+    return function;
   }
 
  private:

@@ -16,7 +16,7 @@ struct MeanSquare {
   [[nodiscard]] ASSAY_DEVICE Real identity() const { return 0; }
   [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const { return operations::Add{}(a, b); }
   [[nodiscard]] ASSAY_DEVICE Real finish(Real total, Index count) const {
-    return operations::Div{}(total, static_cast<Real>(count));
+    return mean_of_sum(total, static_cast<Real>(count));
   }
 
   template <int Width, class Valid>
@@ -66,7 +66,7 @@ struct Moments {
   }
 
   [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
-    return operations::Div{}(total.deviations, static_cast<Real>(count));
+    return mean_of_sum(total.deviations, static_cast<Real>(count));
   }
 
   template <int Width, class Valid>

@@ -68,6 +68,18 @@ struct OverMoments {
     return operations::Rsqrt{}(
         operations::Add{}(Reducer{}.finish(row, length), parameters.epsilon));
   }
+
+  // Divides a row in registers by the root of its mean square, and returns the factor.
+  template <class Row>
+  ASSAY_DEVICE static Real normalise(Row& row, const Parameters& parameters) {
+    const Real squares = row.total(-Real{0}, operations::Add{}, [](Real total, Real value) {
+      return operations::Fma{}(value, value, total);
+    });
+    const Real rstd = operations::Rsqrt{}(
+        operations::Add{}(reducers::mean_of_sum(squares, row.length), parameters.epsilon));
+    row.replace([&](Real value) { return operations::Mul{}(value, rstd); });
+    return rstd;
+  }
 };
 
 template <class T>
@@ -78,7 +90,7 @@ class LayerNorm : public OverMoments<T, reducers::Moments<T>> {
   LayerNorm() = default;
   ASSAY_DEVICE LayerNorm(const typename LayerNorm::Total& row, Index length,
                          const NormParameters<T>& parameters)
-      : mean_(operations::Div{}(row.sum, static_cast<Real>(length))),
+      : mean_(reducers::mean_of_sum(row.sum, static_cast<Real>(length))),
         rstd_(LayerNorm::rstd_of(row, length, parameters)) {}
 
   ASSAY_DEVICE Real operator()(Real value) const {
@@ -88,6 +100,16 @@ class LayerNorm : public OverMoments<T, reducers::Moments<T>> {
   ASSAY_DEVICE void save(const NormParameters<T>& parameters, const ReduceGeometry& geometry,
                          Index row) const {
     parameters.save(geometry, row, mean_, rstd_);
+  }
+
+  template <class Row>
+  ASSAY_DEVICE static LayerNorm replace_row(Row& row, const NormParameters<T>& parameters) {
+    LayerNorm function;
+    function.mean_ = reducers::mean_of_sum(
+        row.total(-Real{0}, operations::Add{}, operations::Add{}), row.length);
+    row.replace([&](Real value) { return operations::Sub{}(value, function.mean_); });
+    function.rstd_ = LayerNorm::normalise(row, parameters);
+    return function;
   }
 
  private:
@@ -109,6 +131,13 @@ class RmsNorm : public OverMoments<T, reducers::MeanSquare<T>> {
   ASSAY_DEVICE void save(const NormParameters<T>& parameters, const ReduceGeometry& geometry,
                          Index row) const {
     parameters.save(geometry, row, 0, rstd_);
+  }
+
+  template <class Row>
+  ASSAY_DEVICE static RmsNorm replace_row(Row& row, const NormParameters<T>& parameters) {
+    RmsNorm function;
+    function.rstd_ = RmsNorm::normalise(row, parameters);
+    return function;
   }
 
  private:

@@ -1,11 +1,13 @@
 // The functors of the row-wise family. A row is first reduced, and each element is then replaced by
 // a function of itself and of its row's total. A functor has
 //   Element, Statistic         the stored type, and the reducer
-//   Parameters                 the rest of a call: weights(read), and weigh(values, weights) as the
-//   last step combine_lanes(own, lanes)  as combine_group a constructor from the row's total, its
-//   length and the parameters a call operator for one value save(parameters, geometry, row), which
-//   one thread calls for each row
-// and may add replace_row(values), which does it all for a short row in registers.
+//   Parameters                 the rest of a call: weights(read), and last weigh(values, weights)
+//   combine_lanes(own, lanes)  as combine_group
+//   a constructor              from the row's total, its length and the parameters
+//   a call operator            for one value
+//   save(parameters, ...)      which one thread calls for each row
+//   replace_row(row, ...)      which does all but the weighing for a row in registers
+// Such a row has a `length`, replace(function), and total(identity, operation, add).
 #pragma once
 
 #include "assay/kernels/common/group.cuh"
@@ -13,15 +15,6 @@
 #include "assay/kernels/rowwise/arguments.hpp"
 
 namespace assay::detail {
-
-// For combine_group.
-template <class Operation>
-struct Combining {
-  template <class Real>
-  [[nodiscard]] ASSAY_DEVICE Real combine(Real a, Real b) const {
-    return Operation{}(a, b);
-  }
-};
 
 struct HigherPeak {
   template <class Real>
@@ -74,22 +67,15 @@ class Softmax : public OverExponentials<T> {
     return operations::Mul{}(exponential(value - peak_), scale_);
   }
 
-  template <int Length>
-  ASSAY_DEVICE static void replace_row(Array<Real, Length>& values) {
-    Real peak = values[0];
-    ASSAY_UNROLL
-    for (int element = 1; element < Length; ++element) peak = fmax(peak, values[element]);
-    // An infinite peak gives a term of NaN, and with it the whole row.
-    Real sum = 0;
-    ASSAY_UNROLL
-    for (int element = 0; element < Length; ++element) {
-      values[element] = exponential(values[element] - peak);
-      sum += values[element];
-    }
-    const Real scale = operations::Div{}(Real{1}, sum);
-    ASSAY_UNROLL
-    for (int element = 0; element < Length; ++element)
-      values[element] = operations::Mul{}(values[element], scale);
+  // An infinite peak gives a term of NaN, and with it the whole row.
+  template <class Row>
+  ASSAY_DEVICE static Softmax replace_row(Row& row, NoParameters /*parameters*/) {
+    const Real peak = row.total(lowest<Real>, HigherPeak{}, HigherPeak{});
+    row.replace([&](Real value) { return exponential(value - peak); });
+    const Real scale =
+        operations::Div{}(Real{1}, row.total(-Real{0}, operations::Add{}, operations::Add{}));
+    row.replace([&](Real term) { return operations::Mul{}(term, scale); });
+    return {};
   }
 
  private:

@@ -12,6 +12,12 @@ ASSAY_DEVICE Real times(Real a, Real b) {
   return operations::Mul{}(a, b);
 }
 
+template <class Real>
+ASSAY_DEVICE Real mean_of_sum(Real sum, Real count) {
+  const Real mean = copysign(divide_by_count(sum, count), sum);
+  return isfinite(sum) ? mean : sum;
+}
+
 // No sum of f16 values, or of their squares, leaves the range of float.
 template <class T>
 inline constexpr bool needs_scaling = !std::is_same_v<T, __half>;
@@ -69,10 +75,11 @@ struct Mean : SideBySideSums<T, Mean<T>, 2> {
                                          Index count) const {
     const Real shrunk = total[Mean::sums - 1];
     const bool overflowed = needs_scaling<T> && !isfinite(total[0]);
-    const Real mean = operations::Div{}(overflowed ? shrunk : total[0], static_cast<Real>(count));
-    if (!overflowed || !isfinite(shrunk)) return mean;
+    const Real sum = overflowed ? shrunk : total[0];
+    const Real mean = mean_of_sum(sum, static_cast<Real>(count));
     // Rounding can take the mean of the largest values just past them.
-    return fmax(fmin(times(mean, 1 / shrink), Real{largest}), -largest);
+    const Real grown = fmax(fmin(times(mean, 1 / shrink), Real{largest}), -largest);
+    return overflowed && isfinite(sum) ? grown : mean;
   }
 };
 

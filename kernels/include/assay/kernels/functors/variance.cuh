@@ -35,6 +35,12 @@ struct Deviations {
   }
 };
 
+// A plain division is folded when the count is a constant.
+template <class Valid, class Real>
+ASSAY_DEVICE Real reciprocal_of(Real count) {
+  return std::is_same_v<Valid, AllValid> ? Real{1} / count : divide_by_count(Real{1}, count);
+}
+
 // The pairwise update of Chan, Golub and LeVeque. Each part keeps its mean relative to a pivot
 // within its own range, so errors scale with the spread of the data and not with its mean.
 template <class T>
@@ -63,7 +69,7 @@ struct Var {
     if (b.count == 0) return a;
     const Real count = a.count + b.count;
     const Real gap = (b.pivot - a.pivot) + (b.mean - a.mean);
-    const Real shift = times(gap, operations::Div{}(b.count, count));
+    const Real shift = times(gap, divide_by_count(b.count, count));
     Accumulator both{count, a.pivot, a.mean + shift, a.deviations};
     both.deviations.add(b.deviations);
     both.deviations.add_product(gap, times(shift, a.count));
@@ -85,7 +91,7 @@ struct Var {
       all.pivot = operations::Maximum{}(all.pivot, exchange_with_lane(all.pivot, distance));
     });
     const Real offset = is_empty ? 0 : (own.pivot - all.pivot) + own.mean;
-    all.mean = times(offset, operations::Div{}(own.count, all.count == 0 ? 1 : all.count));
+    all.mean = times(offset, divide_by_count(own.count, all.count == 0 ? 1 : all.count));
     for_each_level([&](int distance) { all.mean += exchange_with_lane(all.mean, distance); });
     const Real gap = offset - all.mean;
     all.deviations.add_product(gap, times(gap, own.count));
@@ -114,7 +120,7 @@ struct Var {
     for (int element = 0; element < Width; ++element) {
       if (valid(element)) pack.mean += values[element] - pack.pivot;
     }
-    pack.mean = times(pack.mean, Real{1} / pack.count);
+    pack.mean = times(pack.mean, reciprocal_of<Valid>(pack.count));
     ASSAY_UNROLL
     for (int element = 0; element < Width; ++element) {
       if (!valid(element)) continue;

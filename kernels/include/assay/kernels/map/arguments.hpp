@@ -7,7 +7,10 @@ namespace assay::detail {
 
 // What a thread requests before it uses the first, to cover the memory latency.
 inline constexpr int dense_packs_per_thread = 2;
-constexpr int strided_elements_per_thread(int pack_width) { return pack_width >= 8 ? 8 : 4; }
+constexpr int strided_steps_for(int inputs, int pack_width) {
+  return 2 * inputs < pack_width ? 8 : 4;
+}
+inline constexpr int few_strided_steps = 2;
 
 // Elements [0, head) and those after the last whole pack are handled one by one.
 struct PackedRange {
@@ -19,6 +22,7 @@ struct PackedRange {
 // With no axes every operand is flat. Otherwise axis 0 counts packs, not elements, the extents are
 // narrow, and there is no head or tail.
 struct DenseGeometry {
+  Admission admission = Admission::at_end;
   PackedRange range;
   Extents extents;
 };
@@ -58,20 +62,33 @@ struct GatheredGeometry {
   Extents extents;
   int moving_axes = 0;  // the inputs only repeat along any further ones
   Divider row;
-  int run_reciprocal = 0;  // 0 for rows of one run
+  bool has_long_rows = false;  // so that few warps meet the end of one
+  int run_reciprocal = 0;      // 0 for rows of one run
   FlatPacks flat[max_inputs + 1];
 };
 
+// If it is narrow, a thread's elements lie `step` apart along one axis, whose extent is cut to
+// that. Otherwise every element is a start.
 struct StridedGeometry {
-  Cut elements;
+  Admission admission = Admission::after_wait;
+  bool narrow = false;
+  Index starts = 0;
+  Divider inside_steps;  // the positions inside that axis
+  Divider step;
+  int last_step = 0;
+  int longer_walks = 0;  // those that start further along end a step sooner
+  int step_bytes[max_inputs + 1] = {};
   Extents extents;
-  bool narrow = false;  // every position and offset fits an int
 };
 
 // Whether a square of every input fits a thread's registers. `input_bytes` has an element of each.
 constexpr bool takes_squares(int input_bytes, int pack_width) {
   return pack_width > 1 && pack_width <= 8 && input_bytes * pack_width * pack_width <= 256;
 }
+
+// Narrow elements also come in squares of this side, which need less alignment and make more
+// threads.
+inline constexpr int small_square_side = 4;
 
 // Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest, and both are whole packs.
 // A few lanes go across, the next ones down, and any further ones across again.
@@ -83,34 +100,57 @@ struct SquaresGeometry {
   Divider lanes_across;
   Divider lanes_down;
   int tile_width = 0;  // in squares
+  int side = 0;        // of a square
 };
 
-// Which of the two maps turns tiles over in shared memory.
-constexpr bool takes_tiled_map(int inputs, int pack_width) { return inputs > 1 && pack_width <= 4; }
-// A thread holds its share of a tile of every input in registers: 16 elements each, or 4.
-constexpr int tiled_edge(int input_words) { return input_words <= 3 ? 64 : 32; }
+// A thread holds its share of a tile of every input in registers.
+constexpr int tiled_steps_for(int input_words) { return input_words <= 3 ? 16 : 8; }
+inline constexpr int listed_together = 4;
 
-// Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest.
+// Axes [first_axis, end_axis), as one of `count` positions.
+struct TileSide {
+  int first_axis = 0;
+  int end_axis = 0;
+  int count = 0;
+  int tile = 0;
+  int cell_stride = 0;
+  bool is_one_axis = false;
+};
+
+// A thread holds one place along a side of the tile, and walks the other in steps.
+struct TileOrder {
+  TileSide held;
+  TileSide walked;
+  Divider fast_lanes;  // neighbouring threads, which lie along one side
+  Divider step;
+  int cell_step = 0;
+  bool walks_fast = false;  // that side is the walked one
+};
+
+// The output's fastest axes go across, and the staged inputs' go down. The extents are narrow.
 struct TiledGeometry {
-  Extents extents;
+  TileOrder reading;
+  TileOrder writing;
   Divider tiles_across;
   Divider tiles_down;
-  Index tiles = 0;
-  int offsets[max_inputs] =
-      {};  // of each transposed input's tile in shared memory; -1 for the others
+  int tiles = 0;
+  int first_plane = 0;
+  // In shared memory. An input that is read in the order of writing has -1 for its cells.
+  int cells[max_inputs] = {};
+  int lists[max_inputs + 1] = {};
+  Extents extents;
 };
 
 // Shared memory holds a line of the tile for each position on axis 0. `pitch` is as far from a
 // whole number of packs as the lines' stride is, so each line keeps its alignment there.
 struct StagedInput {
-  int offset = -1;  // in shared memory; -1 for an input that is read where it lies
   int pitch = 0;
   int skew = 0;  // more space after each pack's worth of lines, which spreads them over the banks
   bool is_one_run = false;
   Divider run_packs;
 };
 
-// Axis 0 is the output's fastest, and along axis 1 the staged inputs have a stride of 1.
+// Axis 0 is the output's fastest, and along axis 1 the input has a stride of 1.
 struct TransposedGeometry {
   Extents extents;
   Divider tiles_across;
@@ -122,7 +162,7 @@ struct TransposedGeometry {
   int overlap = 0;
   int lanes_across_log2 = 0;
   bool is_one_output_run = false;
-  StagedInput inputs[max_inputs];
+  StagedInput input;
 };
 
 }  // namespace assay::detail

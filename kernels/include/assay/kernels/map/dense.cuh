@@ -41,6 +41,21 @@ ASSAY_DEVICE void map_edges_of_rows(const Source& source, const PackedRange& ran
   });
 }
 
+// `count` times `first`, and then `rest`.
+template <int Width, class T>
+ASSAY_DEVICE Pack<T, Width> two_runs(const T& first, const T& rest, int count) {
+  Pack<T, Width> pack = repeated<Width>(first);
+  const Pack<T, Width> later = repeated<Width>(rest);
+  const int bits = smaller(count, Width) * 8 * static_cast<int>(sizeof(T));
+  ASSAY_UNROLL
+  for (int word = 0; word < Pack<T, Width>::word_count; ++word) {
+    const int own_bits = bits - 32 * word;
+    const std::uint32_t others = high_bits_from(own_bits > 0 ? own_bits : 0);
+    pack.words[word] = (pack.words[word] & ~others) | (later.words[word] & others);
+  }
+  return pack;
+}
+
 // Calls `map_packs(first)` with the first of each few packs that this thread takes.
 template <class MapPacks>
 ASSAY_DEVICE void for_each_tile(const PackedRange& range, MapPacks map_packs) {
@@ -85,6 +100,7 @@ ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geome
   typename Source::Place places[dense_packs_per_thread] = {};
   locate_narrow(places, source.operands, geometry.extents, 0, geometry.extents.rank, packs);
 
+  await_previous_launch(geometry.admission);
   typename Source::template Windows<width> windows[dense_packs_per_thread];
   ASSAY_UNROLL
   for (int step = 0; step < dense_packs_per_thread; ++step) {
@@ -117,24 +133,21 @@ __global__ void __launch_bounds__(max_block_threads)
               const __grid_constant__ DenseGeometry geometry) {
   constexpr int width = Source::template width<Out>;
   const PackedRange& range = geometry.range;
+  begin_launch(geometry.admission);
   if (geometry.extents.rank > 0) {
-    await_previous_launch<false>();
     for_each_tile(
         range, [&](Index first) { map_row_packs<Out>(source, geometry, static_cast<int>(first)); });
     return;
   }
 
-  // The time of so few blocks is all latency. They start ahead of their turn and bring their
-  // arguments into cache, where a larger grid would only crowd out the launch before it.
-  constexpr unsigned few_blocks = 64;
+  // Blocks that start ahead of their turn bring their arguments into cache.
   const Index first_pack = blockIdx.x * range.packs.tile + thread_index();
-  if (gridDim.x <= few_blocks) admit_next_launch();
-  if (gridDim.x <= few_blocks && first_pack < range.packs.extent) {
+  if (geometry.admission == Admission::at_start && first_pack < range.packs.extent) {
     source.for_each_input(
         [&](int /*input*/, const auto* origin) { prefetch(origin + first_pack * width); });
     prefetch(source.template address<Out>(Source::output, first_pack * width));
   }
-  await_previous_launch<false>();
+  await_previous_launch(geometry.admission);
   for_each_tile(range, [&](Index first) { map_flat_packs<Out>(source, range, first); });
   for_each_edge<width>(
       range, [&](Index position) { map_element<Out>(source, Source::flat_place(position)); });

@@ -34,21 +34,6 @@ ASSAY_DEVICE Array<int, 2> row_starts(const Operand& operand, const GatheredGeom
   return starts;
 }
 
-// `count` times `first`, and then `rest`.
-template <int Width, class T>
-ASSAY_DEVICE Pack<T, Width> two_runs(const T& first, const T& rest, int count) {
-  Pack<T, Width> pack = repeated<Width>(first);
-  const Pack<T, Width> later = repeated<Width>(rest);
-  const int bits = smaller(count, Width) * 8 * static_cast<int>(sizeof(T));
-  ASSAY_UNROLL
-  for (int word = 0; word < Pack<T, Width>::word_count; ++word) {
-    const int own_bits = bits - 32 * word;
-    const std::uint32_t others = high_bits_from(own_bits > 0 ? own_bits : 0);
-    pack.words[word] = (pack.words[word] & ~others) | (later.words[word] & others);
-  }
-  return pack;
-}
-
 template <int Width, class T, class OffsetOf>
 ASSAY_DEVICE Pack<T, Width> load_each(const T* origin, OffsetOf offset_of) {
   Array<T, Width> elements;
@@ -66,6 +51,11 @@ ASSAY_DEVICE Pack<T, Width> gather(const T* origin, const Operand& operand,
   if constexpr (Width < least_gathered_width) {
     return repeated<Width>(load(origin));
   } else {
+    // A warp's single loads would each touch four lines.
+    if (geometry.has_long_rows && operand.stride[0] == 1 && at.left >= Width) {
+      const T* const first = origin + (row_starts(operand, geometry, at)[0] + at.column);
+      if (can_fetch_wide<Width>(first, operand)) return fetch_wide<Width>(first).realigned();
+    }
     const Array<int, 2> starts = row_starts(operand, geometry, at);
     const auto step = static_cast<int>(operand.stride[0]);
     if (geometry.run_reciprocal == 0) {

@@ -56,6 +56,12 @@ ASSAY_DEVICE void map_ragged_packs(const Source& source, const RaggedGeometry& g
     const auto windows = source.template request_each<width>([&](int input, const auto* origin) {
       const Operand& operand = source.operands[input];
       const bool is_flat = has_several && operand.flat;
+      if (has_several && !is_flat && operand.stride[0] == 0) {
+        return aligned_window(two_runs<width>(
+            load(origin + starts[0][input]),
+            load(origin + (row_length - column < width ? starts[1][input] : starts[0][input])),
+            row_length - column));
+      }
       const auto* const here =
           is_flat ? origin + first + ahead : origin + starts[0][input] + column;
       if (operand.is_prefetched && ahead + pack_step < end) {

@@ -49,11 +49,11 @@ struct Square {
   }
 };
 
-template <class Out, class Function, std::size_t... Input, class... In>
+template <class Out, int Width, class Function, std::size_t... Input, class... In>
 ASSAY_DEVICE void map_square(
     const BasicSource<Function, std::index_sequence<Input...>, In...>& source,
     const Offsets<sizeof...(In) + 1>& corner) {
-  constexpr int width = pack_width<In..., Out>;
+  constexpr int width = Width;
   constexpr int output = sizeof...(In);
   struct : Slot<Input, Square<In, width>>... {
   } squares;
@@ -74,11 +74,11 @@ ASSAY_DEVICE void map_square(
   }
 }
 
-template <class Out, class Source>
+template <class Out, class Source, int Width>
 __global__ void __launch_bounds__(max_block_threads)
     map_squares(const __grid_constant__ Source source,
                 const __grid_constant__ SquaresGeometry geometry) {
-  constexpr int width = Source::template width<Out>;
+  constexpr int width = Width;
   const Extents& extents = geometry.extents;
   const auto [group, lane] = divide_narrow(thread_index(), geometry.lanes_across);
   const auto [later_group, line] = divide_narrow(group, geometry.lanes_down);
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(max_block_threads)
     const auto corner =
         advanced(advanced(plane, source.operands, 0, left), source.operands, 1, top);
     await_previous_launch();
-    map_square<Out>(source, corner);
+    map_square<Out, Width>(source, corner);
   }
 }
 

@@ -1,61 +1,68 @@
 // The map for any strides. Neighbouring threads take neighbouring positions, one element at a time,
-// so alignment does not matter.
+// so alignment does not matter. A thread locates only its first element, and steps to the others
+// along one axis.
 #pragma once
 
 #include "assay/kernels/map/dense.cuh"
 
 namespace assay::detail {
 
-template <int Width>
-inline constexpr int strided_elements = strided_elements_per_thread(Width);
-
-// `left` positions remain from `first` on.
 template <class Out, class Source>
-ASSAY_DEVICE void map_narrow_elements(const Source& source, const Extents& extents, int first,
-                                      int left) {
-  constexpr int count = strided_elements<Source::template width<Out>>;
-  // A position past the end repeats the first, which keeps branches from between the loads.
-  Array<int, count> positions;
-  ASSAY_UNROLL
-  for (int step = 0; step < count; ++step)
-    positions[step] = first + (step * block_threads() < left ? step * block_threads() : 0);
-  typename Source::NarrowPlace places[count] = {};
-  locate_narrow(places, source.operands, extents, 0, extents.rank, positions);
+inline constexpr int strided_steps = strided_steps_for(Source::input_count,
+                                                       Source::template width<Out>);
 
-  await_previous_launch();
-  typename Source::template Elements<count> elements;
+template <int Steps, class Out, class Source>
+ASSAY_DEVICE void map_steps(const Source& source, const StridedGeometry& geometry, int start) {
+  const int along = divide_narrow(start, geometry.inside_steps).quotient;
+  const int first_step = divide_narrow(along, geometry.step).remainder;
+  const int last = geometry.last_step - (first_step >= geometry.longer_walks ? 1 : 0);
+  const auto place =
+      located_narrow(source.operands, geometry.extents, 0, geometry.extents.rank, start);
+  const auto address = [&]<class T>(T* origin, int operand, int step) {
+    return moved_by_bytes(origin + place[operand], step, geometry.step_bytes[operand]);
+  };
+
+  await_previous_launch(geometry.admission);
+  typename Source::template Elements<Steps> elements;
   source.for_each_slot(elements, [&](int input, const auto* origin, auto& held) {
+    // A step past the end repeats the last, which keeps branches from between the loads.
     ASSAY_UNROLL
-    for (int step = 0; step < count; ++step) held[step] = load(origin + places[step][input]);
+    for (int step = 0; step < Steps; ++step)
+      held[step] = load(address(origin, input, smaller(step, last)));
   });
+  Array<Out, Steps> results;
   ASSAY_UNROLL
-  for (int step = 0; step < count; ++step) {
-    const Out result = convert<Out>(source.value_of(elements, step));
-    if (step * block_threads() < left)
-      *source.template address<Out>(Source::output, places[step][Source::output]) = result;
-  }
+  for (int step = 0; step < Steps; ++step)
+    results[step] = convert<Out>(source.value_of(elements, step));
+  Out* const out = source.template address<Out>(Source::output, 0);
+  store_each(results, FirstValid{last + 1},
+             [&](int step) { return address(out, Source::output, step); });
 }
 
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_strided(const __grid_constant__ Source source,
                 const __grid_constant__ StridedGeometry geometry) {
+  begin_launch(geometry.admission);
   const Extents& extents = geometry.extents;
-  ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < geometry.elements.tiles; tile += gridDim.x) {
-    const Range range = tile_range(geometry.elements, tile);
-    const Index first = range.begin + thread_index();
-    if (geometry.narrow && first < range.end) {
-      map_narrow_elements<Out>(source, extents, static_cast<int>(first),
-                               static_cast<int>(range.end - first));
-      continue;
-    }
-    await_previous_launch();
+  if (geometry.narrow) {
     ASSAY_NO_UNROLL
-    for (Index position = first; position < range.end; position += block_threads()) {
-      map_element<Out>(source, located(typename Source::Place{}, source.operands, extents, 0,
-                                       extents.rank, position));
+    for (unsigned start = blockIdx.x * blockDim.x + threadIdx.x;
+         start < static_cast<unsigned>(geometry.starts); start += gridDim.x * blockDim.x) {
+      if (geometry.last_step < few_strided_steps) {
+        map_steps<few_strided_steps, Out>(source, geometry, static_cast<int>(start));
+      } else {
+        map_steps<strided_steps<Out, Source>, Out>(source, geometry, static_cast<int>(start));
+      }
     }
+    return;
+  }
+  await_previous_launch();
+  ASSAY_NO_UNROLL
+  for (Index position = Index{blockIdx.x} * block_threads() + thread_index();
+       position < geometry.starts; position += Index{gridDim.x} * block_threads()) {
+    map_element<Out>(source, located(typename Source::Place{}, source.operands, extents, 0,
+                                     extents.rank, position));
   }
 }
 

@@ -1,6 +1,6 @@
-// The map for inputs whose fastest axis is not the output's, such as between NCHW and NHWC. A tile
-// of any proportions goes to shared memory in aligned packs, and each thread gathers aligned packs
-// of the output from there.
+// The map for one input whose fastest axis is not the output's, such as between NCHW and NHWC. A
+// tile of any proportions goes to shared memory in aligned packs, and each thread gathers aligned
+// packs of the output from there.
 #pragma once
 
 #include "assay/kernels/common/source.cuh"
@@ -16,7 +16,7 @@ struct TileExtent {
   int columns;
 };
 
-// One input's part of a tile. `Width` is that of the output's packs.
+// The input's tile. `Width` is that of the output's packs.
 template <class T, int Width>
 struct InputTile {
   const StagedInput& staged;
@@ -24,8 +24,8 @@ struct InputTile {
   const T* corner;
 
   [[nodiscard]] ASSAY_DEVICE T* staged_line(int line) const {
-    return reinterpret_cast<T*>(dynamic_shared_memory() + staged.offset) +
-           misalignment<pack_width<T>>(corner) + line * staged.pitch +
+    return reinterpret_cast<T*>(dynamic_shared_memory()) + misalignment<pack_width<T>>(corner) +
+           line * staged.pitch +
            static_cast<int>(static_cast<unsigned>(line) / Width) * staged.skew;
   }
 
@@ -81,13 +81,12 @@ struct InputTile {
   }
 
   // After the last line it goes on from the first, one column further.
-  template <class Address>
-  ASSAY_DEVICE static Pack<T, Width> gather_wrapping(int line, int column, int lines,
-                                                     SomeValid valid, Address address) {
+  [[nodiscard]] ASSAY_DEVICE Pack<T, Width> gather_wrapping(int line, int column, int lines,
+                                                            SomeValid valid) const {
     Pack<T, Width> pack{};
     ASSAY_UNROLL
     for (int index = 0; index < Width; ++index) {
-      if (valid(index)) pack.set(index, *address(line, column));
+      if (valid(index)) pack.set(index, staged_line(line)[column]);
       if (++line == lines) {
         line = 0;
         ++column;
@@ -96,26 +95,14 @@ struct InputTile {
     return pack;
   }
 
-  template <bool MayBeUnstaged>
   [[nodiscard]] ASSAY_DEVICE Pack<T, Width> gather(int line, int column, int lines, SomeValid valid,
                                                    bool is_straight, bool is_aligned) const {
-    if (!MayBeUnstaged || staged.offset >= 0) {
-      if (is_straight)
-        return is_aligned ? gather_straight(line, column, true)
-                          : gather_straight(line, column, false);
-      if (staged.skew == 0 && valid.first <= 0 && valid.end >= Width)
-        return gather_interleaved(line, column, lines);
-      return gather_wrapping(line, column, lines, valid,
-                             [&](int at, int down) { return staged_line(at) + down; });
-    }
-    const auto address = [&](int at, int down) {
-      return corner + at * operand.stride[0] + down * operand.stride[1];
-    };
-    const T* const first = address(line, column);
-    if (is_straight && operand.stride[0] == 0) return repeated<Width>(load(first));
-    if (is_straight && operand.stride[0] == 1 && can_fetch_wide<Width>(first, operand))
-      return fetch_wide<Width>(first).realigned();
-    return gather_wrapping(line, column, lines, valid, address);
+    if (is_straight)
+      return is_aligned ? gather_straight(line, column, true)
+                        : gather_straight(line, column, false);
+    if (staged.skew == 0 && valid.first <= 0 && valid.end >= Width)
+      return gather_interleaved(line, column, lines);
+    return gather_wrapping(line, column, lines, valid);
   }
 };
 
@@ -149,10 +136,10 @@ ASSAY_DEVICE void write_transposed(const Source& source, const TransposedGeometr
     const bool is_straight = is_whole && !is_one_run;
     const auto windows =
         source.template request_each<width>([&]<class T>(int input, const T* origin) {
-          const InputTile<T, width> part{geometry.inputs[input], source.operands[input],
+          const InputTile<T, width> part{geometry.input, source.operands[input],
                                          origin + corner[input]};
-          return aligned_window(part.template gather<(Source::input_count > 1)>(
-              at.remainder, at.quotient, tile.lines, valid, is_straight, geometry.overlap == 0));
+          return aligned_window(part.gather(at.remainder, at.quotient, tile.lines, valid,
+                                            is_straight, geometry.overlap == 0));
         });
     const Pack<Out, width> results = to_pack<Out>(source.values(windows, valid));
     if (is_whole) {
@@ -168,6 +155,7 @@ template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_transposed(const __grid_constant__ Source source,
                    const __grid_constant__ TransposedGeometry geometry) {
+  static_assert(Source::input_count == 1);
   const Extents& extents = geometry.extents;
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < geometry.tiles; tile += gridDim.x) {
@@ -185,9 +173,9 @@ __global__ void __launch_bounds__(max_block_threads)
 
     await_previous_launch();
     source.for_each_input([&]<class T>(int input, const T* origin) {
-      const InputTile<T, Source::template width<Out>> part{
-          geometry.inputs[input], source.operands[input], origin + corner[input]};
-      if (Source::input_count == 1 || part.staged.offset >= 0) part.start_staging(extent);
+      const InputTile<T, Source::template width<Out>> part{geometry.input, source.operands[input],
+                                                           origin + corner[input]};
+      part.start_staging(extent);
     });
     await_copies();
     __syncthreads();

@@ -8,6 +8,9 @@ namespace assay::detail {
 // Packs that a thread requests before it uses the first, to cover the memory latency.
 inline constexpr int reduce_packs_per_step = 4;
 inline constexpr int element_rows_per_step = 4;
+inline constexpr int few_outputs_per_thread = 2;
+inline constexpr int spread_elements_per_step = 8;
+inline constexpr int spread_edges_per_step = 2;
 
 enum class Destination : std::uint8_t { output, partials, atomic_output, atomic_workspace };
 
@@ -31,8 +34,22 @@ struct RowsGeometry {
   int row_lanes_log2 = 0;
   int segment_lanes_log2 = 0;  // the lanes of a row that walk one segment together
   bool packed = false;
-  // Above 0, neighbouring threads take the neighbouring rows of a tile, which has this many.
-  int interleaved_log2 = 0;
+};
+
+// The packs of a row, or its single elements.
+struct SpreadItems {
+  Divider in_segment;
+  int in_row = 0;
+  int in_split = 0;
+};
+
+struct SpreadGeometry {
+  Spread threads;
+  int rows = 0;
+  int tiles = 0;
+  Divider row_tiles;
+  SpreadItems packs;
+  SpreadItems singles;
 };
 
 // Rows lie `pitch` apart along the first kept axis. The other kept axes are planes.
@@ -70,6 +87,7 @@ struct ElementsGeometry {
   Divider output_tiles;
   Index tiles = 0;
   bool packed = false;
+  bool has_few_outputs = false;  // for each thread
 };
 
 // Axis 0 is the only reduced one. `pitch` is as far from a multiple of a line as the rows' stride

@@ -44,11 +44,11 @@ ASSAY_DEVICE void take_rows(int turns, Take take) {
 }
 
 // `left` outputs remain from `first` on.
-template <class Reducer, class Source>
+template <int Outputs, class Reducer, class Source>
 ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& source,
                                          const ReduceGeometry& geometry, int first, int left,
                                          Range rows, int split) {
-  constexpr int outputs = outputs_per_thread<Reducer, Source>;
+  constexpr int outputs = Outputs;
   // An output past the end repeats the first, which keeps branches from between the loads.
   Array<int, outputs> positions;
   ASSAY_UNROLL
@@ -61,7 +61,7 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
   const Indices indices{rows.begin, 1};
   Chains<Reducer, outputs> chains(reducer);
   await_previous_launch();
-  take_rows<element_rows_per_step>(
+  take_rows<(Outputs <= 2 && Source::input_words == 1 ? 2 : 1) * element_rows_per_step>(
       static_cast<int>(rows.end - rows.begin), [&]<int Rows>(std::integral_constant<int, Rows>) {
         typename Source::template Elements<outputs> loaded[Rows];
         ASSAY_UNROLL
@@ -151,9 +151,13 @@ __global__ void __launch_bounds__(max_block_threads,
     if (left <= 0) continue;
     if constexpr (Packed) {
       reduce_packed_elements(reducer, source, geometry, first);
+    } else if (constexpr int most = outputs_per_thread<Reducer, Source>;
+               most > few_outputs_per_thread && elements.has_few_outputs) {
+      reduce_single_elements<few_outputs_per_thread>(reducer, source, geometry, first, left,
+                                                     tile_range(elements.rows, split), split);
     } else {
-      reduce_single_elements(reducer, source, geometry, first, left,
-                             tile_range(elements.rows, split), split);
+      reduce_single_elements<most>(reducer, source, geometry, first, left,
+                                   tile_range(elements.rows, split), split);
     }
   }
 }

@@ -19,28 +19,6 @@ struct RowShare {
   bool exists;
 };
 
-// This thread's number, were the lanes of each row neighbours.
-ASSAY_DEVICE int place_among_rows(const RowsGeometry& rows) {
-  const int row = thread_index() & ((1 << rows.interleaved_log2) - 1);
-  return row << rows.row_lanes_log2 | thread_index() >> rows.interleaved_log2;
-}
-
-// Gives each thread its row's total. To combine, the lanes of a row must be neighbours.
-template <class Reducer, class Total>
-ASSAY_DEVICE Total combine_row(const Reducer& reducer, const RowsGeometry& rows, Total total) {
-  auto* const cells = reinterpret_cast<Total*>(dynamic_shared_memory());
-  const auto exchange = [&](int to, int from) {
-    if (rows.interleaved_log2 == 0) return;
-    cells[to] = total;
-    __syncthreads();
-    total = cells[from];
-  };
-  exchange(place_among_rows(rows), thread_index());
-  total = combine_group(reducer, total, 1 << rows.row_lanes_log2);
-  exchange(thread_index(), place_among_rows(rows));
-  return total;
-}
-
 ASSAY_DEVICE RowShare row_share(const ReduceGeometry& geometry, const RowsGeometry& rows,
                                 Index tile) {
   RowShare share{0, 0, {0, rows.segments.extent}, {0, rows.elements.extent}, 0, false};
@@ -52,7 +30,7 @@ ASSAY_DEVICE RowShare row_share(const ReduceGeometry& geometry, const RowsGeomet
     share.segments = tile_range(rows.segments, piece.quotient);
     share.elements = tile_range(rows.elements, piece.remainder);
   }
-  const int thread = place_among_rows(rows);
+  const int thread = thread_index();
   share.row = tile * rows.rows.tile + (thread >> rows.row_lanes_log2);
   share.lane = thread & ((1 << rows.row_lanes_log2) - 1);
   share.exists = share.row < rows.rows.extent;
@@ -117,7 +95,7 @@ __global__ void __launch_bounds__(max_block_threads, resident_row_blocks<Reducer
     auto total = share.exists ? fold_share(reducer, source, geometry, rows, share, start)
                               : reducer.identity();
     await_previous_launch();  // for the lanes that loaded nothing
-    total = combine_row(reducer, rows, total);
+    total = combine_group(reducer, total, 1 << rows.row_lanes_log2);
     if (share.exists && share.lane == 0) {
       deliver(reducer, geometry, source.operands[Source::output], share.row, start[Source::output],
               share.split, total);

@@ -19,33 +19,22 @@ ASSAY_DEVICE Array<typename Source::Value, Count> values_from(const Source& sour
   return values;
 }
 
-// A row's total so far, from runs of it in any order.
-template <class Reducer>
-struct RowTotal {
-  const Reducer& reducer;
-  typename Reducer::Accumulator total = reducer.identity();
+// A loop over so few elements would cost more than their bytes do.
+inline constexpr int longest_unrolled_row = 7;
 
-  template <class Values, class Valid = AllValid>
-  ASSAY_DEVICE void add(const Values& values, int first, Valid valid = {}, int /*count*/ = 0) {
-    total = fold(reducer, total, values, valid, {first, 1});
+template <class Reducer, class Value, int Length>
+ASSAY_DEVICE typename Reducer::Accumulator total_of(const Reducer& reducer,
+                                                    const Array<Value, Length>& values) {
+  if constexpr (JoinsAtACost<Reducer> && Length > 1) {
+    return fold(reducer, reducer.identity(), values, AllValid{}, {0, 1});
+  } else {
+    auto total = reducer.lift(values[0], 0);
+    ASSAY_UNROLL
+    for (int element = 1; element < Length; ++element)
+      total = reducer.combine(total, reducer.lift(values[element], element));
+    return total;
   }
-  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const { return total; }
-};
-
-template <ChainsInAnyOrder Reducer>
-struct RowTotal<Reducer> {
-  const Reducer& reducer;
-  Chains<Reducer, 1> chain{reducer};
-
-  template <class Value, int Width, class Valid = AllValid>
-  ASSAY_DEVICE void add(const Array<Value, Width>& values, int /*first*/, Valid valid = {},
-                        int count = Width) {
-    chain.add_pack(reducer, values, valid, count);
-  }
-  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const {
-    return chain.total(reducer, 0, {});
-  }
-};
+}
 
 // In rising order a tie needs no look at the indices.
 template <PicksOneElement Reducer, class Source, class T>
@@ -64,7 +53,7 @@ ASSAY_DEVICE typename Reducer::Accumulator pick_in_order(const Source& source, c
   return {best, place};
 }
 
-// The row has four elements or more.
+// The row is longer than those.
 template <class Reducer, class Source, class T>
 ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reducer,
                                                            const Source& source, const T* row,
@@ -75,7 +64,7 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
     const auto add_pack = [&](int first, auto valid, int count) {
       const typename Source::template Windows<width> window{
           {aligned_window(load_aligned<width>(row + first))}};
-      total.add(source.values(window, valid), first, valid, count);
+      total.add(source.values(window, valid), {first, 1}, valid, count);
     };
     const int body = rows.length & -width;
     // Neighbouring threads start at different packs, which spreads them over the banks.
@@ -92,18 +81,18 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
     return pick_in_order<Reducer>(source, row, rows.length);
   } else {
     constexpr int batch = 4;
-    total.add(values_from<batch>(source, row), 0);
-    int first = batch;
+    total.add(values_from<2 * batch>(source, row), {0, 1});
+    int first = 2 * batch;
     ASSAY_NO_UNROLL
     for (; first + 2 * batch <= rows.length; first += 2 * batch)
-      total.add(values_from<2 * batch>(source, row + first), first);
+      total.add(values_from<2 * batch>(source, row + first), {first, 1});
     if (((rows.length - first) & batch) != 0) {
-      total.add(values_from<batch>(source, row + first), first);
+      total.add(values_from<batch>(source, row + first), {first, 1});
       first += batch;
     }
-    if (rows.length - first == 1) total.add(values_from<1>(source, row + first), first);
-    if (rows.length - first == 2) total.add(values_from<2>(source, row + first), first);
-    if (rows.length - first == 3) total.add(values_from<3>(source, row + first), first);
+    if (rows.length - first == 1) total.add(values_from<1>(source, row + first), {first, 1});
+    if (rows.length - first == 2) total.add(values_from<2>(source, row + first), {first, 1});
+    if (rows.length - first == 3) total.add(values_from<3>(source, row + first), {first, 1});
     return total.close();
   }
 }
@@ -139,26 +128,14 @@ __global__ void __launch_bounds__(max_block_threads)
           offset += block_threads() * output.stride[1];
         }
       };
-      // A loop over so few elements would cost more than their bytes do.
-      const auto lifted = [&](const auto* row, int element) {
-        return reducer.lift(source.function(row[element]), element);
-      };
-      if (rows.length == 1) {
-        for_each_row([&](const auto* row) { return lifted(row, 0); });
-      } else if (rows.length <= 3) {
-        for_each_row([&](const auto* row) {
-          if constexpr (JoinsAtACost<Reducer>) {
-            return rows.length == 2 ? fold(reducer, reducer.identity(), values_from<2>(source, row),
-                                           AllValid{}, {0, 1})
-                                    : fold(reducer, reducer.identity(), values_from<3>(source, row),
-                                           AllValid{}, {0, 1});
-          } else {
-            const auto pair = reducer.combine(lifted(row, 0), lifted(row, 1));
-            return rows.length == 2 ? pair : reducer.combine(pair, lifted(row, 2));
-          }
-        });
-      } else {
+      if (rows.length > longest_unrolled_row) {
         for_each_row([&](const auto* row) { return fold_staged_row(reducer, source, row, rows); });
+      } else {
+        with_constant<1, longest_unrolled_row>(rows.length, [&](auto length) {
+          for_each_row([&](const auto* row) {
+            return total_of(reducer, values_from<decltype(length)::value>(source, row));
+          });
+        });
       }
       __syncthreads();  // the next tile overwrites this one
     }

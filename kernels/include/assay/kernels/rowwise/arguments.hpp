@@ -20,6 +20,28 @@ constexpr int held_rows(int width, int element_size) {
   return (element_size == 8 ? 4 : 8) * (width > 1 ? 1 : 2);
 }
 
+// Items that a lane holds in registers, in the short and the long form of the spread kernel.
+constexpr int spread_held(bool are_packs, bool is_long, int element_size) {
+  if (are_packs) return is_long ? 4 : 2;
+  return !is_long ? 8 : element_size == 8 ? 16 : 32;
+}
+
+// Single elements come in parts of this many.
+inline constexpr int spread_part = 4;
+
+struct SpreadRowwiseGeometry {
+  Spread threads;
+  int rows = 0;
+  int tiles = 0;
+  int length = 0;
+  bool packed = false;
+  bool is_long = false;
+  int last_item = 0;
+  int most_held = 0;
+  int longer_lanes = 0;  // the others hold one fewer
+  int step_bytes[2] = {};
+};
+
 struct ShortRowwiseGeometry {
   Cut rows;
   int length = 0;
@@ -39,9 +61,17 @@ struct StagedRowwiseGeometry {
   int statistics_offset = 0;
 };
 
-// Each piece of a row takes a block of one cluster. A row in one piece may be too long for shared
-// memory, and then only its first `staged` elements stay there.
+// Where a block keeps its piece of a long row.
+enum class LongRow : std::uint8_t {
+  staged,
+  partly_held,   // the last packs are in registers, so that a multiprocessor has room for more
+  partly_reread  // a row in one piece, of which only the first `staged` elements stay
+};
+inline constexpr int long_held_packs = 8;
+
+// Each piece of a row takes a block of one cluster.
 struct LongRowwiseGeometry {
+  LongRow form = LongRow::staged;
   Index tiles = 0;
   Cut elements;
   Divider pieces;

@@ -49,13 +49,19 @@ __global__ void __launch_bounds__(sizeof(typename Function::Element) < 8 ? 768
         total = reducer.fold(total, widened(packs[pack]), AllValid{}, {});
       }
     }
+    // Each pack's weights are requested a step ahead, since nvcc cannot move a load above a store.
+    const auto weights_of = [&](int pack) {
+      return weights_at<T, true>(parameters, pack * step < left ? column + pack * step : 0);
+    };
+    auto weights = weights_of(0);
     const Function function(Function::combine_lanes(total, lanes), held.length, parameters);
 
     ASSAY_UNROLL
     for (int pack = 0; pack < held_packs; ++pack, out += step) {
       if (pack * step >= left) break;
-      store_aligned(out, applied(function, parameters, packs[pack],
-                                 weights_at<T, true>(parameters, column + pack * step)));
+      const auto results = applied(function, parameters, packs[pack], weights);
+      if (pack + 1 < held_packs) weights = weights_of(pack + 1);
+      store_aligned(out, results);
     }
     if (exists && column == 0) function.save(parameters, geometry, row);
   }

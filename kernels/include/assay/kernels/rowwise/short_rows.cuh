@@ -8,34 +8,38 @@
 
 namespace assay::detail {
 
+// Weights would cost it a load for each element.
 template <class Function>
-concept ReplacesShortRows = requires(Array<typename Function::Real, 1>& row) {
-  Function::replace_row(row);
+concept ReplacesShortRows = std::is_empty_v<ParametersOf<Function>>;
+
+template <class Real, int Length>
+struct OwnRow {
+  static constexpr Real length = Length;
+  Array<Real, Length> values;
+
+  template <class Replace>
+  ASSAY_DEVICE void replace(Replace replacement) {
+    ASSAY_UNROLL
+    for (Real& value : values.items) value = replacement(value);
+  }
+
+  template <class Operation, class Add>
+  [[nodiscard]] ASSAY_DEVICE Real total(Real identity, Operation /*operation*/, Add add) const {
+    ASSAY_UNROLL
+    for (const Real value : values.items) identity = add(identity, value);
+    return identity;
+  }
 };
 
 template <class Function, int Length, class T>
-ASSAY_DEVICE void replace_row(T* row) {
-  Array<Computed<T>, Length> values;
+ASSAY_DEVICE void replace_row(T* staged) {
+  OwnRow<Computed<T>, Length> row;
   ASSAY_UNROLL
-  for (int element = 0; element < Length; ++element) values[element] = widen(row[element]);
-  Function::replace_row(values);
+  for (int element = 0; element < Length; ++element) row.values[element] = widen(staged[element]);
+  Function::replace_row(row, {});
   ASSAY_UNROLL
-  for (int element = 0; element < Length; ++element) row[element] = convert<T>(values[element]);
-}
-
-// Finds the length by bisection, since a row stays in registers only if it is known when compiling.
-template <class Function, int Shortest, int Longest, class T>
-ASSAY_DEVICE void replace_rows(T* staged, int rows, int length) {
-  if constexpr (Shortest == Longest) {
-    ASSAY_NO_UNROLL
-    for (int row = thread_index(); row < rows; row += block_threads()) {
-      replace_row<Function, Longest>(staged + row * Longest);
-    }
-  } else if (constexpr int middle = (Shortest + Longest) / 2; length <= middle) {
-    replace_rows<Function, Shortest, middle>(staged, rows, length);
-  } else {
-    replace_rows<Function, middle + 1, Longest>(staged, rows, length);
-  }
+  for (int element = 0; element < Length; ++element)
+    staged[element] = convert<T>(row.values[element]);
 }
 
 // The input and the output are equally far from a pack boundary.
@@ -55,7 +59,13 @@ __global__ void __launch_bounds__(max_block_threads)
     T* const staged =
         stage_range(source.template address<const T>(0, first), count, source.operands[0]);
     __syncthreads();
-    replace_rows<Function, 1, longest_short_rowwise>(staged, row_count, geometry.length);
+    // A row stays in registers only if its length is known when compiling.
+    with_constant<1, longest_short_rowwise>(geometry.length, [&](auto known) {
+      constexpr int length = decltype(known)::value;
+      ASSAY_NO_UNROLL
+      for (int row = thread_index(); row < row_count; row += block_threads())
+        replace_row<Function, length>(staged + row * length);
+    });
     __syncthreads();
 
     T* const out = source.template address<T>(1, first);

@@ -1,0 +1,167 @@
+// The plan for the row-wise kernel that spreads a row over the registers of its lanes.
+#include "spread.hpp"
+#include "staging.hpp"
+
+namespace assay::detail {
+namespace {
+
+// How the rows lie: as aligned packs, along the fastest axis of both operands, across that of both,
+// along one and across the other, or across two different ones.
+enum class Lie : std::uint8_t { in_packs, along, across, turned, twisted };
+
+Lie lie_of(const Reduction& reduction) {
+  if (are_whole_aligned_packs(reduction)) return Lie::in_packs;
+  const auto fastest = [&](std::size_t operand) {
+    int found = -1;
+    for (int axis = 0; axis < reduction.kept.rank(); ++axis) {
+      const LoopAxis& best = found < 0 ? reduction.reduced[0] : reduction.kept[found];
+      if (order_of(reduction.kept[axis], operand) < order_of(best, operand)) found = axis;
+    }
+    return found;
+  };
+  if (fastest(0) == fastest(1)) return fastest(0) < 0 ? Lie::along : Lie::across;
+  return std::min(fastest(0), fastest(1)) < 0 ? Lie::turned : Lie::twisted;
+}
+
+bool is_fastest(const Reduction& reduction, Lie lie) {
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const ReduceRequest& request = reduction.request;
+  const InputSize size = reduction.size();
+  const Index length = reduction.reduced_count;
+  // Its one exponential for each element, in place of two, counts most in f64.
+  const bool is_double = request.output.element_size == sizeof(double);
+  const bool is_float = request.output.element_size == sizeof(float);
+  if (lie == Lie::in_packs) {
+    if (!are_registers_faster(reduction)) return is_double && length <= tuned.longest_short_row;
+    // Lanes are a power of two, and idle ones take time too.
+    const Index most_bytes = tuned.most_bytes_with_weights * length >> log2_at_least(length);
+    return !request.takes_weights || size.is_below_bytes(most_bytes) ||
+           (size.fits_cache() &&
+            length <= tuned.most_cached_packs_with_weights * request.pack_width);
+  }
+  if (lie == Lie::along) {
+    const bool is_dense = is_dense_pair(reduction);
+    if (is_dense && length <= longest_short_rowwise && request.has_short_rowwise) return false;
+    return size.is_below(tuned.most_elements_along) || is_double ||
+           (!is_dense && (is_float || length <= tuned.longest_short_row));
+  }
+  if (lie != Lie::across || size.is_below(tuned.most_elements_across)) return true;
+  if (!is_double && are_columns_packed(reduction)) return false;
+  return length <= tuned.longest_short_column || (is_float && length >= tuned.shortest_long_column);
+}
+
+// What a lane should hold, if the block has lanes enough.
+Index wanted_items(const Reduction& reduction, Lie lie) {
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const InputSize size = reduction.size();
+  const auto held = [&](bool is_long) {
+    return spread_held(lie == Lie::in_packs, is_long, reduction.request.output.element_size);
+  };
+  if (lie == Lie::in_packs)
+    return held(!size.is_below_bytes(tuned.most_bytes_for_two_packs) &&
+                !reduction.request.takes_weights);
+  if (lie == Lie::along) return size.is_below(tuned.most_tiny_elements) ? spread_part : held(false);
+  const bool has_one_lane = reduction.reduced_count <= tuned.longest_column_of_one_lane;
+  return held(
+      !size.is_below(has_one_lane ? tuned.most_small_elements : tuned.most_middling_elements));
+}
+
+// The rows that a block needs to use enough of each sector.
+Index least_rows(const Reduction& reduction, Lie lie) {
+  if (lie == Lie::in_packs || lie == Lie::along) return 1;
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const InputSize size = reduction.size();
+  const Index bytes = size.is_below(tuned.most_small_elements)      ? tuned.small_tile_bytes
+                      : size.is_below(tuned.most_middling_elements) ? tuned.middling_tile_bytes
+                      : size.fits_cache() || lie != Lie::across     ? tuned.tile_bytes
+                                                                    : tuned.large_tile_bytes;
+  return std::min({divide_up(bytes, reduction.request.output.element_size),
+                   Index{1} << log2_at_least(reduction.outputs),
+                   Index{reduction.tuning.block_threads} / 2});
+}
+
+Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const Index block = reduction.tuning.block_threads;
+  const Index rows = least_rows(reduction, lie);
+  const bool writes_across = reduction.reduced[0].stride[1] != 1;
+  const bool is_interleaved =
+      lie == Lie::across || lie == Lie::twisted ||
+      (lie == Lie::turned && writes_across && items > tuned.longest_turned_row);
+  // Lanes side by side share the sectors along a row.
+  const Index side_by_side =
+      is_interleaved
+          ? 1
+          : std::min(items, lie == Lie::turned ? tuned.least_lanes / 2 : tuned.least_lanes);
+  const Index wanted_lanes = std::max(divide_up(items, wanted_items(reduction, lie)), side_by_side);
+  const Index lanes = std::min(Index{1} << log2_at_least(wanted_lanes), 2 * block / rows);
+  Index threads = std::clamp(lanes * rows * (is_interleaved ? 2 : 1),
+                             std::min(tuned.threads, block), 2 * block);
+  const bool leaves_device_idle =
+      reduction.outputs < threads / lanes * reduction.limits.multiprocessors;
+  if (leaves_device_idle && threads > std::max({lanes * rows, block / 2, Index{warp_lanes}}))
+    threads /= 2;
+  return spread_of(threads, lanes, is_interleaved);
+}
+
+const char* name_of(const SpreadRowwiseGeometry& geometry) {
+  if (geometry.packed)
+    return geometry.is_long ? "rowwise_spread of many packs" : "rowwise_spread of packs";
+  return geometry.is_long ? "rowwise_spread of many elements" : "rowwise_spread";
+}
+
+}  // namespace
+
+std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const Lie lie = lie_of(reduction);
+  if (reduction.request.is_batch_invariant || !reduction.geometry.extents.narrow ||
+      reduction.outputs > most_counted || !is_fastest(reduction, lie))
+    return std::nullopt;
+
+  const bool packed = lie == Lie::in_packs;
+  const int element_size = reduction.request.output.element_size;
+  const int width = packed ? reduction.request.pack_width : 1;
+  const Index length = reduction.reduced_count;
+  const Index items = length / width;
+  const Spread spread = choose_threads(reduction, lie, items);
+  const Index lanes = spread.lanes;
+  const Index most_held = divide_up(items, lanes);
+  const bool is_long = most_held > spread_held(packed, false, element_size);
+  // A few long rows are better shared by the blocks of a cluster.
+  if (most_held > spread_held(packed, true, element_size) || (lie == Lie::along && is_long))
+    return std::nullopt;
+
+  const Cut rows = cut_by_size(reduction.outputs, spread.rows);
+  SpreadRowwiseGeometry geometry{.threads = spread,
+                                 .rows = static_cast<int>(reduction.outputs),
+                                 .tiles = static_cast<int>(rows.tiles),
+                                 .length = static_cast<int>(length),
+                                 .packed = packed,
+                                 .is_long = is_long,
+                                 .last_item = static_cast<int>(items - 1),
+                                 .most_held = static_cast<int>(most_held),
+                                 .longer_lanes = static_cast<int>((items - 1) % lanes + 1)};
+  for (int operand = 0; operand < 2; ++operand) {
+    const Index bytes = reduction.reduced[0].stride[operand] * lanes * width * element_size;
+    if (std::abs(bytes) > INT32_MAX) return std::nullopt;
+    geometry.step_bytes[operand] = static_cast<int>(bytes);
+  }
+  if (lie == Lie::twisted && reduction.kept.lay_in_patches(1, 0, tuned.patch_width))
+    settle_loops(reduction);
+  if (lie == Lie::turned && reduction.reduced[0].stride[1] != 1) {
+    reduction.kept.follow_memory_order(1, reduction.request, reduction.operands);
+    settle_loops(reduction);
+  }
+  return Reading<SpreadRowwiseGeometry>{
+      .arguments = geometry,
+      .kernel = name_of(geometry),
+      .threads = spread.rows * spread.lanes,
+      .cuts = {rows},
+      .depth = (packed ? most_held + width : divide_up(most_held, spread_part) + spread_part) +
+               combining_depth(spread),
+      .shared_bytes = shared_bytes_of(reduction, spread),
+      .elements_per_item = length};
+}
+
+}  // namespace assay::detail
