@@ -116,36 +116,28 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   ASSERT_GT(compiled, reference::built_in_operations().size());
   // Some kernels take only one case in a hundred. Planning is cheap, so many cases are planned, and
   // those with a new kind of plan are run.
-  constexpr Index patience = 250;
+  const auto run_each_kind = [&](const std::string& op, DType dtype, Family family, Index cases,
+                                 std::set<std::string>& kinds) {
+    const Generator generator(library, {{op}, {dtype}, {family}}, 0);
+    for (Index index = 0; index < cases; ++index) {
+      const Case test = generator.at(index);
+      const Problem problem = resolve(test);
+      if (!kinds.insert(kind_of_plan(loaded, test, problem)).second) continue;
+      ASSERT_EQ(name_of(judge(loaded, library, test, problem).verdict), "pass") << to_line(test);
+    }
+  };
+  // Few small rows outgrow the registers, and none outgrows shared memory.
+  const std::set<std::string> rowwise{"softmax", "log_softmax", "layer_norm", "rms_norm"};
   for (const reference::SharedOperation& op : library.catalogue.operations()) {
-    const Index cases =
-        (!op->signature && op->is_elementwise() && op->gives != reference::Gives::any_dtype ? 2
-                                                                                            : 12) *
-        patience;
+    const bool has_few_kernels =
+        !op->signature && op->is_elementwise() && op->gives != reference::Gives::any_dtype;
+    const Index cases = has_few_kernels ? 500 : 3000;
     for (const DType dtype : reference::all_dtypes) {
       if (!op->dtypes.has(dtype) || (op->signature && !library.find_claim(op->name, dtype, dtype)))
         continue;
-      const Generator generator(library, {{op->name}, {dtype}, {Family::small}}, 0);
       std::set<std::string> kinds;
-      for (Index index = 0; index < cases; ++index) {
-        const Case test = generator.at(index);
-        const Problem problem = resolve(test);
-        if (!kinds.insert(kind_of_plan(loaded, test, problem)).second) continue;
-        ASSERT_EQ(name_of(judge(loaded, library, test, problem).verdict), "pass") << to_line(test);
-      }
-    }
-  }
-  // No small row outgrows shared memory.
-  for (const char* const op : {"softmax", "log_softmax", "layer_norm", "rms_norm"}) {
-    for (const DType dtype : reference::basic_dtypes) {
-      if (!is_float(dtype)) continue;
-      const Generator generator(library, {{op}, {dtype}, {Family::large}}, 0);
-      const std::size_t left = never_launched().size();
-      for (Index index = 0; index < patience && never_launched().size() == left; ++index) {
-        const Case test = generator.at(index);
-        ASSERT_EQ(name_of(judge(loaded, library, test, resolve(test)).verdict), "pass")
-            << to_line(test);
-      }
+      run_each_kind(op->name, dtype, Family::small, cases, kinds);
+      if (rowwise.contains(op->name)) run_each_kind(op->name, dtype, Family::large, cases, kinds);
     }
   }
   EXPECT_EQ(never_launched(), std::vector<std::string>{}) << "of " << compiled;

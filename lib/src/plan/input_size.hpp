@@ -38,7 +38,7 @@ struct InputSize {
   [[nodiscard]] bool is_below_bytes(Index bytes) const { return is_below(bytes / element_size); }
   // With an output of the same size.
   [[nodiscard]] InputSize twice() const { return {2 * count, element_size, limits, tuning}; }
-  // For a tuned count of a thread's items.
+  // For any other tuned count that a small input should be able to reach.
   [[nodiscard]] Index shrunk_count(Index count) const { return std::max<Index>(shrunk(count), 1); }
 
  private:

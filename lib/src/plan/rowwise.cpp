@@ -116,7 +116,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_partly_held(const Reduction& re
   const Index held = Index{long_held_packs} * threads * width;
   const InputSize size = reduction.size();
   if (!reduction.request.has_clusters || size.fits_cache() || !are_whole_aligned_packs(reduction) ||
-      length <= most_staged(reduction) || reduction.request.takes_weights)
+      length <= size.shrunk_count(most_staged(reduction)) || reduction.request.takes_weights)
     return std::nullopt;
   const Index wanted =
       divide_up(length, held + size.shrunk_count(tuned.partly_held_staged_bytes / element_size));
@@ -174,7 +174,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_long(const Reduction& reduction
   return Reading<LongRowwiseGeometry>{
       .arguments = {staged < pieces.tile ? LongRow::partly_reread : LongRow::staged, blocks, pieces,
                     divider_for(pieces.tiles), static_cast<int>(staged)},
-      .kernel = "rowwise_long",
+      .kernel = staged < pieces.tile ? "rowwise_long partly reread" : "rowwise_long",
       .threads = threads,
       .cuts = {cut_by_size(reduction.outputs, 1), pieces},
       .depth = divide_up(pieces.tile / width, threads) + edge_packs + width + group_depth +

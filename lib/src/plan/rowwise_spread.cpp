@@ -29,14 +29,14 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
   const InputSize size = reduction.size();
   const Index length = reduction.reduced_count;
   // Its one exponential for each element, in place of two, counts most in f64.
-  const bool is_double = request.output.element_size == sizeof(double);
+  const bool is_double = request.output.element_size == sizeof(double) && !request.takes_weights;
   const bool is_float = request.output.element_size == sizeof(float);
   if (lie == Lie::in_packs) {
     if (!are_registers_faster(reduction)) return is_double && length <= tuned.longest_short_row;
     // Lanes are a power of two, and idle ones take time too.
     const Index most_bytes = tuned.most_bytes_with_weights * length >> log2_at_least(length);
-    return !request.takes_weights || size.is_below_bytes(most_bytes) ||
-           (size.fits_cache() &&
+    return size.fits_cache() &&
+           (!request.takes_weights || size.is_below_bytes(most_bytes) ||
             length <= tuned.most_cached_packs_with_weights * request.pack_width);
   }
   if (lie == Lie::along) {
@@ -128,9 +128,9 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
   const Index lanes = spread.lanes;
   const Index most_held = divide_up(items, lanes);
   const bool is_long = most_held > spread_held(packed, false, element_size);
-  // A few long rows are better shared by the blocks of a cluster.
-  if (most_held > spread_held(packed, true, element_size) || (lie == Lie::along && is_long))
-    return std::nullopt;
+  // Long rows are better shared by the blocks of a cluster, and many packs leave weights no room.
+  const bool may_be_long = packed ? !reduction.request.takes_weights : lie != Lie::along;
+  if (most_held > spread_held(packed, may_be_long, element_size)) return std::nullopt;
 
   const Cut rows = cut_by_size(reduction.outputs, spread.rows);
   SpreadRowwiseGeometry geometry{.threads = spread,

@@ -95,7 +95,7 @@ bool is_better_spread(const Reduction& reduction) {
 bool has_long_runs(const Reduction& reduction) {
   const SpreadTuning& tuned = reduction.tuned.spread;
   const ReduceRequest& request = reduction.request;
-  if (!all_inputs_step(reduction, reduction.reduced[0], 1) || request.pack_width == 1) return false;
+  if (!all_inputs_step(reduction, reduction.reduced[0], 1)) return false;
   const Index packs = reduction.reduced[0].extent / request.pack_width;
   if (request.uses_indices && packs > tuned.most_packs_with_indices) return true;
   const bool has_segments = reduction.reduced.rank() > 1;

@@ -221,13 +221,13 @@ bool plan_transposed(const Request& request, const InputSize& size, LoopNest nes
 }
 
 // Whether one side is so short that a tile of it is one run, as with the channels of an image.
-bool has_thin_side(const Transposition& job) {
+bool has_thin_side(const Transposition& job, const InputSize& size) {
   const LoopNest& nest = job.nest;
   const bool is_across = nest[0].extent <= nest[1].extent;
   const LoopAxis& thin = nest[is_across ? 0 : 1];
   const LoopAxis& other = nest[is_across ? 1 : 0];
   return thin.extent <= job.tuned.most_thin_side &&
-         other.extent >= job.tuned.least_side_beside_a_thin_one &&
+         other.extent >= size.shrunk_count(job.tuned.least_side_beside_a_thin_one) &&
          other.stride[is_across ? job.output : 0] == thin.extent;
 }
 
@@ -239,12 +239,13 @@ bool plan_packs(const Request& request, const InputSize& size, LoopNest nest, Ma
   const Transposition job{request, size.limits, nest, plan.operands};
   const bool has_one_input = request.inputs.size() == 1;
   const bool is_narrow = request.pack_width > small_square_side;
-  const bool is_large = !size.is_below(job.tuned.least_large_elements) &&
-                        std::min(nest[0].extent, nest[1].extent) >= job.tuned.least_large_side;
+  const bool is_large =
+      !size.is_below(job.tuned.least_large_elements) &&
+      std::min(nest[0].extent, nest[1].extent) >= size.shrunk_count(job.tuned.least_large_side);
   const bool has_faster_tiles =
       is_large && !is_narrow && (!has_one_input || request.pack_width < small_square_side);
   if (!has_faster_tiles && plan_any_squares(job, size, plan)) return true;
-  const bool is_thin = has_thin_side(job) && !size.is_below(job.tuned.least_staged_elements);
+  const bool is_thin = has_thin_side(job, size) && !size.is_below(job.tuned.least_staged_elements);
   return has_one_input && (is_thin || (is_large && is_narrow)) &&
          plan_transposed(request, size, nest, plan);
 }
