@@ -15,14 +15,33 @@ bool fits_elements_kernel(const Reduction& reduction) {
   return fits;
 }
 
-// `items` are outputs or packs of them.
-Reading<ElementsGeometry> read_elements(const Reduction& reduction, Index items, int per_thread,
-                                        bool packed) {
+ElementsForm form_for_singles(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const auto has_outputs = [&](Index to_fill) {
+    return reduction.outputs / reduction.limits.multiprocessors >=
+           reduction.size().shrunk_count(to_fill);
+  };
+  const ElementsForm wanted =
+      !has_outputs(tuned.few_outputs_to_fill) ? ElementsForm::few_outputs
+      : has_outputs(tuned.many_outputs_to_fill) && reduction.reduced_count <= element_rows_per_step
+          ? ElementsForm::many_outputs
+          : ElementsForm::usual;
+  return has_form(wanted, request.outputs_per_thread, request.is_named_for_floats)
+             ? wanted
+             : ElementsForm::usual;
+}
+
+const char* name_of(ElementsForm form) {
+  if (form == ElementsForm::few_outputs) return "reduce_elements of few outputs";
+  return form == ElementsForm::many_outputs ? "reduce_elements of many outputs" : "reduce_elements";
+}
+
+Reading<ElementsGeometry> read_elements(const Reduction& reduction, ElementsForm form) {
   const Index rows = reduction.reduced_count;
-  const bool has_few_outputs =
-      per_thread > few_outputs_per_thread &&
-      items < reduction.tuned.few_rows.few_outputs_to_fill * reduction.limits.multiprocessors;
-  if (has_few_outputs) per_thread = few_outputs_per_thread;
+  const bool packed = form == ElementsForm::pack;
+  const Index items = reduction.outputs / (packed ? reduction.request.pack_width : 1);
+  const int per_thread = packed ? 1 : outputs_in(form, reduction.request.outputs_per_thread);
   const auto threads = static_cast<int>(std::min<Index>(
       std::min<Index>(reduction.tuning.block_threads, reduction.tuned.few_rows.threads),
       round_up(divide_up(items, Index{per_thread} * reduction.limits.multiprocessors),
@@ -37,14 +56,14 @@ Reading<ElementsGeometry> read_elements(const Reduction& reduction, Index items,
                                               rows / element_rows_per_step, to_fill_device);
   const Cut down =
       cut_in_pieces(rows, std::min(splits, most_counted / outputs.tiles), element_rows_per_step);
-  return {.arguments = {outputs, down, divider_for(outputs.tiles), outputs.tiles * down.tiles,
-                        packed, has_few_outputs},
-          .kernel = "reduce_elements",
-          .threads = threads,
-          .cuts = {outputs, down},
-          .splits = down.tiles,
-          .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
-          .elements_per_item = packed ? reduction.request.pack_width : 1};
+  return {
+      .arguments = {outputs, down, divider_for(outputs.tiles), outputs.tiles * down.tiles, form},
+      .kernel = name_of(form),
+      .threads = threads,
+      .cuts = {outputs, down},
+      .splits = down.tiles,
+      .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
+      .elements_per_item = packed ? reduction.request.pack_width : 1};
 }
 
 }  // namespace
@@ -84,7 +103,7 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
   for (int axis = 1; axis < reduction.kept.rank(); ++axis) {
     if (reduction.kept[axis].stride[1] % width != 0) return std::nullopt;
   }
-  return read_elements(reduction, packs, 1, true);
+  return read_elements(reduction, ElementsForm::pack);
 }
 
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction) {
@@ -101,7 +120,7 @@ std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& r
   if (!(reduction.are_neighbours_outputs() || has_few_rows) || !is_plenty || is_tall ||
       !fits_elements_kernel(reduction))
     return std::nullopt;
-  return read_elements(reduction, reduction.outputs, reduction.request.outputs_per_thread, false);
+  return read_elements(reduction, form_for_singles(reduction));
 }
 
 std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction) {
@@ -119,7 +138,7 @@ std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduct
       !reduction.kept.lay_in_patches(0, output, 2 * tuned.patch_width))
     return std::nullopt;
   settle_loops(reduction);
-  return read_elements(reduction, reduction.outputs, reduction.request.outputs_per_thread, false);
+  return read_elements(reduction, form_for_singles(reduction));
 }
 
 std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reduction& reduction) {

@@ -112,9 +112,10 @@ bool plan_sides(const Request& request, const InputSize& size, const Sides& side
   const std::size_t output = request.inputs.size();
   int words = 0;
   for (const Tensor& input : request.inputs) words += words_for(input.element_size);
-  Block block{std::min(size.tuning.block_threads,
-                       tuned.tiled_threads * words_for(request.inputs[0].element_size)),
-              tiled_steps_for(words)};
+  const bool has_wide_tiles = request.inputs[0].element_size >= (size.fits_cache() ? 8 : 4);
+  Block block{
+      std::min(size.tuning.block_threads, has_wide_tiles ? max_block_threads : tuned.tiled_threads),
+      tiled_steps_for(words)};
   const Index across_count = count_in(sides.across);
   const Index down_count = count_in(sides.down);
   const Index shorter = std::min(across_count, down_count);

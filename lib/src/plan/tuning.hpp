@@ -63,7 +63,7 @@ struct TransposeTuning {
 
   Index patch_width = 8;
   Index wanted_side = 256;
-  int tiled_threads = 128;
+  int tiled_threads = 128;  // or a whole block, for wide elements
   Index most_thin_side = 15;
   Index least_side_beside_a_thin_one = 1024;
   Index lanes_for_a_thin_tile = 64;
@@ -192,6 +192,7 @@ struct ColumnsTuning {
 struct FewRowsTuning {
   Index rows = 16;
   Index few_outputs_to_fill = 1200;
+  Index many_outputs_to_fill = 8000;
   // With plenty of outputs.
   Index outputs_to_fill = 256;
   ByCost narrow_rows{8, 128};

@@ -48,6 +48,7 @@ struct ReduceRequest : Request {
   int column_width = 1;
   int column_rows_per_step = reduce_packs_per_step;
   int outputs_per_thread = 1;
+  bool is_named_for_floats = false;
   bool has_packed_elements = false;
   bool has_staged_columns = false;
   int resident_column_threads = 512;

@@ -24,6 +24,7 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   request.column_width = column_width<Reducer, Source>;
   request.column_rows_per_step = column_rows_per_step<Source>;
   request.outputs_per_thread = outputs_per_thread<Reducer, Source>;
+  request.is_named_for_floats = is_named_for_floats<Source>;
   request.has_packed_elements = has_packed_elements<Reducer, Source>;
   request.has_staged_columns = has_staged_columns<Reducer, Source>;
   request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
@@ -67,13 +68,20 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
     if (const auto* columns = std::get_if<ColumnsGeometry>(&launch))
       launcher.launch<reduce_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
     if (const auto* elements = std::get_if<ElementsGeometry>(&launch)) {
-      if (!elements->packed) {
-        launcher.launch<reduce_elements<Reducer, Bound, false>>(reducer, source, geometry,
-                                                                *elements);
-      } else if constexpr (has_packed_elements<Reducer, Bound>) {
-        launcher.launch<reduce_elements<Reducer, Bound, true>>(reducer, source, geometry,
-                                                               *elements);
-      }
+      const auto launch_if = [&]<ElementsForm Form>() {
+        if constexpr (Form == ElementsForm::pack
+                          ? has_packed_elements<Reducer, Bound>
+                          : has_form(Form, outputs_per_thread<Reducer, Bound>,
+                                     is_named_for_floats<Bound>)) {
+          if (elements->form == Form)
+            launcher.launch<reduce_elements<Reducer, Bound, Form>>(reducer, source, geometry,
+                                                                   *elements);
+        }
+      };
+      launch_if.template operator()<ElementsForm::usual>();
+      launch_if.template operator()<ElementsForm::few_outputs>();
+      launch_if.template operator()<ElementsForm::many_outputs>();
+      launch_if.template operator()<ElementsForm::pack>();
     }
     if constexpr (sizeof...(In) == 1 && pack_width<In...> != 1) {
       if (const auto* rows = std::get_if<ShortRowsGeometry>(&launch))

@@ -8,7 +8,7 @@ namespace assay::detail {
 // Packs that a thread requests before it uses the first, to cover the memory latency.
 inline constexpr int reduce_packs_per_step = 4;
 inline constexpr int element_rows_per_step = 4;
-inline constexpr int few_outputs_per_thread = 2;
+
 inline constexpr int spread_elements_per_step = 8;
 inline constexpr int spread_edges_per_step = 2;
 
@@ -81,13 +81,31 @@ struct ColumnsGeometry {
   bool aligned = false;
 };
 
+// What a thread takes.
+enum class ElementsForm : std::uint8_t {
+  usual,
+  few_outputs,   // of a small input, whose time is that of one thread
+  many_outputs,  // of one step of rows, which would not pay for the thread's start
+  pack
+};
+
+// `usual` is what the reducer leaves registers for.
+constexpr int outputs_in(ElementsForm form, int usual) {
+  return form == ElementsForm::few_outputs ? 2 : form == ElementsForm::many_outputs ? 8 : usual;
+}
+
+// The other forms for single elements are worth a kernel only for the named reductions of floats.
+constexpr bool has_form(ElementsForm form, int usual, bool is_named_for_floats) {
+  return form == ElementsForm::usual ||
+         (is_named_for_floats && (form == ElementsForm::few_outputs ? usual > 2 : usual == 4));
+}
+
 struct ElementsGeometry {
   Cut outputs;  // or packs of them
   Cut rows;
   Divider output_tiles;
   Index tiles = 0;
-  bool packed = false;
-  bool has_few_outputs = false;  // for each thread
+  ElementsForm form = ElementsForm::usual;
 };
 
 // Axis 0 is the only reduced one. `pitch` is as far from a multiple of a line as the rows' stride

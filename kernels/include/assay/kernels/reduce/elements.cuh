@@ -15,17 +15,25 @@ inline constexpr int outputs_per_thread = [] {
   return bytes <= 4 && Source::template width<> >= 8 ? 8 : 4;
 }();
 
+template <class Source>
+inline constexpr bool is_named_for_floats = Source::takes_any_element &&
+                                            (Floating<typename Source::Value>);
+
 // Packs are worth a second kernel only for the named reductions of floats.
 template <class Reducer, class Source>
 inline constexpr bool has_packed_elements = Source::takes_any_element &&
                                             (Floating<typename Reducer::Result>);
 
-template <class Reducer, class Source, bool Packed>
+template <class Reducer, class Source, ElementsForm Form>
+inline constexpr int outputs_of_form = outputs_in(Form, outputs_per_thread<Reducer, Source>);
+
+template <class Reducer, class Source, ElementsForm Form>
 inline constexpr int resident_element_blocks = [] {
+  constexpr bool packed = Form == ElementsForm::pack;
   constexpr std::size_t bytes =
       sizeof(Chain<Reducer>) *
-      (Packed ? Source::template width<> : outputs_per_thread<Reducer, Source>);
-  return Source::input_count > 2 || bytes > 64 ? 2 : bytes > (Packed ? 32 : 16) ? 3 : 4;
+      (packed ? Source::template width<> : outputs_per_thread<Reducer, Source>);
+  return Source::input_count > 2 || bytes > 64 ? 2 : bytes > (packed ? 32 : 16) ? 3 : 4;
 }();
 
 // Calls `take(rows)` with a compile-time count of rows, until `turns` are taken.
@@ -44,11 +52,11 @@ ASSAY_DEVICE void take_rows(int turns, Take take) {
 }
 
 // `left` outputs remain from `first` on.
-template <int Outputs, class Reducer, class Source>
+template <ElementsForm Form, class Reducer, class Source>
 ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& source,
                                          const ReduceGeometry& geometry, int first, int left,
                                          Range rows, int split) {
-  constexpr int outputs = Outputs;
+  constexpr int outputs = outputs_of_form<Reducer, Source, Form>;
   // An output past the end repeats the first, which keeps branches from between the loads.
   Array<int, outputs> positions;
   ASSAY_UNROLL
@@ -61,24 +69,30 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
   const Indices indices{rows.begin, 1};
   Chains<Reducer, outputs> chains(reducer);
   await_previous_launch();
-  take_rows<(Outputs <= 2 && Source::input_words == 1 ? 2 : 1) * element_rows_per_step>(
-      static_cast<int>(rows.end - rows.begin), [&]<int Rows>(std::integral_constant<int, Rows>) {
-        typename Source::template Elements<outputs> loaded[Rows];
+  const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) {
+    typename Source::template Elements<outputs> loaded[Rows];
+    ASSAY_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      source.for_each_slot(loaded[row], [&](int input, const auto* origin, auto& held) {
+        const auto* const in_row =
+            origin + (rows.begin + chains.turns + row) * source.operands[input].stride[0];
         ASSAY_UNROLL
-        for (int row = 0; row < Rows; ++row) {
-          source.for_each_slot(loaded[row], [&](int input, const auto* origin, auto& held) {
-            const auto* const in_row =
-                origin + (rows.begin + chains.turns + row) * source.operands[input].stride[0];
-            ASSAY_UNROLL
-            for (int output = 0; output < outputs; ++output)
-              held[output] = load(in_row + starts[output][input]);
-          });
-        }
-        chains.template add<Rows>(
-            reducer, AllValid{}, Rows,
-            [&](int row, int output) { return source.value_of(loaded[row], output); },
-            [&](int /*output*/) { return indices; });
+        for (int output = 0; output < outputs; ++output)
+          held[output] = load(moved_by_bytes(in_row, starts[output][input], sizeof(*origin)));
       });
+    }
+    chains.template add<Rows>(
+        reducer, AllValid{}, Rows,
+        [&](int row, int output) { return source.value_of(loaded[row], output); },
+        [&](int /*output*/) { return indices; });
+  };
+  const auto turns = static_cast<int>(rows.end - rows.begin);
+  if constexpr (Form == ElementsForm::many_outputs) {
+    with_constant<1, element_rows_per_step>(turns, take);
+  } else {
+    take_rows<(outputs <= 2 && Source::input_words == 1 ? 2 : 1) * element_rows_per_step>(turns,
+                                                                                          take);
+  }
 
   const auto total_of = [&](int output) {
     return chains.chains[output].close(chains.turns, indices);
@@ -137,9 +151,8 @@ ASSAY_DEVICE void reduce_packed_elements(const Reducer& reducer, const Source& s
 }
 
 // The extents are narrow, and the offsets along the kept axes fit an int.
-template <class Reducer, class Source, bool Packed>
-__global__ void __launch_bounds__(max_block_threads,
-                                  resident_element_blocks<Reducer, Source, Packed>)
+template <class Reducer, class Source, ElementsForm Form>
+__global__ void __launch_bounds__(max_block_threads, resident_element_blocks<Reducer, Source, Form>)
     reduce_elements(const __grid_constant__ Reducer reducer, const __grid_constant__ Source source,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ ElementsGeometry elements) {
@@ -149,14 +162,10 @@ __global__ void __launch_bounds__(max_block_threads,
     const int first = output_tile * static_cast<int>(elements.outputs.tile) + thread_index();
     const int left = static_cast<int>(elements.outputs.extent) - first;
     if (left <= 0) continue;
-    if constexpr (Packed) {
+    if constexpr (Form == ElementsForm::pack) {
       reduce_packed_elements(reducer, source, geometry, first);
-    } else if (constexpr int most = outputs_per_thread<Reducer, Source>;
-               most > few_outputs_per_thread && elements.has_few_outputs) {
-      reduce_single_elements<few_outputs_per_thread>(reducer, source, geometry, first, left,
-                                                     tile_range(elements.rows, split), split);
     } else {
-      reduce_single_elements<most>(reducer, source, geometry, first, left,
+      reduce_single_elements<Form>(reducer, source, geometry, first, left,
                                    tile_range(elements.rows, split), split);
     }
   }
