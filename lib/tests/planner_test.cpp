@@ -224,13 +224,24 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({200, 16384}, 1)), "rowwise_held");
   EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_spread");
   EXPECT_EQ(kernels_of(softmax_plan({99999, 127}, 1)), "rowwise_staged");
-  EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 20001}, 1)), "rowwise_long");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long partly reread");
   EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided");
   EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_spread of many elements");
   EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_columns");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
+}
+
+TEST(Planner, PatchesLeaveANarrowKernelItsNarrowStrides) {
+  const Dims shape{3, 2, 16};
+  const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, shape, {96, 16, Index{1} << 29});
+  RowwisePlan plan;
+  ASSERT_TRUE(
+      plan_rowwise({{"softmax", dense(1, shape), {&input, 1}, 4}, Axes{0}}, {}, {}, plan).ok());
+  ASSERT_EQ(kernels_of(plan.summary), "rowwise_spread");
+  EXPECT_TRUE(plan.geometry.extents.narrow);
 }
 
 TEST(Planner, ALongRowTakesWholeClustersThatTheDeviceCanRun) {

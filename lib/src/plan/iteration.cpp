@@ -105,7 +105,13 @@ bool LoopNest::lay_in_patches(std::size_t first, std::size_t second, Index width
     covered *= part;
     patches.split(place++, part);
   }
-  if (place == 0) return false;
+  // A split multiplies a stride, and the caller may have found that they all fit an int.
+  const auto has_wide_stride = [](const LoopAxis& axis) {
+    return std::ranges::any_of(axis.stride, [](Index step) { return std::abs(step) > INT32_MAX; });
+  };
+  if (place == 0 ||
+      std::ranges::any_of(std::span(patches.axes_).first(patches.rank_), has_wide_stride))
+    return false;
   patches.move_inwards(fastest_of_second(), place);
   *this = patches;
   return true;

@@ -12,6 +12,7 @@ ASSAY_DEVICE Real times(Real a, Real b) {
   return operations::Mul{}(a, b);
 }
 
+// A subnormal tie may round to odd.
 template <class Real>
 ASSAY_DEVICE Real mean_of_sum(Real sum, Real count) {
   const Real mean = copysign(divide_by_count(sum, count), sum);
@@ -76,7 +77,10 @@ struct Mean : SideBySideSums<T, Mean<T>, 2> {
     const Real shrunk = total[Mean::sums - 1];
     const bool overflowed = needs_scaling<T> && !isfinite(total[0]);
     const Real sum = overflowed ? shrunk : total[0];
-    const Real mean = mean_of_sum(sum, static_cast<Real>(count));
+    const auto divisor = static_cast<Real>(count);
+    // No mean of f16 values is subnormal.
+    const Real mean =
+        needs_scaling<T> ? operations::Div{}(sum, divisor) : mean_of_sum(sum, divisor);
     // Rounding can take the mean of the largest values just past them.
     const Real grown = fmax(fmin(times(mean, 1 / shrink), Real{largest}), -largest);
     return overflowed && isfinite(sum) ? grown : mean;
