@@ -17,14 +17,18 @@ add_library(assay_planner STATIC
   src/plan/rowwise.cpp
   src/plan/rowwise_columns.cpp
   src/plan/rowwise_lanes.cpp
+  src/plan/rowwise_long.cpp
   src/plan/rowwise_spread.cpp
+  src/plan/rowwise_staged.cpp
   src/plan/scan.cpp
   src/plan/short_rows.cpp
   src/plan/splitting.cpp
   src/plan/spread.cpp
+  src/plan/squares.cpp
   src/plan/strided.cpp
   src/plan/tiled.cpp
-  src/plan/transposed.cpp)
+  src/plan/transposed.cpp
+  src/plan/transposition.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)
 target_compile_features(assay_planner PUBLIC cxx_std_20)

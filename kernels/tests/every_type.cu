@@ -6,6 +6,7 @@
 
 #include "assay/kernels/functors/log_softmax.cuh"
 #include "assay/kernels/functors/norms.cuh"
+#include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"

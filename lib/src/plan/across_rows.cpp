@@ -127,7 +127,7 @@ void place_flat_packs(const Job& job, GatheredGeometry& gathered) {
   for (std::size_t each = 0; each <= output; ++each) {
     const Operand& operand = job.plan.operands[each];
     if (!operand.flat) continue;
-    const int size = (each < output ? job.request.inputs[each] : job.request.output).element_size;
+    const int size = element_size_of(job.request, each);
     const int skipped = (misalignment_of(operand, size, width) + gathered.range.head) % width;
     gathered.flat[each] = {
         static_cast<std::byte*>(operand.origin) + Index{gathered.range.head - skipped} * size,

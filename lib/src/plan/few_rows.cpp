@@ -8,8 +8,7 @@ namespace {
 constexpr int staged_column_bytes_per_thread = 96;
 
 bool fits_elements_kernel(const Reduction& reduction) {
-  bool fits = reduction.reduced.rank() == 1 && reduction.geometry.extents.narrow &&
-              reduction.outputs <= most_counted && reduction.reduced_count <= most_counted;
+  bool fits = reduction.reduced.rank() == 1 && reduction.has_narrow_counts();
   for (std::size_t each = 0; each <= reduction.request.inputs.size(); ++each)
     fits = fits && reduction.kept.span_of(each) <= INT32_MAX;
   return fits;

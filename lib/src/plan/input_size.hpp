@@ -43,7 +43,7 @@ struct InputSize {
 
  private:
   [[nodiscard]] bool is_below_grains(Index grains) const {
-    return is_below(grains * Tuning{}.min_split_bytes / element_size);
+    return is_below_bytes(grains * Tuning{}.min_split_bytes);
   }
   [[nodiscard]] Index shrunk(Index size) const {
     return size * std::min(tuning.min_split_bytes, Tuning{}.min_split_bytes) /

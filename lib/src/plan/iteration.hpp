@@ -57,6 +57,11 @@ class LoopNest {
   int rank_ = 0;
 };
 
+// Operands are numbered as in LoopAxis.
+inline int element_size_of(const Request& request, std::size_t operand) {
+  return (operand < request.inputs.size() ? request.inputs[operand] : request.output).element_size;
+}
+
 // Origins and spans, without strides.
 Operands place_operands(const Request& request);
 

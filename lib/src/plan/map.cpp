@@ -14,7 +14,8 @@
 #include "iteration.hpp"
 #include "packed.hpp"
 #include "strided.hpp"
-#include "transposed.hpp"
+#include "tiled.hpp"
+#include "transposition.hpp"
 
 namespace assay::detail {
 namespace {
@@ -37,7 +38,7 @@ bool has_whole_pack_rows(const Request& request, const LoopNest& nest, const Ope
     return false;
   for (std::size_t each = 0; each <= output; ++each) {
     const Index step = nest[0].stride[each];
-    const int element_size = (each < output ? request.inputs[each] : request.output).element_size;
+    const int element_size = element_size_of(request, each);
     if (step != 0 && (step != 1 || misalignment_of(operands[each], element_size, width) != 0))
       return false;
     for (int axis = 1; axis < nest.rank(); ++axis) {
@@ -58,8 +59,9 @@ Admission admission_for(Index blocks, const DeviceLimits& limits) {
              : Admission::after_wait;
 }
 
-void plan_untransposed(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
-                       LoopNest nest, MapPlan& plan) {
+void plan_untransposed(const Request& request, const InputSize& size, LoopNest nest,
+                       MapPlan& plan) {
+  const DeviceLimits& limits = size.limits;
   const std::size_t output = request.inputs.size();
   const int width = request.pack_width;
   const int skipped = misalignment_of(plan.operands[output], request.output.element_size, width);
@@ -71,8 +73,7 @@ void plan_untransposed(const Request& request, const DeviceLimits& limits, const
     all_flat = all_flat && operand.flat &&
                misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
   }
-  const int threads = std::min(tuning.block_threads, tuning_for(limits).map.packed_threads);
-  const InputSize size{count_of(request.output.shape), request.output.element_size, limits, tuning};
+  const int threads = std::min(size.tuning.block_threads, tuning_for(limits).map.packed_threads);
   const auto add_dense = [&](Index head) -> DenseGeometry& {
     DenseGeometry& dense = plan.launch.emplace<DenseGeometry>();
     dense.range = add_packed_launch("map_dense", request, limits, threads, dense_packs_per_thread,
@@ -114,8 +115,10 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
   nest.follow_memory_order(output, request, plan.operands);
   nest.merge();
 
-  if (!plan_transposition(request, limits, tuning, nest, plan))
-    plan_untransposed(request, limits, tuning, nest, plan);
+  const InputSize size{count_of(shape), request.output.element_size, limits, tuning};
+  if (!plan_packed_transposition(request, size, nest, plan) &&
+      !plan_tiled(request, size, nest, plan))
+    plan_untransposed(request, size, nest, plan);
   return {};
 }
 

@@ -24,6 +24,10 @@ struct Reduction {
   [[nodiscard]] InputSize size() const {
     return {outputs * reduced_count, request.inputs[0].element_size, limits, tuning};
   }
+  // For the kernels that count rows and their elements in an int.
+  [[nodiscard]] bool has_narrow_counts() const {
+    return geometry.extents.narrow && outputs <= most_counted && reduced_count <= most_counted;
+  }
   [[nodiscard]] bool are_neighbours_outputs() const {
     return kept[0].stride[0] != 0 && kept[0].stride[0] < std::abs(reduced[0].stride[0]);
   }
@@ -59,6 +63,9 @@ std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& r
 Reading<RowsGeometry> plan_rows(const Reduction& reduction);
 std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction);
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
+std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction);
+std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction);
+std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& reduction);
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 // These may reorder the kept axes, if they accept.
 std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction);

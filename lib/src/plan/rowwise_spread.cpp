@@ -115,8 +115,8 @@ const char* name_of(const SpreadRowwiseGeometry& geometry) {
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const Lie lie = lie_of(reduction);
-  if (reduction.request.is_batch_invariant || !reduction.geometry.extents.narrow ||
-      reduction.outputs > most_counted || !is_fastest(reduction, lie))
+  if (reduction.request.is_batch_invariant || !reduction.has_narrow_counts() ||
+      !is_fastest(reduction, lie))
     return std::nullopt;
 
   const bool packed = lie == Lie::in_packs;

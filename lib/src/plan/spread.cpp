@@ -109,8 +109,7 @@ bool has_long_runs(const Reduction& reduction) {
 }
 
 std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction) {
-  bool fits = reduction.geometry.extents.narrow && reduction.outputs <= most_counted &&
-              reduction.reduced_count <= most_counted;
+  bool fits = reduction.has_narrow_counts();
   for (std::size_t input = 0; input < reduction.request.inputs.size(); ++input)
     fits = fits && reduction.reduced.span_of(input) <= INT32_MAX;
   if (!fits) return std::nullopt;

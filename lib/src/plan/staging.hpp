@@ -45,6 +45,19 @@ inline Index rows_for_a_block(const Reduction& reduction, Index fitting) {
   return std::min(fitting, round_up(shared_out, warp_lanes));
 }
 
+// Elements of a row-wise operation. Two blocks must share a multiprocessor, so that one loads while
+// the other computes.
+inline Index most_staged(const Reduction& reduction) {
+  return (reduction.limits.max_shared_bytes / 2 - 2 * static_shared_reserve) /
+         reduction.request.output.element_size;
+}
+
+// Elements in one round of a block's loads.
+inline Index round_of(const Reduction& reduction) {
+  return Index{reduction.tuning.block_threads} * reduce_packs_per_step *
+         reduction.request.pack_width;
+}
+
 // Room for `elements` that start anywhere in a line.
 inline int staged_bytes(Index elements, int element_size) {
   return static_cast<int>(

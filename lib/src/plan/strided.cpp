@@ -15,10 +15,6 @@ struct Walk {
   Index step = 1;
 };
 
-int element_size_of(const Request& request, std::size_t operand) {
-  return (operand < request.inputs.size() ? request.inputs[operand] : request.output).element_size;
-}
-
 bool step_bytes_fit(const Request& request, const LoopAxis& axis, Index step) {
   for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
     if (std::abs(axis.stride[each]) > INT32_MAX / step / element_size_of(request, each))

@@ -3,6 +3,7 @@
 
 #include "assay/detail/launch.cuh"
 #include "assay/detail/planner.hpp"
+#include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"

@@ -20,8 +20,7 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
                 "the staged kernel keeps a functor in the room of an accumulator");
   request.has_clusters = has_clusters<Function>(context.limits());
   request.has_short_rowwise = ReplacesShortRows<Function>;
-  constexpr bool takes_weights = !std::is_empty_v<ParametersOf<Function>>;
-  request.takes_weights = takes_weights;
+  request.takes_weights = TakesWeights<Function>;
   RowwisePlan plan;
   Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_rowwise, plan);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
@@ -53,7 +52,7 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
       launch_if.template operator()<false, false>();
       launch_if.template operator()<false, true>();
       launch_if.template operator()<true, false>();
-      if constexpr (!takes_weights) launch_if.template operator()<true, true>();
+      if constexpr (!TakesWeights<Function>) launch_if.template operator()<true, true>();
     }
     if (const auto* rows = std::get_if<HeldRowwiseGeometry>(&launch))
       launcher.launch<rowwise_held<Function>>(source, parameters, geometry, *rows);
@@ -68,7 +67,7 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
             static_cast<int>(rows->pieces.divisor), source, parameters, geometry, *rows);
       };
       launch_if.template operator()<LongRow::staged>();
-      if constexpr (!takes_weights) launch_if.template operator()<LongRow::partly_held>();
+      if constexpr (!TakesWeights<Function>) launch_if.template operator()<LongRow::partly_held>();
       launch_if.template operator()<LongRow::partly_reread>();
     }
     if (const auto* columns = std::get_if<RowwiseColumnsGeometry>(&launch)) {

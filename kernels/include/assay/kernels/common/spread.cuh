@@ -41,6 +41,7 @@ ASSAY_DEVICE Total combine_spread(const Reducer& reducer, const Spread& spread, 
     ASSAY_NO_UNROLL
     for (int lane = collector + 2 * collectors; lane < spread.lanes; lane += 2 * collectors)
       total = reducer.combine(total, pair_from(lane));
+    // The bound lets nvcc leave out the steps between warps.
     total = combine_lanes(total, smaller(collectors, warp_lanes));
     if (collector == 0 && row < spread.rows) results[row] = total;
   }

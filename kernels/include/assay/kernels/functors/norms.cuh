@@ -64,9 +64,12 @@ struct OverMoments {
     return combine_group(Reducer{}, own, lanes);
   }
 
+  ASSAY_DEVICE static Real rstd_of(Real mean_square, const Parameters& parameters) {
+    return operations::Rsqrt{}(operations::Add{}(mean_square, parameters.epsilon));
+  }
+
   ASSAY_DEVICE static Real rstd_of(const Total& row, Index length, const Parameters& parameters) {
-    return operations::Rsqrt{}(
-        operations::Add{}(Reducer{}.finish(row, length), parameters.epsilon));
+    return rstd_of(Reducer{}.finish(row, length), parameters);
   }
 
   // Divides a row in registers by the root of its mean square, and returns the factor.
@@ -75,8 +78,7 @@ struct OverMoments {
     const Real squares = row.total(-Real{0}, operations::Add{}, [](Real total, Real value) {
       return operations::Fma{}(value, value, total);
     });
-    const Real rstd = operations::Rsqrt{}(
-        operations::Add{}(reducers::mean_of_sum(squares, row.length), parameters.epsilon));
+    const Real rstd = rstd_of(reducers::mean_of_sum(squares, row.length), parameters);
     row.replace([&](Real value) { return operations::Mul{}(value, rstd); });
     return rstd;
   }

@@ -3,7 +3,7 @@
 // index arithmetic, so each kind of row has its own way to a pack.
 #pragma once
 
-#include "assay/kernels/map/dense.cuh"
+#include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
 

@@ -2,7 +2,7 @@
 // Its inputs have padded rows, or are contiguous at any alignment.
 #pragma once
 
-#include "assay/kernels/map/dense.cuh"
+#include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
 

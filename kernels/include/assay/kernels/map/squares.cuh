@@ -53,9 +53,8 @@ template <class Out, int Width, class Function, std::size_t... Input, class... I
 ASSAY_DEVICE void map_square(
     const BasicSource<Function, std::index_sequence<Input...>, In...>& source,
     const Offsets<sizeof...(In) + 1>& corner) {
-  constexpr int width = Width;
   constexpr int output = sizeof...(In);
-  struct : Slot<Input, Square<In, width>>... {
+  struct : Slot<Input, Square<In, Width>>... {
   } squares;
   (slot<Input>(squares).request(source.template address<const In>(Input, corner[Input]),
                                 source.operands[Input]),
@@ -64,10 +63,10 @@ ASSAY_DEVICE void map_square(
 
   Out* out = source.template address<Out>(output, corner[output]);
   ASSAY_NO_UNROLL
-  for (int pair = 0; pair < width / 2; ++pair) {
+  for (int pair = 0; pair < Width / 2; ++pair) {
     ASSAY_UNROLL
     for (int line = 0; line < 2; ++line, out += source.operands[output].stride[1]) {
-      store_aligned(out, to_pack<Out>(source.template values<width>(
+      store_aligned(out, to_pack<Out>(source.template values<Width>(
                              {{aligned_window(slot<Input>(squares).packs[line])}...})));
     }
     (slot<Input>(squares).drop_two_lines(), ...);
@@ -78,7 +77,6 @@ template <class Out, class Source, int Width>
 __global__ void __launch_bounds__(max_block_threads)
     map_squares(const __grid_constant__ Source source,
                 const __grid_constant__ SquaresGeometry geometry) {
-  constexpr int width = Width;
   const Extents& extents = geometry.extents;
   const auto [group, lane] = divide_narrow(thread_index(), geometry.lanes_across);
   const auto [later_group, line] = divide_narrow(group, geometry.lanes_down);
@@ -87,8 +85,8 @@ __global__ void __launch_bounds__(max_block_threads)
   for (Index tile = blockIdx.x; tile < geometry.tiles; tile += gridDim.x) {
     const NarrowDivision across = divide_narrow(static_cast<int>(tile), geometry.tiles_across);
     const NarrowDivision down = divide_narrow(across.quotient, geometry.tiles_down);
-    const Index left = (Index{across.remainder} * geometry.tile_width + column) * width;
-    const Index top = (down.remainder * geometry.lanes_down.divisor + line) * width;
+    const Index left = (Index{across.remainder} * geometry.tile_width + column) * Width;
+    const Index top = (down.remainder * geometry.lanes_down.divisor + line) * Width;
     if (left >= extents.axis[0].divisor || top >= extents.axis[1].divisor) continue;
     const auto plane = located_narrow(source.operands, extents, 2, extents.rank, down.quotient);
     const auto corner =

@@ -3,7 +3,7 @@
 // along one axis.
 #pragma once
 
-#include "assay/kernels/map/dense.cuh"
+#include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
 

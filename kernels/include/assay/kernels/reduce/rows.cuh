@@ -30,9 +30,8 @@ ASSAY_DEVICE RowShare row_share(const ReduceGeometry& geometry, const RowsGeomet
     share.segments = tile_range(rows.segments, piece.quotient);
     share.elements = tile_range(rows.elements, piece.remainder);
   }
-  const int thread = thread_index();
-  share.row = tile * rows.rows.tile + (thread >> rows.row_lanes_log2);
-  share.lane = thread & ((1 << rows.row_lanes_log2) - 1);
+  share.row = tile * rows.rows.tile + (thread_index() >> rows.row_lanes_log2);
+  share.lane = thread_index() & ((1 << rows.row_lanes_log2) - 1);
   share.exists = share.row < rows.rows.extent;
   return share;
 }

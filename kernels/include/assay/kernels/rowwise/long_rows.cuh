@@ -44,7 +44,7 @@ ASSAY_DEVICE void write_staged_piece(const Function& function,
                      weights_at<T>(parameters, column + place));
     };
     // Weights leave no registers for a second pack.
-    if constexpr (std::is_empty_v<ParametersOf<Function>>) {
+    if constexpr (!TakesWeights<Function>) {
       ASSAY_NO_UNROLL
       for (; at + step < body_end; at += 2 * step) {
         const Pack<T, width> results[] = {results_at(at), results_at(at + step)};

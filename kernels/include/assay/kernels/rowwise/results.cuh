@@ -13,6 +13,9 @@ using RowSource = Source<Widen, typename Function::Element>;
 template <class Function>
 using ParametersOf = typename Function::Parameters;
 
+template <class Function>
+concept TakesWeights = !std::is_empty_v<ParametersOf<Function>>;
+
 // Rows that lie one stride apart are the usual case, and need no loop.
 template <int Count>
 ASSAY_DEVICE Offsets<Count> row_offsets(const Operand (&operands)[Count],

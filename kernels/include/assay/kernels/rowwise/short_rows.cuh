@@ -10,11 +10,10 @@ namespace assay::detail {
 
 // Weights would cost it a load for each element.
 template <class Function>
-concept ReplacesShortRows = std::is_empty_v<ParametersOf<Function>>;
+concept ReplacesShortRows = !TakesWeights<Function>;
 
 template <class Real, int Length>
 struct OwnRow {
-  static constexpr Real length = Length;
   Array<Real, Length> values;
 
   template <class Replace>

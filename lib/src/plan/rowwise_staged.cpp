@@ -1,0 +1,60 @@
+// The plans for the row-wise kernels that stage several dense rows in a block.
+#include "staging.hpp"
+
+namespace assay::detail {
+
+std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction) {
+  const Index length = reduction.reduced_count;
+  const int threads = reduction.tuning.block_threads;
+  const Index capacity = std::min(round_of(reduction), most_staged(reduction));
+  if (!reduction.request.has_short_rowwise || length > longest_short_rowwise ||
+      !is_dense_pair(reduction))
+    return std::nullopt;
+  const Index fitting = rows_for_a_block(reduction, capacity / length);
+  const Cut rows = cut_by_size(reduction.outputs,
+                               fitting > warp_lanes ? fitting / warp_lanes * warp_lanes : fitting);
+  return Reading<ShortRowwiseGeometry>{
+      .arguments = {rows, static_cast<int>(length)},
+      .kernel = "rowwise_short",
+      .threads = threads,
+      .cuts = {rows},
+      .depth = length,
+      .shared_bytes = staged_bytes(rows.tile * length, reduction.request.output.element_size),
+      .elements_per_item = length};
+}
+
+std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction) {
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  const Index length = reduction.reduced_count;
+  const int threads = reduction.tuning.block_threads;
+  const Index round = round_of(reduction);
+  if (length <= longest_short_rowwise || length >= round || !is_dense_pair(reduction))
+    return std::nullopt;
+  // A tile has a row for each group of lanes, and 5 to 10 packs for each lane; a small input has
+  // more lanes to a row, to fill the device.
+  const Index to_fill_device = std::min(
+      Index{reduction.limits.multiprocessors} * threads / reduction.outputs, length / width);
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const Index for_work =
+      length / width /
+      (element_size == 8 ? tuned.staged_double_packs_per_lane : tuned.staged_packs_per_lane);
+  const int lanes_log2 = log2_at_most(std::min<Index>(std::max(for_work, to_fill_device), threads));
+  const Index groups = threads >> lanes_log2;
+  const Index wanted_rows =
+      std::min(round / length, reduction.outputs / reduction.limits.multiprocessors);
+  const Cut rows =
+      cut_by_size(reduction.outputs, groups * std::max<Index>(wanted_rows / groups, 1));
+  if (rows.tile * length > most_staged(reduction)) return std::nullopt;
+  const int row_bytes = staged_bytes(rows.tile * length, element_size);
+  return Reading<StagedRowwiseGeometry>{
+      .arguments = {rows, static_cast<int>(length), lanes_log2, row_bytes},
+      .kernel = "rowwise_staged",
+      .threads = threads,
+      .cuts = {rows},
+      .depth = divide_up(length / width, Index{1} << lanes_log2) + 2 + width + group_depth,
+      .shared_bytes = row_bytes + static_cast<int>(rows.tile) * reduction.request.accumulator_size,
+      .elements_per_item = length};
+}
+
+}  // namespace assay::detail
