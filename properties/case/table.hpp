@@ -5,7 +5,8 @@
 
 namespace assay::properties {
 
-// Past every vocabulary, so no reference treats such a row apart, as it may a padding id.
+// Past the usual vocabularies. A reference is assumed not to treat such a row apart, as it may a
+// padding id.
 inline constexpr Index first_plain_row = Index{1} << 18;
 
 bool is_index_into(const reference::Signature& signature, std::size_t operand,

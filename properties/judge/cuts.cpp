@@ -118,8 +118,7 @@ bool Cuts::hold_around(const Window& window, std::size_t output, Index place,
                                        test_.shape[dimension]) -
                               wide.first[dimension];
     if (table_) wide = with_named_rows(test_, inputs_, wide);
-    const Evaluated evaluated = evaluate_within(claim_, words_, test_, inputs_, wide,
-                                                zeros_for(resolve(case_within(test_, wide))));
+    const Evaluated evaluated = evaluate_within(claim_, words_, test_, inputs_, wide);
     const std::vector<Index> elements = indices_within(test_, wide, output);
     if (!is_same(
             allowed,

@@ -8,6 +8,11 @@
 #include "properties/judge/miss.hpp"
 
 namespace assay::properties {
+namespace {
+
+bool is_output(const fixtures::BufferPlan& plan) { return plan.is_writable && !plan.is_workspace; }
+
+}  // namespace
 
 fixtures::ElementOrder order_of(DType dtype) {
   return {size_of(dtype), format_of(dtype).is_signed,
@@ -103,8 +108,7 @@ Index GuardedCall::outputs_to_write() const {
   Index count = 0;
   for (std::size_t each = 0; each < buffers_->size(); ++each) {
     const fixtures::BufferPlan& plan = buffers_->plan(each);
-    if (plan.is_writable && !plan.is_workspace && plan.contents == nullptr)
-      count += plan.layout.count();
+    if (is_output(plan) && plan.contents == nullptr) count += plan.layout.count();
   }
   return count;
 }
@@ -112,7 +116,7 @@ Index GuardedCall::outputs_to_write() const {
 bool GuardedCall::has_written_the_ends() const {
   for (std::size_t each = 0; each < buffers_->size(); ++each) {
     const fixtures::BufferPlan& plan = buffers_->plan(each);
-    if (plan.is_writable && !plan.is_workspace && plan.layout.count() > 0 &&
+    if (is_output(plan) && plan.layout.count() > 0 &&
         !buffers_->sparse(each)->has_changed(plan.layout.count() - 1))
       return false;
   }
@@ -123,8 +127,8 @@ std::optional<std::string> GuardedCall::loss_in(const fixtures::LostTail& tail) 
   for (std::size_t each = 0; each < buffers_->size(); ++each) {
     const fixtures::BufferPlan& plan = buffers_->plan(each);
     const fixtures::Layout& layout = plan.layout;
-    if (buffers_->buffer(each).base() + plan.span_byte() != tail.span || !plan.is_writable ||
-        plan.is_workspace || plan.contents != nullptr || plan.origin_byte() != plan.span_byte() ||
+    if (buffers_->buffer(each).base() + plan.span_byte() != tail.span || !is_output(plan) ||
+        plan.contents != nullptr || plan.origin_byte() != plan.span_byte() ||
         buffers_->sparse(each)->has_changed(layout.count() - 1) || !bounds_the_end_of(each))
       continue;
     return fmt::format(

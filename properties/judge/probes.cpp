@@ -69,14 +69,19 @@ Evaluated evaluate_within(const Claim& claim, const PrecisionWords& words, const
   return evaluate(claim, words, part, problem, patterns, got);
 }
 
+Evaluated evaluate_within(const Claim& claim, const PrecisionWords& words, const Case& test,
+                          const std::vector<fixtures::Pattern>& inputs, const Window& window) {
+  return evaluate_within(claim, words, test, inputs, window,
+                         zeros_for(resolve(case_within(test, window))));
+}
+
 // In each output that spans the cuts.
 bool Probes::parts_agree(const Case& probe, const std::vector<fixtures::Pattern>& inputs,
                          const std::vector<Window>& parts) const {
   const Problem problem = resolve(probe);
   const Evaluated together = evaluate(claim_, words_, probe, problem, inputs, zeros_for(problem));
   for (const Window& part : parts) {
-    const Evaluated alone = evaluate_within(claim_, words_, probe, inputs, part,
-                                            zeros_for(resolve(case_within(probe, part))));
+    const Evaluated alone = evaluate_within(claim_, words_, probe, inputs, part);
     for (const std::size_t output : probe.op->signature->outputs) {
       if (!spans_the_cuts(probe, part, output)) continue;
       std::size_t place = 0;

@@ -36,5 +36,8 @@ bool is_same(const reference::Interval& a, const reference::Interval& b);
 Evaluated evaluate_within(const Claim& claim, const PrecisionWords& words, const Case& test,
                           const std::vector<fixtures::Pattern>& inputs, const Window& window,
                           const OperandBits& got);
+// With zeros for the outputs.
+Evaluated evaluate_within(const Claim& claim, const PrecisionWords& words, const Case& test,
+                          const std::vector<fixtures::Pattern>& inputs, const Window& window);
 
 }  // namespace assay::properties

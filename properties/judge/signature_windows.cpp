@@ -34,11 +34,8 @@ bool GuardedSignatureCall::bounds_the_end_of(std::size_t buffer) {
   const Input& stored = problem_.operands[output];
   const Window window = cuts().window_around(output, stored.layout.count() - 1);
   if (!cuts().can_judge(window, output)) return false;
-  OperandBits got(patterns_.size());
-  for (const std::size_t each : signature_.outputs)
-    got[each].resize(indices_within(test_, window, each).size());
   try {
-    const Evaluated evaluated = evaluate_within(claim_, words_, test_, patterns_, window, got);
+    const Evaluated evaluated = evaluate_within(claim_, words_, test_, patterns_, window);
     return !evaluated.depends_on_outputs &&
            !allows_anything(evaluated.allowed[output].back(), stored.dtype) &&
            cuts().hold_at_length();
