@@ -30,6 +30,10 @@ Index divisor_near(Index extent, Index wanted, Index most) {
   return wanted;
 }
 
+bool has_narrow_strides(const LoopAxis& axis) {
+  return std::ranges::all_of(axis.stride, [](Index step) { return std::abs(step) <= INT32_MAX; });
+}
+
 }  // namespace
 
 void LoopNest::reverse(int place, const Request& request, Operands& operands) {
@@ -106,11 +110,8 @@ bool LoopNest::lay_in_patches(std::size_t first, std::size_t second, Index width
     patches.split(place++, part);
   }
   // A split multiplies a stride, and the caller may have found that they all fit an int.
-  const auto has_wide_stride = [](const LoopAxis& axis) {
-    return std::ranges::any_of(axis.stride, [](Index step) { return std::abs(step) > INT32_MAX; });
-  };
   if (place == 0 ||
-      std::ranges::any_of(std::span(patches.axes_).first(patches.rank_), has_wide_stride))
+      !std::ranges::all_of(std::span(patches.axes_).first(patches.rank_), has_narrow_strides))
     return false;
   patches.move_inwards(fastest_of_second(), place);
   *this = patches;
@@ -120,11 +121,9 @@ bool LoopNest::lay_in_patches(std::size_t first, std::size_t second, Index width
 void LoopNest::append_to(Extents& extents, Operands& operands) const {
   if (extents.rank == 0) extents.narrow = true;
   for (const LoopAxis& axis : std::span(axes_.data(), rank_)) {
-    extents.narrow = extents.narrow && axis.extent <= INT32_MAX;
-    for (std::size_t each = 0; each < operands.size(); ++each) {
-      extents.narrow = extents.narrow && std::abs(axis.stride[each]) <= INT32_MAX;
+    extents.narrow = extents.narrow && axis.extent <= INT32_MAX && has_narrow_strides(axis);
+    for (std::size_t each = 0; each < operands.size(); ++each)
       operands[each].stride[extents.rank] = axis.stride[each];
-    }
     extents.axis[extents.rank++] = divider_for(axis.extent);
   }
 }

@@ -89,20 +89,22 @@ std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& r
   if (is_better_split || pieces.tile > longest_row_in_stagings * staged) return std::nullopt;
 
   const int shared_bytes = staged_bytes(staged, element_size);
+  const auto resident = resident_blocks(reduction, shared_bytes);
   const int block = reduction.tuning.block_threads;
   // Weights come from cache with nothing else in flight, which takes more threads to hide.
-  const int most = is_cluster && !reduction.request.takes_weights && blocks > 2 * multiprocessors &&
-                           resident_blocks(reduction, shared_bytes) > 3
-                       ? std::min(block, reduction.tuned.rowwise.cluster_threads)
-                       : block;
-  const int threads = resident_blocks(reduction, shared_bytes) < (is_cluster ? 3 : 4)
+  const int most =
+      is_cluster && !reduction.request.takes_weights && blocks > 2 * multiprocessors && resident > 3
+          ? std::min(block, reduction.tuned.rowwise.cluster_threads)
+          : block;
+  const int threads = resident < (is_cluster ? 3 : 4)
                           ? 2 * block
                           : std::clamp(1 << log2_at_most(staged / width / 2), warp_lanes, most);
-  const int edge_packs = staged < pieces.tile ? 5 : 2;
+  const bool is_reread = staged < pieces.tile;
+  const int edge_packs = is_reread ? 5 : 2;
   return Reading<LongRowwiseGeometry>{
-      .arguments = {staged < pieces.tile ? LongRow::partly_reread : LongRow::staged, blocks, pieces,
+      .arguments = {is_reread ? LongRow::partly_reread : LongRow::staged, blocks, pieces,
                     divider_for(pieces.tiles), static_cast<int>(staged)},
-      .kernel = staged < pieces.tile ? "rowwise_long partly reread" : "rowwise_long",
+      .kernel = is_reread ? "rowwise_long partly reread" : "rowwise_long",
       .threads = threads,
       .cuts = {cut_by_size(reduction.outputs, 1), pieces},
       .depth = divide_up(pieces.tile / width, threads) + edge_packs + width + group_depth +

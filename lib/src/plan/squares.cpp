@@ -18,22 +18,14 @@ bool are_whole_squares(const Transposition& job, int width) {
   return are_whole && takes_squares(input_bytes, width);
 }
 
-struct SquareLanes {
-  Index threads;
-  Index across;
-  Index down;
-};
-
-bool plan_squares_of(const Transposition& job, int width, const SquareLanes& wanted,
-                     MapPlan& plan) {
+bool plan_squares_of(const Transposition& job, int width, Index most_threads, MapPlan& plan) {
   if (!are_whole_squares(job, width)) return false;
   const LoopNest& nest = job.nest;
   const Index columns = nest[0].extent / width;
   const Index lines = nest[1].extent / width;
-  const Index most_threads = wanted.threads;
-  const Index lanes_across = std::min<Index>(wanted.across, columns);
-  const Index wanted_down = std::min<Index>(std::max<Index>(wanted.down, most_threads / columns),
-                                            most_threads / lanes_across);
+  const Index lanes_across = std::min(job.tuned.lanes_across, columns);
+  const Index wanted_down =
+      std::min(std::max(job.tuned.lanes_down, most_threads / columns), most_threads / lanes_across);
   const Cut down = cut_in_pieces(lines, divide_up(lines, wanted_down), lines > wanted_down ? 2 : 1);
   const Index widest = std::max<Index>(most_threads / down.tile / lanes_across, 1) * lanes_across;
   const Cut across = cut_in_pieces(columns, divide_up(columns, widest), lanes_across);
@@ -65,16 +57,15 @@ bool plan_squares(const Transposition& job, const InputSize& size, MapPlan& plan
   const TransposeTuning& tuned = job.tuned;
   const int width = job.request.pack_width;
   const Index block = size.tuning.block_threads;
-  const SquareLanes usual{std::min(block, tuned.square_threads), tuned.lanes_across,
-                          tuned.lanes_down};
+  const Index usual_threads = std::min(block, tuned.square_threads);
   if (width <= small_square_side)
     return !size.is_below(tuned.least_elements_in_wide_squares) &&
-           plan_squares_of(job, width, usual, plan);
+           plan_squares_of(job, width, usual_threads, plan);
   if (size.is_below(tuned.most_elements_in_small_squares)) {
-    const Index threads = size.is_below(tuned.least_staged_elements) ? usual.threads : block;
-    return plan_squares_of(job, small_square_side, {threads, usual.across, usual.down}, plan);
+    const Index threads = size.is_below(tuned.least_staged_elements) ? usual_threads : block;
+    return plan_squares_of(job, small_square_side, threads, plan);
   }
-  return plan_squares_of(job, width, usual, plan);
+  return plan_squares_of(job, width, usual_threads, plan);
 }
 
 }  // namespace assay::detail
