@@ -7,6 +7,7 @@ add_library(assay_planner STATIC
   src/plan/columns.cpp
   src/plan/companions.cpp
   src/plan/few_rows.cpp
+  src/plan/interleaved.cpp
   src/plan/iteration.cpp
   src/plan/map.cpp
   src/plan/overlap.cpp
@@ -18,17 +19,18 @@ add_library(assay_planner STATIC
   src/plan/rowwise_columns.cpp
   src/plan/rowwise_lanes.cpp
   src/plan/rowwise_long.cpp
+  src/plan/rowwise_permuted.cpp
   src/plan/rowwise_spread.cpp
   src/plan/rowwise_staged.cpp
   src/plan/scan.cpp
   src/plan/short_rows.cpp
+  src/plan/sides.cpp
   src/plan/splitting.cpp
   src/plan/spread.cpp
   src/plan/squares.cpp
   src/plan/strided.cpp
   src/plan/tiled.cpp
-  src/plan/transposed.cpp
-  src/plan/transposition.cpp)
+  src/plan/turned_outputs.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)
 target_compile_features(assay_planner PUBLIC cxx_std_20)

@@ -8,11 +8,11 @@
 #include "assay/kernels/functors/norms.cuh"
 #include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
+#include "assay/kernels/map/interleaved.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
-#include "assay/kernels/map/transposed.cuh"
 #include "assay/kernels/reduce/elements.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/spread.cuh"
@@ -54,7 +54,7 @@ const void* const instantiated[] = {
              map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
              map_squares<__half, Source<OnElements<operations::Add>, __half, __half>, 8>,
-             map_transposed<__nv_bfloat16, Plain<std::int64_t>>>,
+             map_interleaved<__nv_bfloat16, Plain<std::int8_t>>>,
     &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,

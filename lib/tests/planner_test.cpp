@@ -118,13 +118,15 @@ TEST(Planner, EachLayoutGetsItsMap) {
   EXPECT_EQ(turned(101, 63), "map_strided");
   EXPECT_EQ(turned(1001, 639), "map_tiled");
   EXPECT_EQ(turned(many, 3), "map_strided");
-  EXPECT_EQ(turned(1 << 17, 1 << 17), "map_tiled");
-  EXPECT_EQ(turned(8192, 8192), "map_tiled");
+  EXPECT_EQ(turned(1 << 17, 1 << 17), "map_squares");
+  EXPECT_EQ(turned(8192, 8196), "map_tiled");
+  EXPECT_EQ(kernel_for({2000, 3000, 9}, tensor_at(address, 4, {2000, 3000, 9}, {9, 18000, 1})),
+            "map_tiled");
 
-  const Tensor planes = tensor_at(address, 4, {many, 3}, {1, many});
+  const Tensor planes = tensor_at(address, 2, {4 * many, 3}, {1, 4 * many});
   MapPlan plan;
-  EXPECT_TRUE(plan_map({"copy", dense(2, {many, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
-  EXPECT_STREQ(plan.summary.launches[0].kernel, "map_transposed");
+  EXPECT_TRUE(plan_map({"cast", dense(2, {4 * many, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
+  EXPECT_STREQ(plan.summary.launches[0].kernel, "map_interleaved");
 
   const Tensor padded = tensor_at(address, 4, {many, 63}, {65, 1});
   plan = {};

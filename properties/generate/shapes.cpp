@@ -1,3 +1,6 @@
+#include <numeric>
+#include <utility>
+
 #include "properties/generate/aspects.hpp"
 
 namespace assay::properties {
@@ -88,7 +91,30 @@ void draw_wide_matrix(Draw& draw, Case& test) {
   set_axes(draw, test, {std::ssize(test.shape) - 2});
 }
 
+// A dense input of three or four axes in any order, with room for several tiles on two of them.
+void draw_permuted(Draw& draw, Case& test) {
+  const auto unit = draw.one_of<Index>({1, 1, 4, 8});
+  test.shape = {draw.between(8, 44) / unit * unit, draw.between(8, 24) / unit * unit,
+                draw.between(2, 5)};
+  if (draw.percent(30)) test.shape.push_back(2);
+  const auto shuffle = [&](Shape& values) {
+    for (int left = static_cast<int>(values.size()); left > 1; --left)
+      std::swap(values[left - 1], values[draw.below(left)]);
+  };
+  shuffle(test.shape);
+  Shape fastest_first(test.shape.size());
+  std::iota(fastest_first.begin(), fastest_first.end(), 0);
+  shuffle(fastest_first);
+  set_axes(draw, test, {draw.one_of(fastest_first)});
+  if (test.op->inputs == 0) return;
+  Shape& strides = test.inputs[draw.below(test.op->inputs)].strides.emplace(test.shape.size());
+  Index stride = 1;
+  for (const Index axis : fastest_first)
+    strides[axis] = std::exchange(stride, stride * test.shape[axis]);
+}
+
 void draw_three_axes(Draw& draw, Case& test) {
+  if (draw.percent(30)) return draw_permuted(draw, test);
   test.shape = {draw.between(2, 9), draw.between(2, 9), std::min<Index>(draw_width(draw), 70)};
   std::swap(test.shape[0], test.shape[draw.below(2)]);
   set_axes(draw, test, draw.one_of<Shape>({{1}, {0, 2}, {0, 2}, {0}, {1, 2}}));
@@ -119,6 +145,7 @@ void draw_images(Draw& draw, Case& test) {
 }
 
 void draw_transposed(Draw& draw, Case& test) {
+  if (draw.percent(30)) return draw_permuted(draw, test);
   test.shape = {draw.between(16, 24), draw.percent(size_of(test.dtype) < 4 ? 25 : 70)
                                           ? draw.between(16, 24)
                                           : draw.between(62, 131)};

@@ -1,4 +1,6 @@
 // Plans for the reductions that have many outputs and few rows.
+#include "few_rows.hpp"
+
 #include "staging.hpp"
 
 namespace assay::detail {
@@ -6,30 +8,6 @@ namespace {
 
 // Each of the two buffers of the staged columns kernel, for a thread of a full block.
 constexpr int staged_column_bytes_per_thread = 96;
-
-bool fits_elements_kernel(const Reduction& reduction) {
-  bool fits = reduction.reduced.rank() == 1 && reduction.has_narrow_counts();
-  for (std::size_t each = 0; each <= reduction.request.inputs.size(); ++each)
-    fits = fits && reduction.kept.span_of(each) <= INT32_MAX;
-  return fits;
-}
-
-ElementsForm form_for_singles(const Reduction& reduction) {
-  const ReduceRequest& request = reduction.request;
-  const FewRowsTuning& tuned = reduction.tuned.few_rows;
-  const auto has_outputs = [&](Index to_fill) {
-    return reduction.outputs / reduction.limits.multiprocessors >=
-           reduction.size().shrunk_count(to_fill);
-  };
-  const ElementsForm wanted =
-      !has_outputs(tuned.few_outputs_to_fill) ? ElementsForm::few_outputs
-      : has_outputs(tuned.many_outputs_to_fill) && reduction.reduced_count <= element_rows_per_step
-          ? ElementsForm::many_outputs
-          : ElementsForm::usual;
-  return has_form(wanted, request.outputs_per_thread, request.is_named_for_floats)
-             ? wanted
-             : ElementsForm::usual;
-}
 
 const char* name_of(ElementsForm form) {
   if (form == ElementsForm::few_outputs) return "reduce_elements of few outputs";
@@ -61,11 +39,37 @@ Reading<ElementsGeometry> read_elements(const Reduction& reduction, ElementsForm
       .threads = threads,
       .cuts = {outputs, down},
       .splits = down.tiles,
-      .depth = down.tile / element_rows_per_step + Index{3} * element_rows_per_step,
+      .depth = depth_of_elements(down.tile),
       .elements_per_item = packed ? reduction.request.pack_width : 1};
 }
 
 }  // namespace
+
+bool fits_elements_kernel(const Reduction& reduction) {
+  bool fits = reduction.reduced.rank() == 1 && reduction.has_narrow_counts();
+  for (std::size_t each = 0; each <= reduction.request.inputs.size(); ++each)
+    fits = fits && reduction.kept.span_of(each) <= INT32_MAX;
+  return fits;
+}
+
+ElementsForm form_for_singles(const Reduction& reduction) {
+  const ReduceRequest& request = reduction.request;
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const auto has_outputs = [&](Index to_fill) {
+    return reduction.outputs / reduction.limits.multiprocessors >=
+           reduction.size().shrunk_count(to_fill);
+  };
+  const ElementsForm wanted =
+      !has_outputs(tuned.few_outputs_to_fill) ||
+              reduction.reduced_count >= tuned.least_rows_of_few_outputs
+          ? ElementsForm::few_outputs
+      : has_outputs(tuned.many_outputs_to_fill) && reduction.reduced_count <= element_rows_per_step
+          ? ElementsForm::many_outputs
+          : ElementsForm::usual;
+  return has_form(wanted, request.outputs_per_thread, request.is_named_for_floats)
+             ? wanted
+             : ElementsForm::usual;
+}
 
 bool has_tall_columns(const Reduction& reduction) {
   const ReduceRequest& request = reduction.request;
@@ -76,6 +80,10 @@ bool has_tall_columns(const Reduction& reduction) {
     return rows > tuned.rows;
   // In a matrix narrower than a pack, most of what a lane would load is not its own.
   if (reduction.kept[0].extent < request.column_width) return false;
+  if (!are_rows_aligned(reduction, request.column_width) &&
+      reduction.outputs >= tuned.unaligned_outputs_to_fill * reduction.limits.multiprocessors &&
+      rows <= tuned.unaligned_rows(request.combines_at_a_cost))
+    return false;
   if (request.pack_width < 8) return rows > tuned.wide_rows(request.combines_at_a_cost);
   if (request.combines_at_a_cost && are_rows_aligned(reduction, request.column_width))
     return rows > 2 * tuned.rows;
@@ -93,6 +101,10 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
       (rows <= tuned.packed_rows &&
        packs / reduction.limits.multiprocessors >=
            std::min(tuned.outputs_to_fill, tuned.packs_for_a_row_to_fill * rows));
+  if (request.combines_at_a_cost &&
+      packs / reduction.limits.multiprocessors <
+          reduction.size().shrunk_count(tuned.least_costly_packs_to_fill))
+    return std::nullopt;
   if (!request.has_packed_elements || reduction.geometry.wide_output || !fills_device ||
       !fits_elements_kernel(reduction) || reduction.kept[0].extent % width != 0 ||
       reduction.kept[0].stride[0] != 1 || reduction.kept[0].stride[1] != 1 ||
@@ -112,31 +124,13 @@ std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& r
   // The spread kernel spreads a small input over more threads.
   const bool is_plenty =
       reduction.outputs >= Index{reduction.limits.multiprocessors} * warp_lanes / 2;
-  const bool is_tall = rows > reduction.tuned.few_rows.rows &&
-                       reduction.outputs / reduction.limits.multiprocessors <
-                           reduction.tuned.few_rows.outputs_for_a_row_to_fill *
-                               std::min(rows, reduction.tuned.few_rows.packed_rows);
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const bool is_tall =
+      rows > tuned.rows && reduction.outputs / reduction.limits.multiprocessors <
+                               tuned.outputs_for_a_row_to_fill * std::min(rows, tuned.packed_rows);
   if (!(reduction.are_neighbours_outputs() || has_few_rows) || !is_plenty || is_tall ||
       !fits_elements_kernel(reduction))
     return std::nullopt;
-  return read_elements(reduction, form_for_singles(reduction));
-}
-
-std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction) {
-  const FewRowsTuning& tuned = reduction.tuned.few_rows;
-  const std::size_t output = reduction.request.inputs.size();
-  const bool has_whole_sectors =
-      reduction.reduced[0].stride[0] == 1 &&
-      reduction.reduced_count * reduction.request.inputs[0].element_size >= sector_bytes;
-  if (reduction.reduced_count > tuned.patched_rows || has_whole_sectors ||
-      !fits_elements_kernel(reduction) ||
-      std::abs(reduction.kept[0].stride[output]) * reduction.request.output.element_size <
-          sector_bytes)
-    return std::nullopt;
-  if (!reduction.kept.lay_in_patches(output, 0, tuned.patch_width) &&
-      !reduction.kept.lay_in_patches(0, output, 2 * tuned.patch_width))
-    return std::nullopt;
-  settle_loops(reduction);
   return read_elements(reduction, form_for_singles(reduction));
 }
 
@@ -150,7 +144,9 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
   const Index warp_columns = Index{warp_lanes} * request.column_width;
 
   if (!request.has_staged_columns || reduction.reduced.rank() != 1 ||
-      reduction.kept[0].stride[0] != 1 || width < warp_columns ||
+      reduction.kept[0].stride[0] != 1 ||
+      width < std::max(warp_columns, reduction.size().shrunk_count(
+                                         reduction.tuned.few_rows.least_staged_width)) ||
       reduction.outputs <
           Index{reduction.limits.multiprocessors} * tuning.block_threads * request.column_width ||
       rows > reduction.tuned.few_rows.staged_rows || rows < reduce_packs_per_step ||

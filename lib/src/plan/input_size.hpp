@@ -36,6 +36,9 @@ struct InputSize {
     return fits_cache() ? 0 : static_cast<int>(round_up(shrunk(tuned), line_bytes));
   }
   [[nodiscard]] bool is_below_bytes(Index bytes) const { return is_below(bytes / element_size); }
+  [[nodiscard]] Index widest_band() const {
+    return shrunk_count(tuning_for(limits).sides.widest_band);
+  }
   // With an output of the same size.
   [[nodiscard]] InputSize twice() const { return {2 * count, element_size, limits, tuning}; }
   // For any other tuned count that a small input should be able to reach.

@@ -118,6 +118,29 @@ bool LoopNest::lay_in_patches(std::size_t first, std::size_t second, Index width
   return true;
 }
 
+void LoopNest::repeat_sooner(std::size_t operand, Index most, Index wanted) {
+  int repeating = 0;
+  for (Index read = 1; repeating < rank_; ++repeating) {
+    if (axes_[repeating].stride[operand] != 0) {
+      read *= axes_[repeating].extent;
+    } else if (read > most) {
+      break;
+    }
+  }
+  if (repeating == rank_ || rank_ == max_rank) return;
+  int place = 0;
+  Index inside = 1;
+  while (inside * axes_[place].extent < wanted) inside *= axes_[place++].extent;
+  const Index least = divide_up(wanted, inside);
+  const Index part = divisor_near(axes_[place].extent, least, 16 * least);
+  if (part == 1 || 16 * part < least) return;
+  LoopNest sooner = *this;
+  sooner.split(place, part);
+  sooner.move_inwards(repeating + sooner.rank_ - rank_, place + 1);
+  if (std::ranges::all_of(std::span(sooner.axes_).first(sooner.rank_), has_narrow_strides))
+    *this = sooner;
+}
+
 void LoopNest::append_to(Extents& extents, Operands& operands) const {
   if (extents.rank == 0) extents.narrow = true;
   for (const LoopAxis& axis : std::span(axes_.data(), rank_)) {
@@ -133,6 +156,12 @@ Index LoopNest::span_of(std::size_t operand) const {
   for (const LoopAxis& axis : std::span(axes_.data(), rank_))
     span += std::abs(axis.stride[operand]) * (axis.extent - 1);
   return span;
+}
+
+Index LoopNest::count() const {
+  Index count = 1;
+  for (const LoopAxis& axis : std::span(axes_.data(), rank_)) count *= axis.extent;
+  return count;
 }
 
 Operands place_operands(const Request& request) {

@@ -36,6 +36,9 @@ class LoopNest {
   // Makes positions go about `width` elements along `first`, and then along the fastest axis of
   // `second`, so that both use most of each sector. False, with no change, if there is no such way.
   bool lay_in_patches(std::size_t first, std::size_t second, Index width);
+  // Where `operand` repeats only after more than `most` positions, makes it do so after about
+  // `wanted`, while it is still in cache.
+  void repeat_sooner(std::size_t operand, Index most, Index wanted);
   void move_inwards(int axis, int place) {
     std::rotate(axes_.begin() + place, axes_.begin() + axis, axes_.begin() + axis + 1);
   }
@@ -44,6 +47,7 @@ class LoopNest {
 
   // How many elements apart an operand's lowest and highest lie.
   [[nodiscard]] Index span_of(std::size_t operand) const;
+  [[nodiscard]] Index count() const;
   [[nodiscard]] int rank() const { return rank_; }
   const LoopAxis& operator[](int axis) const { return axes_[axis]; }
   LoopAxis& operator[](int axis) { return axes_[axis]; }

@@ -1,11 +1,12 @@
 // Chooses among the maps, in this order:
-//   squares     an input's fastest axis is not the output's, and both are whole aligned packs
-//   transposed  the same at any alignment, where packs pay: a very thin side, or narrow elements
-//   tiled       any other input whose fastest axis is not the output's, unless it is small
-//   dense       every pack of every operand is aligned and contiguous, or one element repeated
-//   gathered    a large output is contiguous, and each input is too or is broadcast
-//   ragged      the same where an input has padded rows
-//   strided     everything else
+//   squares      an input's fastest axis is not the output's, and both are whole aligned packs
+//   interleaved  the output's is a few lines of a large input of narrow elements
+//   tiled        any other input whose fastest axis is not the output's, unless it is small
+//   dense        every pack of every operand is aligned and contiguous, or one element repeated
+//   tiled        a large input has short runs in another order than the output's
+//   gathered     a large output is contiguous, and each input is too or is broadcast
+//   ragged       the same where an input has padded rows
+//   strided      everything else
 #include <algorithm>
 
 #include "across_rows.hpp"
@@ -13,9 +14,9 @@
 #include "input_size.hpp"
 #include "iteration.hpp"
 #include "packed.hpp"
+#include "permutations.hpp"
 #include "strided.hpp"
-#include "tiled.hpp"
-#include "transposition.hpp"
+#include "wave.hpp"
 
 namespace assay::detail {
 namespace {
@@ -87,8 +88,14 @@ void plan_untransposed(const Request& request, const InputSize& size, LoopNest n
   } else if (has_whole_pack_rows(request, nest, plan.operands)) {
     nest[0].extent /= width;
     for (Index& step : nest[0].stride) step *= width;
+    const MapTuning& tuned = tuning_for(limits).map;
+    for (std::size_t input = 0; input < output; ++input) {
+      nest.repeat_sooner(input, size.shrunk_count(tuned.most_packs_before_a_repeat),
+                         size.shrunk_count(tuned.packs_before_a_repeat));
+    }
     nest.append_to(add_dense(0).extents, plan.operands);
-  } else if (!plan_across_rows(request, size, threads, nest, plan)) {
+  } else if (!plan_tiled_runs(request, size, nest, plan) &&
+             !plan_across_rows(request, size, threads, nest, plan)) {
     plan_strided(request, size, nest, plan);
   }
 }
@@ -116,9 +123,15 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
   nest.merge();
 
   const InputSize size{count_of(shape), request.output.element_size, limits, tuning};
-  if (!plan_packed_transposition(request, size, nest, plan) &&
+  if (!plan_squares(request, size, nest, plan) && !plan_interleaved(request, size, nest, plan) &&
       !plan_tiled(request, size, nest, plan))
     plan_untransposed(request, size, nest, plan);
+  const WaveTuning& wave = tuning_for(limits).wave;
+  even_out_wave(request, size.twice(),
+                std::holds_alternative<DenseGeometry>(plan.launch)     ? wave.dense
+                : std::holds_alternative<StridedGeometry>(plan.launch) ? wave.strided
+                                                                       : wave.usual,
+                plan.summary);
   return {};
 }
 

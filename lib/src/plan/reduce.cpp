@@ -1,7 +1,7 @@
 // Chooses among the reductions, in this order:
 //   spread          a small input, unless its rows are very short
 //   columns, twice  a short contiguous reduced axis, and further ones, which go first
-//   elements        a few rows for each of many outputs, which lie in another order
+//   elements        a few rows for each of many outputs, which are turned into another order
 //   short rows      rows of a few packs or less that lie close together
 //   elements        many outputs with a few rows each, in aligned packs
 //   staged columns  a wide kept axis is contiguous, and its few rows start off pack boundaries
@@ -10,6 +10,7 @@
 //   spread          rows have no long contiguous runs
 //   rows            everything else
 #include "reduction.hpp"
+#include "wave.hpp"
 
 namespace assay::detail {
 namespace {
@@ -79,8 +80,8 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
 
 // For an input of any size.
 void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
-  if (const auto patched = plan_patched_elements(reduction)) {
-    add_launches(reduction, *patched, plan);
+  if (const auto turned = plan_turned_elements(reduction)) {
+    add_launches(reduction, *turned, plan);
   } else if (const auto short_rows = plan_short_rows(reduction)) {
     add_launches(reduction, *short_rows, plan);
   } else if (const auto packed = plan_packed_elements(reduction)) {
@@ -113,6 +114,10 @@ void plan_reading(Reduction& reduction, ReducePlan& plan) {
                                  std::holds_alternative<StagedColumnsGeometry>(plan.launches[0]);
   plan.gains_by_early_start = reduction.size().gains_by_early_start(
       plan.summary, has_large_threads ? tuned.crowding_large_threads : tuned.crowding_threads);
+  const WaveTuning& wave = reduction.tuned.wave;
+  const bool has_short_rows = std::holds_alternative<ShortRowsGeometry>(plan.launches[0]);
+  even_out_wave(reduction.request, reduction.size(), has_short_rows ? wave.short_rows : wave.usual,
+                plan.summary);
 }
 
 }  // namespace

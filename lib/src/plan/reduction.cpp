@@ -104,7 +104,8 @@ Status check_workspace_is_apart(const Reduction& reduction, std::size_t workspac
   const auto begin = reinterpret_cast<std::uintptr_t>(request.workspace);
   const ByteSpan workspace{begin, begin + workspace_bytes};
   for (std::size_t each = 0; each <= request.inputs.size(); ++each) {
-    if (workspace.meets({reduction.operands[each].span_begin, reduction.operands[each].span_end})) {
+    if (workspace.meets(
+            span_of(each < request.inputs.size() ? request.inputs[each] : request.output))) {
       return refuse(request, ErrorCode::overlap,
                     "the workspace overlaps " +
                         (each < request.inputs.size() ? input_name(each) : "the output"));

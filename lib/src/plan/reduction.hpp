@@ -68,9 +68,15 @@ std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reductio
 std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& reduction);
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 // These may reorder the kept axes, if they accept.
-std::optional<Reading<ElementsGeometry>> plan_patched_elements(Reduction& reduction);
+std::optional<Reading<ElementsGeometry>> plan_turned_elements(Reduction& reduction);
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction);
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction);
+
+// Whether a row-wise operation's input and output have different fastest axes.
+bool is_permuted(const Reduction& reduction);
+// Not for a functor with weights, or where the workspace has no room.
+bool can_be_permuted(const Reduction& reduction);
+void plan_rowwise_permuted(const Reduction& whole, RowwisePlan& plan);
 
 // The most combinations in a block's tree.
 inline constexpr Index group_depth = 12;

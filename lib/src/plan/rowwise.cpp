@@ -1,13 +1,15 @@
 // Chooses among the row-wise kernels, in this order:
-//   spread   a small input, and layouts that the others read or write badly
-//   held     aligned rows that a group of lanes holds in registers
-//   short    dense rows that a thread holds in registers
-//   staged   dense rows, several to a block
-//   long     contiguous rows, one to a block or a cluster
-//   columns  a kept axis is contiguous, in the input or the output
-//   strided  everything else
+//   spread    a small input, and layouts that the others read or write badly
+//   held      aligned rows that a group of lanes holds in registers
+//   short     dense rows that a thread holds in registers
+//   staged    dense rows, several to a block
+//   long      contiguous rows, one to a block or a cluster
+//   permuted  the input and the output have different fastest axes: a reduction, and then a map
+//   columns   a kept axis is contiguous, in the input or the output
+//   strided   everything else
 // Bits that do not depend on the batch come from the held or the strided kernel.
 #include "staging.hpp"
+#include "wave.hpp"
 
 namespace assay::detail {
 namespace {
@@ -73,11 +75,16 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
     // The grid is whole clusters.
     std::int64_t& blocks = plan.summary.launches[0].blocks;
     blocks -= blocks % long_rows->arguments.pieces.divisor;
+  } else if (is_permuted(reduction) && can_be_permuted(reduction)) {
+    plan_rowwise_permuted(reduction, plan);
   } else if (const auto columns = plan_rowwise_columns(reduction)) {
     add_columns(reduction, *columns, plan);
   } else {
     add_strided(reduction, plan);
   }
+  // A cluster needs room on several multiprocessors at once.
+  if (!std::holds_alternative<LongRowwiseGeometry>(plan.launches[0]))
+    even_out_wave(request, reduction.size().twice(), reduction.tuned.wave.rowwise, plan.summary);
   return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
 }
 

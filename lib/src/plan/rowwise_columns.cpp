@@ -55,6 +55,14 @@ ColumnLanes choose_lanes(const Reduction& reduction, int width) {
   const Index across = std::min(
       {outgrows_cache && !fits_cache ? wide : std::max<Index>(block / wanted / fewest, 1) * fewest,
        packs, block});
+  // A warp takes several rows of one narrow matrix, and not one row each of several.
+  const Index matrix_packs = reduction.kept[0].extent / width;
+  if (reduction.kept.rank() > 1 && matrix_packs < across &&
+      matrix_packs < tuned.least_matrix_packs &&
+      std::abs(reduction.reduced[0].stride[0]) < reduction.kept[1].stride[0]) {
+    const Index down = std::clamp<Index>(block / matrix_packs, 1, wanted);
+    return {block / down / matrix_packs * matrix_packs, down, false};
+  }
   return {across, std::clamp<Index>(block / across, 1, wanted), outgrows_cache && !fits_cache};
 }
 

@@ -70,8 +70,8 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
     return std::nullopt;
   if (!reduction.request.is_batch_invariant) {
     if (!are_registers_faster(reduction)) return std::nullopt;
-    const Index to_fill_device =
-        tuned.held_threads_to_fill * reduction.limits.multiprocessors / reduction.outputs;
+    const Index to_fill_device = tuned.held_threads_to_fill(reduction.request.combines_at_a_cost) *
+                                 reduction.limits.multiprocessors / reduction.outputs;
     const Index least = packs > held_packs ? tuned.least_held_lanes : tuned.least_held_lanes / 2;
     const Index wanted =
         std::min<Index>(std::max(to_fill_device, least), reduction.tuning.block_threads);

@@ -9,6 +9,13 @@ namespace {
 // along one and across the other, or across two different ones.
 enum class Lie : std::uint8_t { in_packs, along, across, turned, twisted };
 
+bool are_rows_dense(const LoopNest& kept, Index length) {
+  for (int axis = 0; axis < kept.rank(); length *= kept[axis++].extent) {
+    if (kept[axis].extent > 1 && kept[axis].stride[1] != length) return false;
+  }
+  return true;
+}
+
 Lie lie_of(const Reduction& reduction) {
   if (are_whole_aligned_packs(reduction)) return Lie::in_packs;
   const auto fastest = [&](std::size_t operand) {
@@ -32,7 +39,8 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
   const bool is_double = request.output.element_size == sizeof(double) && !request.takes_weights;
   const bool is_float = request.output.element_size == sizeof(float);
   if (lie == Lie::in_packs) {
-    if (!are_registers_faster(reduction)) return is_double && length <= tuned.longest_short_row;
+    if (!are_registers_faster(reduction))
+      return is_double && length <= tuned.longest_short_row && length > longest_short_rowwise;
     // Lanes are a power of two, and idle ones take time too.
     const Index most_bytes = tuned.most_bytes_with_weights * length >> log2_at_least(length);
     return size.fits_cache() &&
@@ -45,7 +53,15 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
     return size.is_below(tuned.most_elements_along) || is_double ||
            (!is_dense && (is_float || length <= tuned.longest_short_row));
   }
-  if (lie != Lie::across || size.is_below(tuned.most_elements_across)) return true;
+  // A block of such long rows has too few of them to use its sectors.
+  if (lie == Lie::twisted && length > size.shrunk_count(tuned.longest_twisted_row) &&
+      !size.is_below(tuned.most_long_twisted_elements) && can_be_permuted(reduction))
+    return false;
+  if (lie != Lie::across) return true;
+  if (length <= tuned.longest_packed_column && are_columns_packed(reduction) &&
+      !size.is_below(tuned.least_packed_column_elements))
+    return false;
+  if (size.is_below(tuned.most_elements_across)) return true;
   if (!is_double && are_columns_packed(reduction)) return false;
   return length <= tuned.longest_short_column || (is_float && length >= tuned.shortest_long_column);
 }
@@ -60,7 +76,11 @@ Index wanted_items(const Reduction& reduction, Lie lie) {
   if (lie == Lie::in_packs)
     return held(!size.is_below_bytes(tuned.most_bytes_for_two_packs) &&
                 !reduction.request.takes_weights);
-  if (lie == Lie::along) return size.is_below(tuned.most_tiny_elements) ? spread_part : held(false);
+  if (lie == Lie::along) {
+    return size.is_below(tuned.most_tiny_elements)
+               ? spread_part
+               : held(!size.is_below(tuned.most_middling_elements));
+  }
   const bool has_one_lane = reduction.reduced_count <= tuned.longest_column_of_one_lane;
   return held(
       !size.is_below(has_one_lane ? tuned.most_small_elements : tuned.most_middling_elements));
@@ -80,17 +100,25 @@ Index least_rows(const Reduction& reduction, Lie lie) {
                    Index{reduction.tuning.block_threads} / 2});
 }
 
+// Whether the output is dense, in an order of rows that suits the input.
+bool writes_one_run(const Reduction& reduction, Lie lie) {
+  return (lie == Lie::along || lie == Lie::turned) && has_contiguous_rows(reduction, 1) &&
+         !reduction.size().is_below(reduction.tuned.rowwise_spread.least_staged_elements) &&
+         are_rows_dense(reduction.kept, reduction.reduced_count);
+}
+
 Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const Index block = reduction.tuning.block_threads;
   const Index rows = least_rows(reduction, lie);
+  const bool is_staged = writes_one_run(reduction, lie);
   const bool writes_across = reduction.reduced[0].stride[1] != 1;
   const bool is_interleaved =
       lie == Lie::across || lie == Lie::twisted ||
-      (lie == Lie::turned && writes_across && items > tuned.longest_turned_row);
+      (lie == Lie::turned && (writes_across ? items > tuned.longest_turned_row : is_staged));
   // Lanes side by side share the sectors along a row.
   const Index side_by_side =
-      is_interleaved
+      is_interleaved || (is_staged && items <= tuned.longest_staged_row_of_one_lane)
           ? 1
           : std::min(items, lie == Lie::turned ? tuned.least_lanes / 2 : tuned.least_lanes);
   const Index wanted_lanes = std::max(divide_up(items, wanted_items(reduction, lie)), side_by_side);
@@ -104,6 +132,21 @@ Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
   return spread_of(threads, lanes, is_interleaved);
 }
 
+// Lays a block's results after `used` bytes of shared memory, and returns where they end.
+int stage_results(const Reduction& reduction, int used, SpreadRowwiseGeometry& geometry) {
+  const int width = reduction.request.pack_width;
+  const int element_size = reduction.request.output.element_size;
+  // Rows of an even number of packs would share banks.
+  const bool is_padded = geometry.length % (2 * width) == 0 &&
+                         misalignment_of(reduction.operands[1], element_size, width) == 0;
+  geometry.staged_offset = static_cast<int>(round_up(used, widest_load_bytes));
+  geometry.padding = is_padded ? width : 0;
+  geometry.row_length = divider_for(geometry.length);
+  return geometry.staged_offset +
+         staged_bytes(Index{geometry.threads.rows} * (geometry.length + geometry.padding),
+                      element_size);
+}
+
 const char* name_of(const SpreadRowwiseGeometry& geometry) {
   if (geometry.packed)
     return geometry.is_long ? "rowwise_spread of many packs" : "rowwise_spread of packs";
@@ -111,6 +154,11 @@ const char* name_of(const SpreadRowwiseGeometry& geometry) {
 }
 
 }  // namespace
+
+bool is_permuted(const Reduction& reduction) {
+  const Lie lie = lie_of(reduction);
+  return lie == Lie::turned || lie == Lie::twisted;
+}
 
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
@@ -129,7 +177,10 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
   const Index most_held = divide_up(items, lanes);
   const bool is_long = most_held > spread_held(packed, false, element_size);
   // Long rows are better shared by the blocks of a cluster, and many packs leave weights no room.
-  const bool may_be_long = packed ? !reduction.request.takes_weights : lie != Lie::along;
+  const bool may_be_long = packed
+                               ? !reduction.request.takes_weights
+                               : lie != Lie::along || most_held <= wanted_items(reduction, lie) ||
+                                     reduction.size().is_below(tuned.most_elements_in_long_rows);
   if (most_held > spread_held(packed, may_be_long, element_size)) return std::nullopt;
 
   const Cut rows = cut_by_size(reduction.outputs, spread.rows);
@@ -147,7 +198,13 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
     if (std::abs(bytes) > INT32_MAX) return std::nullopt;
     geometry.step_bytes[operand] = static_cast<int>(bytes);
   }
-  if (lie == Lie::twisted && reduction.kept.lay_in_patches(1, 0, tuned.patch_width))
+  int shared_bytes = shared_bytes_of(reduction, spread);
+  if (writes_one_run(reduction, lie))
+    shared_bytes = stage_results(reduction, shared_bytes, geometry);
+  if (shared_bytes > reduction.limits.max_shared_bytes - static_shared_reserve) return std::nullopt;
+  if (lie == Lie::twisted &&
+      reduction.kept.lay_in_patches(
+          1, 0, std::max<Index>(sector_bytes / element_size, tuned.least_patch_width)))
     settle_loops(reduction);
   if (lie == Lie::turned && reduction.reduced[0].stride[1] != 1) {
     reduction.kept.follow_memory_order(1, reduction.request, reduction.operands);
@@ -160,7 +217,7 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
       .cuts = {rows},
       .depth = (packed ? most_held + width : divide_up(most_held, spread_part) + spread_part) +
                combining_depth(spread),
-      .shared_bytes = shared_bytes_of(reduction, spread),
+      .shared_bytes = shared_bytes,
       .elements_per_item = length};
 }
 

@@ -26,6 +26,13 @@ std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduc
       reduction.outputs < tuned.rows_to_fill * (length / width) * reduction.limits.multiprocessors)
     return std::nullopt;
 
+  const bool has_short_planes = reduction.kept.rank() > 1 &&
+                                plane_rows < reduction.size().shrunk_count(tuned.least_plane_rows);
+  if (has_short_planes ? length <= tuned.longest_unstaged_row_in_short_planes
+                       : length <= tuned.longest_unstaged_row &&
+                             reduction.size().is_below(tuned.most_unstaged_elements))
+    return std::nullopt;
+
   const int most_threads = reduction.tuning.block_threads;
   const Index packs_per_thread =
       pitch > tuned.packs_per_thread * width ? tuned.most_packs_per_thread : tuned.packs_per_thread;

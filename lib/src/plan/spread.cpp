@@ -73,39 +73,51 @@ RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning:
   return {threads, lanes, 1};
 }
 
+bool has_many_short_rows(const Reduction& reduction) {
+  const SpreadTuning& tuned = reduction.tuned.spread;
+  const Index length = reduction.reduced_count;
+  const Index rows = reduction.outputs / reduction.limits.multiprocessors;
+  return length <= tuned.longest_short_row && rows >= tuned.short_rows_to_fill * length &&
+         (reduction.are_neighbours_outputs() || length <= tuned.longest_tiny_row ||
+          rows >= reduction.size().shrunk_count(tuned.least_short_rows_to_fill));
+}
+
 }  // namespace
 
 bool is_better_spread(const Reduction& reduction) {
   const SpreadTuning& tuned = reduction.tuned.spread;
-  const bool is_costly = reduction.request.combines_at_a_cost;
-  const Index length = reduction.reduced_count;
-  const bool has_many_short_rows =
-      length <= tuned.longest_short_row &&
-      reduction.outputs / reduction.limits.multiprocessors >= tuned.short_rows_to_fill * length;
-  if (length < tuned.least_length ||
-      (has_many_short_rows && !(reduction.are_neighbours_outputs() && has_tall_columns(reduction))))
+  const InputSize size = reduction.size();
+  const bool is_interleaved = reduction.are_neighbours_outputs();
+  if (reduction.reduced_count < tuned.least_length ||
+      (has_many_short_rows(reduction) && !(is_interleaved && has_tall_columns(reduction))))
     return false;
-  if (reduction.are_neighbours_outputs()) {
-    return reduction.size().is_below(tuned.most_interleaved_elements(is_costly) /
-                                     words_for(reduction.request.inputs[0].element_size));
-  }
-  return reduction.size().is_below_bytes(tuned.most_short_row_bytes) && !has_long_runs(reduction);
+  if (!is_interleaved)
+    return size.is_below_bytes(tuned.most_short_row_bytes) && !has_long_runs(reduction);
+  return size.is_below(tuned.most_interleaved_elements(reduction.request.combines_at_a_cost) /
+                       words_for(size.element_size)) ||
+         (reduction.kept[0].extent > tuned.widest_narrow_matrix &&
+          size.is_below(tuned.most_elements_in_wide_matrices));
 }
 
 bool has_long_runs(const Reduction& reduction) {
   const SpreadTuning& tuned = reduction.tuned.spread;
   const ReduceRequest& request = reduction.request;
+  const InputSize size = reduction.size();
   if (!all_inputs_step(reduction, reduction.reduced[0], 1)) return false;
   const Index packs = reduction.reduced[0].extent / request.pack_width;
   if (request.uses_indices && packs > tuned.most_packs_with_indices) return true;
-  const bool has_segments = reduction.reduced.rank() > 1;
-  if (reduction.size().is_below(has_segments ? tuned.most_elements_in_segments
-                                             : tuned.most_elements(request.combines_at_a_cost)))
-    return false;
+  if (reduction.reduced.rank() == 1) {
+    return (packs > 0 && !size.is_below(tuned.most_elements(request.combines_at_a_cost))) ||
+           (packs >= tuned.least_long_run_packs &&
+            !size.is_below_bytes(tuned.most_bytes_in_long_runs));
+  }
+  if (size.is_below(tuned.most_elements_in_segments)) return false;
   // The spread kernel reads several inputs only an element at a time.
-  return packs >= (has_segments && request.inputs.size() == 1
-                       ? tuned.most_segment_packs(request.combines_at_a_cost)
-                       : 1);
+  if (request.inputs.size() > 1) return packs > 0;
+  const bool has_many_rows =
+      !size.fits_cache() &&
+      reduction.outputs / reduction.limits.multiprocessors >= tuned.segmented_rows_to_fill;
+  return packs >= (has_many_rows ? 2 : tuned.most_segment_packs(request.combines_at_a_cost));
 }
 
 std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction) {

@@ -1,15 +1,45 @@
 // The plan for the map that turns squares over in registers.
-#include "transposition.hpp"
+#include "permutations.hpp"
+#include "sides.hpp"
 
 namespace assay::detail {
 namespace {
 
-bool are_whole_squares(const Transposition& job, int width) {
+// The first axis of each side, and then the further ones.
+LoopNest in_kernel_order(const Sides& sides) {
+  LoopNest nest;
+  nest.add_outer(sides.across[0]);
+  nest.add_outer(sides.down[0]);
+  for (const LoopNest* side : {&sides.across, &sides.down}) {
+    for (int axis = 1; axis < side->rank(); ++axis) nest.add_outer((*side)[axis]);
+  }
+  return nest;
+}
+
+struct Job {
+  const Request& request;
+  const InputSize& size;
+  const Operands& operands;
+  Sides sides;
+  LoopNest nest = in_kernel_order(sides);
+  const SquaresTuning& tuned = tuning_for(size.limits).squares;
+
+  // Whether an operand is on a boundary of `width` elements wherever all axes but `along` lead.
+  [[nodiscard]] bool stays_aligned(std::size_t operand, int along, int width) const {
+    for (int axis = 0; axis < nest.rank(); ++axis) {
+      if (axis != along && nest[axis].stride[operand] % width != 0) return false;
+    }
+    return misalignment_of(operands[operand], element_size_of(request, operand), width) == 0;
+  }
+};
+
+bool are_whole_squares(const Job& job, int width) {
   const LoopNest& nest = job.nest;
+  const std::size_t output = job.request.inputs.size();
   int input_bytes = 0;
   bool are_whole = nest[0].extent % width == 0 && nest[1].extent % width == 0 &&
-                   job.stays_aligned(job.output, 0, width);
-  for (std::size_t input = 0; input < job.output; ++input) {
+                   job.stays_aligned(output, 0, width);
+  for (std::size_t input = 0; input < output; ++input) {
     input_bytes += job.request.inputs[input].element_size;
     const int along = nest[1].stride[input] == 1 ? 1 : 0;
     const Index step = nest[along].stride[input];
@@ -18,54 +48,75 @@ bool are_whole_squares(const Transposition& job, int width) {
   return are_whole && takes_squares(input_bytes, width);
 }
 
-bool plan_squares_of(const Transposition& job, int width, Index most_threads, MapPlan& plan) {
-  if (!are_whole_squares(job, width)) return false;
-  const LoopNest& nest = job.nest;
-  const Index columns = nest[0].extent / width;
-  const Index lines = nest[1].extent / width;
-  const Index lanes_across = std::min(job.tuned.lanes_across, columns);
-  const Index wanted_down =
-      std::min(std::max(job.tuned.lanes_down, most_threads / columns), most_threads / lanes_across);
-  const Cut down = cut_in_pieces(lines, divide_up(lines, wanted_down), lines > wanted_down ? 2 : 1);
-  const Index widest = std::max<Index>(most_threads / down.tile / lanes_across, 1) * lanes_across;
+bool plan_squares_of(const Job& job, int width, MapPlan& plan) {
+  const Index columns = job.sides.across.count() / width;
+  const Index lines = job.sides.down.count() / width;
+  if (!are_whole_squares(job, width) || columns * lines > most_counted) return false;
+  const bool are_few =
+      columns * lines / job.size.limits.multiprocessors < job.tuned.threads_to_fill;
+  const Index threads =
+      std::min<Index>(job.size.tuning.block_threads, max_block_threads / (are_few ? 2 : 1));
+  const Index lanes_across =
+      std::min({job.tuned.written_bytes / (Index{width} * job.request.output.element_size), columns,
+                threads / 2});
+  const Index most_down = threads / lanes_across;
+  const Index wanted_down = std::min(std::max(job.tuned.lanes_down, threads / columns), most_down);
+  Cut down = cut_down(lines, job.sides.leading_down / width, wanted_down);
+  if (down.tile > most_down || down.tile * columns < threads / 2)
+    down = cut_by_size(lines, std::min(wanted_down, lines));
+  const Index widest = threads / down.tile / lanes_across * lanes_across;
   const Cut across = cut_in_pieces(columns, divide_up(columns, widest), lanes_across);
-  const Cut planes = job.planes();
 
-  SquaresGeometry squares{.extents = {},
-                          .tiles_across = divider_for(across.tiles),
-                          .tiles_down = divider_for(down.tiles),
-                          .tiles = across.tiles * down.tiles * planes.tiles,
-                          .lanes_across = divider_for(lanes_across),
-                          .lanes_down = divider_for(down.tile),
-                          .tile_width = static_cast<int>(across.tile),
-                          .side = width};
+  SquaresGeometry squares{
+      .extents = {},
+      .grid = grid_of(across.tiles, down.tiles, job.size.widest_band()),
+      .across = static_cast<int>(columns),
+      .down = static_cast<int>(lines),
+      .tile_width = static_cast<int>(across.tile),
+      .along_axis = {divider_for(job.nest[0].extent / width),
+                     divider_for(job.nest[1].extent / width)},
+      .lanes_across = divider_for(lanes_across),
+      .lanes_down = divider_for(down.tile),
+      .further_across = static_cast<int>(job.sides.across.count() / job.nest[0].extent),
+      .side = width};
   Operands operands = job.operands;
-  nest.append_to(squares.extents, operands);
-  if (!squares.extents.narrow || squares.tiles > INT32_MAX) return false;
+  job.nest.append_to(squares.extents, operands);
+  if (!squares.extents.narrow) return false;
   plan.operands = operands;
   plan.launch = squares;
   add_launch(plan.summary,
              width < job.request.pack_width ? "map_squares of half packs" : "map_squares",
-             job.limits, static_cast<int>(across.tile * down.tile), {across, down, planes})
+             job.size.limits, static_cast<int>(across.tile * down.tile), {across, down})
       .elements_per_item = Index{width} * width;
   return true;
 }
 
+bool plan_any_squares(const Job& job, MapPlan& plan) {
+  const int width = job.request.pack_width;
+  const Index run_bytes = job.sides.across.count() * job.request.output.element_size;
+  if (run_bytes < sector_bytes || (run_bytes % sector_bytes != 0 &&
+                                   !job.size.is_below(job.tuned.most_elements_in_split_sectors)))
+    return false;
+  if (width <= small_square_side)
+    return !job.size.is_below(job.tuned.least_wide_elements) && plan_squares_of(job, width, plan);
+  return (!job.size.is_below(job.tuned.most_elements_in_small_squares) &&
+          plan_squares_of(job, width, plan)) ||
+         plan_squares_of(job, small_square_side, plan);
+}
+
 }  // namespace
 
-bool plan_squares(const Transposition& job, const InputSize& size, MapPlan& plan) {
-  const TransposeTuning& tuned = job.tuned;
-  const int width = job.request.pack_width;
-  const Index block = size.tuning.block_threads;
-  const Index usual_threads = std::min(block, tuned.square_threads);
-  if (width <= small_square_side)
-    return !size.is_below(tuned.least_elements_in_wide_squares) &&
-           plan_squares_of(job, width, usual_threads, plan);
-  if (size.is_below(tuned.most_elements_in_small_squares)) {
-    const Index threads = size.is_below(tuned.least_staged_elements) ? usual_threads : block;
-    return plan_squares_of(job, small_square_side, threads, plan);
+bool plan_squares(const Request& request, const InputSize& size, const LoopNest& nest,
+                  MapPlan& plan) {
+  if (!has_packed_runs(request, nest)) return false;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    if (nest[first_axis_down(nest, input)].stride[input] == 1 &&
+        std::abs(nest[0].stride[input]) > 1) {
+      return plan_any_squares(
+          {request, size, plan.operands, choose_sides(request, size, nest, input)}, plan);
+    }
   }
-  return plan_squares_of(job, width, usual_threads, plan);
+  return false;
 }
 
 }  // namespace assay::detail

@@ -55,7 +55,7 @@ void plan_strided(const Request& request, const InputSize& size, LoopNest nest, 
     has_patches =
         nest.rank() > 1 &&
         std::abs(nest[0].stride[input]) * request.inputs[input].element_size >= sector_bytes &&
-        nest.lay_in_patches(request.inputs.size(), input, tuned.transpose.patch_width);
+        nest.lay_in_patches(request.inputs.size(), input, tuned.map.patch_width);
   }
   nest.pad_to(1);
   StridedGeometry& strided = plan.launch.emplace<StridedGeometry>();

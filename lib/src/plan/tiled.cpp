@@ -1,219 +1,289 @@
 // The plan for the tiled map.
-#include "tiled.hpp"
-
 #include <numeric>
+#include <optional>
 #include <utility>
 
-#include "checks.hpp"
+#include "permutations.hpp"
+#include "sides.hpp"
 
 namespace assay::detail {
 namespace {
 
-// The axes of a tile's two sides, and those that neither covers.
-struct Sides {
-  LoopNest across;
-  LoopNest down;
-  LoopNest planes;
-};
-
-Index count_in(const LoopNest& nest) {
-  Index count = 1;
-  for (int axis = 0; axis < nest.rank(); ++axis) count *= nest[axis].extent;
-  return count;
-}
-
-// The sides take turns at the next fastest axis of the output and of `input`, until they are long
-// enough or it is the other's. The longer side takes the rest, so that few tiles are cut short.
-Sides choose_sides(const LoopNest& nest, std::size_t input, Index wanted, bool has_planes) {
-  std::array<int, max_rank> by_input{};
-  const auto axes = std::span(by_input).first(nest.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  std::ranges::stable_sort(axes, {}, [&](int axis) { return order_of(nest[axis], input); });
-
+struct Job {
+  const Request& request;
+  const InputSize& size;
+  const Operands& operands;
   Sides sides;
-  std::bitset<max_rank> is_taken;
-  const auto take = [&](LoopNest& side, int axis) {
-    side.add_outer(nest[axis]);
-    is_taken.set(axis);
-  };
-  take(sides.across, 0);
-  take(sides.down, axes[0]);
-  for (int turn = 1; turn < nest.rank() && !has_planes; ++turn) {
-    if (sides.across.rank() == turn && count_in(sides.across) < wanted && !is_taken[turn])
-      take(sides.across, turn);
-    const int next = axes[turn];
-    if (sides.down.rank() == turn && count_in(sides.down) < wanted && !is_taken[next])
-      take(sides.down, next);
-  }
-  const bool is_across_longer = count_in(sides.across) > count_in(sides.down);
-  for (int place = 0; place < nest.rank(); ++place) {
-    const int axis = is_across_longer ? place : axes[place];
-    if (!is_taken[axis])
-      take(has_planes ? sides.planes : is_across_longer ? sides.across : sides.down, axis);
-  }
-  return sides;
-}
+  std::size_t leader;  // the input that is always staged
+  std::size_t output = request.inputs.size();
+  const TiledTuning& tuned = tuning_for(size.limits).tiled;
+  Index lines = sides.across.count();
+  Index sector = sector_bytes / request.output.element_size;
 
-struct Block {
-  Index threads;
-  Index steps;
+  [[nodiscard]] bool lanes_go_across() const {
+    return order_of(sides.across[0], leader) < order_of(sides.down[0], leader);
+  }
 
-  // How far the other side can go where one has `side` elements.
-  [[nodiscard]] Index other_side(Index side) const {
-    const Index reach = steps * (threads / side);
-    return side < steps ? reach : std::min(reach, threads / divide_up(side, steps));
+  // The most that a column's run starts past a sector boundary.
+  [[nodiscard]] Index most_skew() const {
+    Index period = sector;
+    for (int axis = 0; axis < sides.down.rank(); ++axis)
+      period = std::gcd(period, sides.down[axis].stride[output]);
+    return sector - period +
+           misalignment_of(operands[output], request.output.element_size, static_cast<int>(period));
+  }
+
+  // Whether an input is constant along a run of the output, or contiguous.
+  [[nodiscard]] bool follows_runs(std::size_t input, bool is_one_run) const {
+    const Index step = sides.across[0].stride[input];
+    const auto follows = [&](const LoopAxis& axis) {
+      return axis.stride[input] == step * axis.stride[output];
+    };
+    bool all = input != leader && (step == 0 || step == 1);
+    for (int axis = 1; axis < sides.across.rank(); ++axis) all = all && follows(sides.across[axis]);
+    return all && (!is_one_run || follows(sides.down[0]));
+  }
+
+  // Whether an input has other elements for each place of a tile, along the output's runs.
+  [[nodiscard]] bool is_streamed(std::size_t input) const {
+    return sides.across[0].stride[input] == 1 && sides.down[0].stride[input] != 0;
+  }
+
+  [[nodiscard]] bool may_be_one_run() const {
+    for (std::size_t input = 0; input < output; ++input) {
+      if (is_streamed(input) && follows_runs(input, false) && !follows_runs(input, true))
+        return false;
+    }
+    return lines % sector != 0 && sides.down[0].stride[output] == lines &&
+           lines * sides.down[0].extent >= size.shrunk_count(tuned.least_one_run);
+  }
+
+  // The most lines that one thread stages.
+  [[nodiscard]] Index lines_of_a_lane() const {
+    Index parts = size.is_below(tuned.most_few_part_elements)        ? tuned.few_parts
+                  : size.is_below(tuned.most_middling_part_elements) ? tuned.middling_parts
+                                                                     : tuned.many_parts;
+    int staged_bytes = 0;
+    for (std::size_t input = 0; input < output; ++input) {
+      const int element_size = request.inputs[input].element_size;
+      parts = std::min<Index>(parts, tiled_parts_for(element_size));
+      if (!follows_runs(input, false)) {
+        staged_bytes += element_size;
+      } else if (is_streamed(input)) {
+        parts = std::min(parts, tuned.most_streamed_thread_bytes / lines_in_a_part / element_size);
+      }
+    }
+    return std::max<Index>(
+               std::min(tuned.staged_thread_bytes / staged_bytes / lines_in_a_part, parts), 1) *
+           lines_in_a_part;
   }
 };
 
-// `fast` is the side along which neighbouring threads lie.
-TileOrder order_along(const TileSide& fast, const TileSide& slow, const Block& block) {
-  const bool walks_fast = slow.tile < block.steps && fast.tile > slow.tile;
-  const TileSide& held = walks_fast ? slow : fast;
-  const TileSide& walked = walks_fast ? fast : slow;
-  const Index step = std::min<Index>(block.threads / held.tile, walked.tile);
-  return {held, walked,    divider_for(walks_fast ? step : held.tile), divider_for(step),
-          0,    walks_fast};
+struct Tile {
+  Cut across;
+  Cut down;  // of a plane
+  Index column_lanes;
+  Index overlap = 0;
+  bool is_one_run = false;
+};
+
+// Tiles of whole lines, if those are short.
+std::optional<Tile> cut_whole_lines(const Job& job) {
+  const Index block = job.size.tuning.block_threads;
+  const Index threads = std::min(block, job.tuned.threads);
+  const bool is_one_run = job.may_be_one_run();
+  const Index columns = is_one_run ? job.sides.down[0].extent : job.sides.down.count();
+  const Index leading = is_one_run ? columns : job.sides.leading_down;
+  const Index fewest_lanes = divide_up(job.lines, job.lines_of_a_lane());
+  const Index least_columns =
+      std::min(leading, is_one_run ? job.tuned.least_columns_in_one_run : job.tuned.tile_columns);
+  if (job.lanes_go_across() || fewest_lanes * least_columns > block) return std::nullopt;
+  const Index wanted =
+      std::min(std::max(threads / fewest_lanes, job.tuned.tile_columns), block / fewest_lanes);
+  const Cut down = is_one_run ? cut_in_pieces(columns, divide_up(columns, wanted), 1)
+                              : cut_by_size(columns, std::min(wanted, columns));
+  return Tile{.across = cut_by_size(job.lines, job.lines),
+              .down = down,
+              .column_lanes = fewest_lanes,
+              .is_one_run = is_one_run};
 }
 
-// The cells along the shorter side are adjacent, and an odd pitch spreads the other over the banks.
-// Returns their number.
-Index lay_cells(TiledGeometry& tiled, Index steps) {
-  const auto place_of = [](const TileSide& side) { return side.first_axis == 0 ? 0 : 1; };
-  std::array<Index, 2> reaches{};
-  for (const TileOrder* order : {&tiled.reading, &tiled.writing}) {
-    Index& held = reaches[place_of(order->held)];
-    Index& walked = reaches[place_of(order->walked)];
-    held = std::max<Index>(held, order->held.tile);
-    walked = std::max(walked, order->step.divisor * steps);
-  }
-  const int shorter = reaches[0] <= reaches[1] ? 0 : 1;
-  const auto pitch = static_cast<int>(reaches[shorter] | 1);
-  for (TileOrder* order : {&tiled.reading, &tiled.writing}) {
-    for (TileSide* side : {&order->held, &order->walked})
-      side->cell_stride = place_of(*side) == shorter ? 1 : pitch;
-    order->cell_step = static_cast<int>(order->step.divisor) * order->walked.cell_stride;
-  }
-  return pitch * reaches[1 - shorter];
+Tile cut_lines(const Job& job) {
+  const Index block = job.size.tuning.block_threads;
+  const Index overlap = job.most_skew();
+  const Index share = job.lines_of_a_lane();
+  const Index threads = std::min(block, job.tuned.threads);
+  const Index fewest_lanes =
+      job.lanes_go_across()
+          ? std::min(Index{warp_lanes}, block / 2)
+          : divide_up(job.size.shrunk_count(job.tuned.least_tile_lines) + overlap, share);
+  const Index least_lanes =
+      std::min(std::max(fewest_lanes, divide_up(job.sector + overlap, share)), block);
+  const Index wanted =
+      job.lanes_go_across() ? job.tuned.columns_of_short_runs : job.tuned.tile_columns;
+  Cut down = cut_down(job.sides.down.count(), job.sides.leading_down, wanted);
+  if (down.tile * least_lanes > block) down = cut_by_size(down.extent, block / least_lanes);
+  const Index lanes = std::max(least_lanes, threads / down.tile);
+  const Index longest = (lanes * share - overlap) / job.sector * job.sector;
+  const Index covered = job.lines + overlap;
+  if (job.lines <= lanes * share)
+    return Tile{.across = cut_by_size(job.lines, job.lines), .down = down, .column_lanes = lanes};
+  return Tile{.across = cut_in_pieces(covered, divide_up(covered, longest), job.sector),
+              .down = down,
+              .column_lanes = lanes,
+              .overlap = overlap};
 }
 
-// A list counts from the start of a side of several axes, and otherwise from the tile's.
-bool offsets_fit(const LoopNest& side, Index tile, std::size_t operands) {
-  for (std::size_t each = 0; each < operands; ++each) {
-    if ((side.rank() > 1
-             ? side.span_of(each)
-             : std::abs(side[0].stride[each]) * (std::min(tile, side[0].extent) - 1)) > INT32_MAX)
+// The kernel steps along one axis in bytes, and lists the offsets along several.
+bool offsets_fit(const Job& job) {
+  const LoopNest& across = job.sides.across;
+  for (std::size_t input = 0; input < job.output; ++input) {
+    const Index most = INT32_MAX / job.request.inputs[input].element_size;
+    if (across.rank() > 1 ? across.span_of(input) > INT32_MAX
+                          : std::abs(across[0].stride[input]) > most)
       return false;
   }
-  return count_in(side) <= most_counted;
+  return job.lines <= most_counted && job.sides.down.count() <= most_counted;
 }
 
-bool plan_sides(const Request& request, const InputSize& size, const Sides& sides, MapPlan& plan) {
-  const TransposeTuning& tuned = tuning_for(size.limits).transpose;
-  const std::size_t output = request.inputs.size();
-  int words = 0;
-  for (const Tensor& input : request.inputs) words += words_for(input.element_size);
-  const bool has_wide_tiles = request.inputs[0].element_size >= (size.fits_cache() ? 8 : 4);
-  Block block{
-      std::min(size.tuning.block_threads, has_wide_tiles ? max_block_threads : tuned.tiled_threads),
-      tiled_steps_for(words)};
-  const Index across_count = count_in(sides.across);
-  const Index down_count = count_in(sides.down);
-  const Index shorter = std::min(across_count, down_count);
-  // The lists of a thin tile would be longer than its elements.
-  while (block.threads > shorter * tuned.lanes_for_a_thin_tile) block.threads /= 2;
+// Returns the bytes of shared memory.
+Index lay_cells(const Job& job, const Tile& tile, TiledGeometry& tiled) {
+  const int width = job.request.pack_width;
+  const Index run = tile.across.tile * (tile.is_one_run ? tile.down.tile : 1);
+  const Index run_cells = round_up(run + job.most_skew(), width);
+  tiled.run_packs = divider_for((tile.across.tiles > 1 ? run : run_cells) / width);
+  tiled.first_cell = static_cast<int>(round_up(tile.overlap, width));
+  const Index staged_lines = tiled.parts * tile.column_lanes * lines_in_a_part;
+  const Index column_cells = tiled.first_cell + job.most_skew() - tile.overlap + staged_lines;
+  // An odd number of packs spreads the columns over the banks.
+  tiled.pitch =
+      static_cast<int>(tile.is_one_run ? job.lines : (divide_up(column_cells, width) | 1) * width);
+  const Index cells = tile.is_one_run ? run_cells : tile.down.tile * tiled.pitch;
 
-  const Index square = Index{1} << log2_at_least(block.threads * block.steps + 1) / 2;
-  const Index first =
-      shorter < 4 * square ? divide_up(shorter, divide_up(shorter, square)) : square;
-  Index second = block.other_side(std::min(first, block.threads));
-  if (second > 2 * warp_lanes) second -= second % (warp_lanes / 2);
-  const bool is_across_first = across_count <= down_count;
-  const Cut across =
-      cut_by_size(across_count, std::min(is_across_first ? first : second, across_count));
-  const Cut down = cut_by_size(down_count, std::min(is_across_first ? second : first, down_count));
-  const Cut planes = cut_by_size(count_in(sides.planes), 1);
-  if (!offsets_fit(sides.across, across.tile, output + 1) ||
-      !offsets_fit(sides.down, down.tile, output + 1) ||
-      across.tiles * down.tiles * planes.tiles > most_counted)
-    return false;
-
-  TiledGeometry tiled;
-  Operands operands = plan.operands;
-  const auto add_side = [&](const LoopNest& axes, const Cut& cut) {
-    const int first_axis = tiled.extents.rank;
-    axes.append_to(tiled.extents, operands);
-    return TileSide{.first_axis = first_axis,
-                    .end_axis = tiled.extents.rank,
-                    .count = static_cast<int>(cut.extent),
-                    .tile = static_cast<int>(cut.tile),
-                    .is_one_axis = axes.rank() == 1};
+  Index bytes = 0;
+  const auto take_room = [&](Index wanted) {
+    return static_cast<int>(std::exchange(bytes, bytes + round_up(wanted, widest_load_bytes)));
   };
-  const TileSide across_side = add_side(sides.across, across);
-  const TileSide down_side = add_side(sides.down, down);
-  tiled.first_plane = tiled.extents.rank;
-  sides.planes.append_to(tiled.extents, operands);
-  tiled.reading = order_along(down_side, across_side, block);
-  tiled.writing = order_along(across_side, down_side, block);
-  const Index cells = lay_cells(tiled, block.steps);
-  tiled.tiles_across = divider_for(across.tiles);
-  tiled.tiles_down = divider_for(down.tiles);
-  tiled.tiles = static_cast<int>(across.tiles * down.tiles * planes.tiles);
-
-  Index shared_bytes = 0;
-  const auto take_room = [&](Index bytes) {
-    return static_cast<int>(
-        std::exchange(shared_bytes, shared_bytes + round_up(bytes, widest_load_bytes)));
-  };
-  for (std::size_t each = 0; each <= output; ++each) {
-    const bool is_staged =
-        each < output &&
-        (output == 1 || (sides.down[0].stride[each] != 0 && sides.across[0].stride[each] != 0 &&
-                         order_of(sides.down[0], each) < order_of(sides.across[0], each)));
-    if (each < output) {
-      tiled.cells[each] =
-          !is_staged ? -1 : take_room(cells * 4 * words_for(request.inputs[each].element_size));
+  take_room(tile.down.tile * static_cast<Index>((job.output + 1) * sizeof(Index)));
+  for (std::size_t input = 0; input < job.output; ++input) {
+    const int element_size = job.request.inputs[input].element_size;
+    if (job.follows_runs(input, tile.is_one_run)) {
+      const bool is_constant = job.sides.across[0].stride[input] == 0;
+      tiled.inputs[input] = is_constant ? TiledInput::constant : TiledInput::contiguous;
+      if (is_constant) tiled.cells[input] = take_room(tile.down.tile * element_size);
+      continue;
     }
-    tiled.lists[each] = take_room((is_staged ? tiled.reading : tiled.writing).step.divisor *
-                                  block.steps * Index{sizeof(int)});
+    tiled.cells[input] = take_room(cells * element_size);
+    if (job.sides.across.rank() > 1)
+      tiled.lists[input] = take_room(staged_lines * Index{sizeof(int)});
   }
-  if (!tiled.extents.narrow || shared_bytes > size.limits.max_shared_bytes - static_shared_reserve)
+  return bytes;
+}
+
+bool plan_tiles(const Job& job, MapPlan& plan) {
+  if (!offsets_fit(job)) return false;
+  const std::optional<Tile> whole = cut_whole_lines(job);
+  const Tile tile = whole ? *whole : cut_lines(job);
+  const Cut planes = cut_by_size(job.sides.down.count() / tile.down.extent, 1);
+  if (tile.across.tiles * tile.down.tiles * planes.tiles > most_counted) return false;
+
+  TiledGeometry tiled{
+      .extents = {},
+      .first_down = job.sides.across.rank(),
+      .grid = grid_of(tile.across.tiles, tile.down.tiles * planes.tiles, job.size.widest_band()),
+      .lines = static_cast<int>(job.lines),
+      .tile_lines = static_cast<int>(tile.across.tile),
+      .overlap = static_cast<int>(tile.overlap),
+      .plane_columns = static_cast<int>(tile.down.extent),
+      .tile_columns = static_cast<int>(tile.down.tile),
+      .plane_tiles = divider_for(tile.down.tiles),
+      .column_lanes = static_cast<int>(tile.column_lanes),
+      .parts = static_cast<int>(
+          divide_up(tile.across.tile + tile.overlap, tile.column_lanes * lines_in_a_part)),
+      .lanes_go_across = job.lanes_go_across(),
+      .fast_lanes = divider_for(job.lanes_go_across() ? tile.column_lanes : tile.down.tile),
+      .is_one_run = tile.is_one_run,
+      .run_packs = {}};
+  const Index shared_bytes = lay_cells(job, tile, tiled);
+  Operands operands = job.operands;
+  job.sides.across.append_to(tiled.extents, operands);
+  job.sides.down.append_to(tiled.extents, operands);
+  if (!tiled.extents.narrow ||
+      shared_bytes > job.size.limits.max_shared_bytes - static_shared_reserve)
     return false;
 
+  for (std::size_t input = 0; input < job.output; ++input) {
+    operands[input].is_prefetched = tiled.inputs[input] == TiledInput::contiguous &&
+                                    job.is_streamed(input) &&
+                                    !job.size.is_below(job.tuned.least_prefetched_elements);
+  }
   plan.operands = operands;
   plan.launch = tiled;
-  PlannedLaunch& launch = add_launch(plan.summary, "map_tiled", size.limits,
-                                     static_cast<int>(block.threads), {across, down, planes});
+  PlannedLaunch& launch =
+      add_launch(plan.summary, "map_tiled", job.size.limits,
+                 static_cast<int>(round_up(tile.column_lanes * tile.down.tile, warp_lanes)),
+                 {tile.across, tile.down, planes});
   launch.shared_bytes = static_cast<int>(shared_bytes);
   launch.elements_per_item = 1;
   return true;
 }
 
+bool plan_led_by(std::size_t input, const Request& request, const InputSize& size,
+                 const LoopNest& nest, MapPlan& plan) {
+  const auto plan_with = [&](SidesOptions options) {
+    return plan_tiles(
+        {request, size, plan.operands, choose_sides(request, size, nest, input, options), input},
+        plan);
+  };
+  return plan_with({}) || plan_with({.most_axes_across = 1});
+}
+
 bool suits_tiles(const Request& request, const InputSize& size, const LoopNest& nest,
                  std::size_t input) {
-  const TransposeTuning& tuned = tuning_for(size.limits).transpose;
-  int fastest = 0;
-  for (int axis = 1; axis < nest.rank(); ++axis) {
-    if (order_of(nest[axis], input) < order_of(nest[fastest], input)) fastest = axis;
-  }
-  if (request.pack_width == 1 || fastest == 0 || nest[0].stride[input] == 0) return false;
+  const TiledTuning& tuned = tuning_for(size.limits).tiled;
+  const int down = first_axis_down(nest, input);
+  if (nest[0].stride[input] == 0 || order_of(nest[0], input) <= order_of(nest[down], input))
+    return false;
   // A warp of the strided map then reads a few runs, and writes one.
-  if (fastest == 1 && nest[0].extent <= tuned.most_thin_side) return false;
-  const bool has_full_tiles =
-      std::min(nest[0].extent, nest[fastest].extent) >= tuned.least_full_side;
-  return !size.is_below(has_full_tiles ? tuned.least_staged_elements_in_full_tiles
-                                       : tuned.least_staged_elements);
+  if (down == 1 && nest[0].extent <= tuned.most_untiled_lines) return false;
+  const bool has_full_tiles = std::min(nest[0].extent, nest[down].extent) >= tuned.tile_columns;
+  return !size.is_below(!has_full_tiles              ? tuned.least_elements
+                        : request.inputs.size() == 1 ? tuned.least_lone_elements_in_full_tiles
+                                                     : tuned.least_elements_in_full_tiles);
+}
+
+// The other maps would come back for the rest of a sector only once it has left the cache.
+bool has_short_runs(const Request& request, const InputSize& size, const LoopNest& nest,
+                    std::size_t input) {
+  const TiledTuning& tuned = tuning_for(size.limits).tiled;
+  const int down = first_axis_down(nest, input);
+  Index between = 1;
+  for (int axis = 0; axis < down; ++axis) {
+    if (nest[axis].stride[input] == 0) return false;
+    between *= nest[axis].extent;
+  }
+  return down > 1 && !size.is_below(tuned.least_elements_in_short_runs) &&
+         between >= size.shrunk_count(tuned.least_between_short_runs) &&
+         order_of(nest[down], input) <
+             static_cast<std::uint64_t>(tuned.short_run_bytes / request.inputs[input].element_size);
 }
 
 }  // namespace
 
 bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& nest,
                 MapPlan& plan) {
-  const Index wanted = tuning_for(size.limits).transpose.wanted_side;
   for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (suits_tiles(request, size, nest, input)) {
-      return plan_sides(request, size, choose_sides(nest, input, wanted, false), plan) ||
-             plan_sides(request, size, choose_sides(nest, input, wanted, true), plan);
-    }
+    if (has_packed_runs(request, nest) && suits_tiles(request, size, nest, input))
+      return plan_led_by(input, request, size, nest, plan);
+  }
+  return false;
+}
+
+bool plan_tiled_runs(const Request& request, const InputSize& size, const LoopNest& nest,
+                     MapPlan& plan) {
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    if (has_packed_runs(request, nest) && has_short_runs(request, size, nest, input))
+      return plan_led_by(input, request, size, nest, plan);
   }
   return false;
 }

@@ -13,9 +13,6 @@ namespace assay::detail {
 // What the kernels that count in an int can take, with room to step past the end.
 inline constexpr Index most_counted = Index{1} << 30;
 
-// The least that a load or a store moves.
-inline constexpr int sector_bytes = 32;
-
 // Without adding to `count` first, which could overflow.
 constexpr Index divide_up(Index count, Index size) {
   return count / size + (count % size != 0 ? 1 : 0);
@@ -45,6 +42,16 @@ constexpr Divider divider_for(Index divisor) {
   const auto fraction =
       static_cast<std::uint64_t>((excess << 64) / static_cast<std::uint64_t>(divisor));
   return {divisor, fraction + 1, shift, static_cast<std::uint32_t>(fraction >> 32) + 1};
+}
+
+// Bands of at most `widest` tiles. The count of tiles fits an int.
+constexpr TileGrid grid_of(Index across, Index down, Index widest) {
+  const Cut bands = cut_in_pieces(across, divide_up(across, widest), 1);
+  return {.tiles = static_cast<int>(across * down),
+          .in_band = divider_for(bands.tile * down),
+          .band_width = divider_for(bands.tile),
+          .last_band_width = divider_for(across - (bands.tiles - 1) * bands.tile),
+          .last_band = static_cast<int>(bands.tiles - 1)};
 }
 
 // Adds a launch with a block for each tile, up to the device's cap; blocks stride over the rest.

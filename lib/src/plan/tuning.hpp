@@ -28,6 +28,10 @@ struct MapTuning {
   Index least_undisturbed_blocks_to_fill = 16;
   Index most_undisturbed_blocks_to_fill = 42;
 
+  // A large broadcast input would leave the cache before it is read again.
+  Index most_packs_before_a_repeat = 1 << 18;
+  Index packs_before_a_repeat = 1 << 12;
+
   // Below these, the strided map is faster than packs that wrap: it needs no second load.
   Index least_narrow_elements = 20000;
   Index least_lone_wide_elements = 14000;
@@ -43,40 +47,71 @@ struct MapTuning {
   Index most_few_step_elements = 4000;
   Index most_few_step_elements_in_patches = 350;
   Index most_one_wave_elements = 8000;
+  Index patch_width = 8;
 };
 
-struct TransposeTuning {
-  // Of squares: a warp writes runs of 64 bytes and reads runs of 128.
-  Index lanes_across = 4;
+// Of a permutation's tiles.
+struct SidesTuning {
+  Index wanted_side = 1024;
+  Index least_run = 32;
+  // A side that matters more takes an axis that both want, unless it is so many times as long.
+  Index favoured_factor = 16;
+  Index widest_band = 256;
+};
+
+struct SquaresTuning {
+  // A warp writes runs of 64 bytes and reads runs of 128.
+  Index written_bytes = 64;
   Index lanes_down = 16;
-  Index square_threads = 128;
+  // Fewer squares get blocks of half the size.
+  Index threads_to_fill = 420;
+  Index least_wide_elements = 900;
   Index most_elements_in_small_squares = 12000;
-  Index least_elements_in_wide_squares = 900;
-  // From memory, tiles gain 2% on squares of wide elements, and the transposed map 20% on the tiled
-  // one for narrow elements.
-  Index least_large_elements = 90000;
-  Index least_large_side = 48;
+  // Only the tiled map keeps whole the sectors that two runs share.
+  Index most_elements_in_split_sectors = 60000;
+};
+
+struct TiledTuning {
   // Single elements in patches are faster for less.
-  Index least_staged_elements = 5000;
-  Index least_staged_elements_in_full_tiles = 650;
-  Index least_full_side = 32;
+  Index least_elements = 5000;
+  Index least_elements_in_full_tiles = 3000;
+  Index least_lone_elements_in_full_tiles = 1500;
+  Index most_untiled_lines = 15;
+  Index least_elements_in_short_runs = 60000;
+  Index short_run_bytes = 256;
+  Index least_between_short_runs = 1024;
 
-  Index patch_width = 8;
-  Index wanted_side = 256;
-  int tiled_threads = 128;  // or a whole block, for wide elements
-  Index most_thin_side = 15;
-  Index least_side_beside_a_thin_one = 1024;
-  Index lanes_for_a_thin_tile = 64;
+  Index threads = 128;
+  Index tile_columns = 32;
+  Index least_columns_in_one_run = 16;
+  Index columns_of_short_runs = 8;
+  Index least_tile_lines = 64;
+  Index least_one_run = 1024;
 
+  // A thread's share grows with the input.
+  Index few_parts = 3;
+  Index middling_parts = 5;
+  Index many_parts = 9;
+  Index most_few_part_elements = 4000;
+  Index most_middling_part_elements = 30000;
+  Index staged_thread_bytes = 160;
+  // It waits for each pack of an input that is not staged.
+  Index most_streamed_thread_bytes = 80;
+  Index least_prefetched_elements = 40000;
+};
+
+struct InterleavedTuning {
+  Index most_lines = 15;
+  Index many_lines = 8;
+  Index least_columns = 1024;
+  // The strided map is faster for less.
+  Index least_elements = 60000;
+  Index least_elements_in_many_lines = 5000;
   Index tile_bytes = 16384;
   Index most_tile_packs = 2048;
-  Index least_tile_elements = 512;
   Index tiles_to_fill = 4;
   // A tile with more packs gets a whole block, and any other half of one.
   Index packs_for_whole_block = 768;
-  // Lanes along a run of the output. Longer runs have fewer ends that share a sector.
-  int aligned_lanes_log2 = 4;
-  int unaligned_lanes_log2 = 5;
 };
 
 struct SplitTuning {
@@ -115,17 +150,25 @@ struct RowsTuning {
 struct SpreadTuning {
   // Below these sizes, it is faster than the kernels for columns, for short rows and for long runs.
   ByCost most_interleaved_elements{20000, 32000};
+  Index widest_narrow_matrix = 64;
+  Index most_elements_in_wide_matrices = 24000;
   Index most_short_row_bytes = 32000;
   ByCost most_elements{16000, 6000};
   Index most_elements_in_segments = 16000;
+  Index least_long_run_packs = 256;
+  Index most_bytes_in_long_runs = 48000;
   // Short rows are better given whole to a thread, if there are so many for each of their elements.
   Index least_length = 6;
   Index longest_short_row = 32;
   Index short_rows_to_fill = 5;
+  Index longest_tiny_row = 8;
+  Index least_short_rows_to_fill = 128;  // for longer ones
   // The rows kernel searches only one pack of a lane for its index.
   Index most_packs_with_indices = 1024;
   // The rows kernel takes a trip to memory for each segment.
   ByCost most_segment_packs{512, 128};
+  // Which so many rows hide.
+  Index segmented_rows_to_fill = 1024;
 
   // Single elements give a small input more lanes, and have no edges.
   ByCost most_single_elements{500, 2000};
@@ -159,6 +202,11 @@ struct ShortRowsTuning {
   // Lanes read longer rows faster from global memory themselves.
   Index most_packs = 40;
   Index most_packs_with_indices = 16;
+  // A thread loads such a row itself as quickly.
+  Index longest_unstaged_row = 4;
+  Index most_unstaged_elements = 150000;
+  Index longest_unstaged_row_in_short_planes = 8;
+  Index least_plane_rows = 512;
   // A thread takes a whole row, so it takes this many rows for each pack of one.
   Index rows_to_fill = 16;
   // Rows of more packs than the first get the second, so that enough threads have one.
@@ -204,16 +252,30 @@ struct FewRowsTuning {
   Index staged_rows = 1024;
   // A contiguous row of this many bytes, too.
   Index row_bytes = 32;
-  // Outputs in another order than the input's are then taken in patches, of about this width.
-  Index patched_rows = 16;
-  Index patch_width = 4;
+  // Where rows start off pack boundaries, and there are this many outputs.
+  ByCost unaligned_rows{64, 200};
+  Index unaligned_outputs_to_fill = 1024;
+  Index least_staged_width = 512;
+  // A thread with two outputs has twice the rows in flight.
+  Index least_rows_of_few_outputs = 24;
+  // With fewer, a thread's pack of costly outputs is all of the time.
+  Index least_costly_packs_to_fill = 48;
+
+  // Outputs in another order than the input's are turned over in tiles.
+  Index most_turned_rows = 32;
+  Index most_turned_row_bytes = 32;
+  Index least_turned_elements = 1000;
+  Index least_turned_stride_bytes = 16;
+  Index most_unturned_runs = 8;
+  Index turned_columns = 32;
+
   Index threads = 128;
   Index threads_to_fill = 512;
 };
 
 struct RowwiseSpreadTuning {
   // Below these sizes, it is faster than the kernels that take more for each thread.
-  Index most_bytes_with_weights = 48000;
+  Index most_bytes_with_weights = 64000;
   Index most_cached_packs_with_weights = 16;  // in a row
   Index most_elements_along = 25000;
   Index most_elements_across = 50000;
@@ -221,6 +283,13 @@ struct RowwiseSpreadTuning {
   Index longest_short_column = 20;
   Index shortest_long_column = 128;
   Index longest_short_row = 128;
+  Index most_elements_in_long_rows = 5000;
+  // The other kernels are faster for very short columns of packs, and for long rows whose input and
+  // output are contiguous along two other axes.
+  Index longest_packed_column = 4;
+  Index least_packed_column_elements = 9000;
+  Index longest_twisted_row = 400;
+  Index most_long_twisted_elements = 8000;
 
   // As the input grows, a lane holds more items, and a block more bytes across interleaved rows.
   Index most_tiny_elements = 1000;
@@ -233,18 +302,22 @@ struct RowwiseSpreadTuning {
   Index tile_bytes = 32;
   Index large_tile_bytes = 128;
 
+  // Results go through shared memory, so that no warp writes part of a sector.
+  Index least_staged_elements = 3000;
+  Index longest_staged_row_of_one_lane = 8;
+
   Index threads = 256;
   Index least_lanes = 4;
   // Longer rows that are written across are interleaved.
   Index longest_turned_row = 64;
-  Index patch_width = 8;
+  Index least_patch_width = 8;
 };
 
 struct RowwiseTuning {
   // Rows in registers.
   Index least_held_lanes = 4;
   Index held_threads = 128;
-  Index held_threads_to_fill = 512;
+  ByCost held_threads_to_fill{2048, 512};
   // Fewer rows than multiprocessors are better spread over several blocks each, if longer than
   // this.
   Index most_held_packs_of_few_rows = 1024;
@@ -268,6 +341,8 @@ struct RowwiseTuning {
   Index tile_bytes = 256;
   Index small_tile_bytes = 32;
   Index least_packed_lanes = 4;
+  // A narrower matrix has a tile to itself.
+  Index least_matrix_packs = 32;
   Index threads_to_fill = 2048;
   Index packed_steps = 1;
   Index double_steps = 4;
@@ -303,7 +378,7 @@ struct ScanTuning {
   // A column's look-back reads a sum for every column of the strip, so its tree is narrower.
   int row_radix_log2 = 6;
   int column_radix_log2 = 3;
-  int pause_nanoseconds = 100;
+  int pause_nanoseconds = 20;
 };
 
 struct CacheTuning {
@@ -320,10 +395,28 @@ struct CacheTuning {
   Index crowding_large_threads = 280;
 };
 
+// A wave is evened out if a multiprocessor's share has so many threads, and moves so few bytes.
+struct WaveTuning {
+  struct Threads {
+    Index least;
+    Index most;
+  };
+  Threads usual{640, 768};
+  Threads dense{256, 768};
+  Threads strided{768, 1280};
+  Threads short_rows{1024, 1792};
+  Threads rowwise{640, 1536};
+  Index most_bytes = 150000;
+};
+
 struct ArchitectureTuning {
   CacheTuning cache;
+  WaveTuning wave;
   MapTuning map;
-  TransposeTuning transpose;
+  SidesTuning sides;
+  SquaresTuning squares;
+  TiledTuning tiled;
+  InterleavedTuning interleaved;
   SplitTuning splits;
   RowsTuning rows;
   SpreadTuning spread;
@@ -338,10 +431,12 @@ struct ArchitectureTuning {
 // Measured on an H200, with seeds 1 to 23 of `assay bench --survey` and shapes from networks.
 inline constexpr ArchitectureTuning hopper{};
 
-// Not measured: Hopper's, with the clusters that any GPU that has them can run.
+// Not measured: Hopper's, with the clusters that any GPU that has them can run, and no evened
+// waves.
 inline constexpr ArchitectureTuning unmeasured = [] {
   ArchitectureTuning tuning = hopper;
   tuning.rowwise.cluster_blocks = portable_cluster_blocks;
+  tuning.wave.most_bytes = 0;
   return tuning;
 }();
 

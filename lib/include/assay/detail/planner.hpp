@@ -40,6 +40,7 @@ struct Request {
   std::span<const Tensor> inputs;
   int pack_width = 1;
   std::span<const Companion> companions{};
+  bool may_start_early = true;
 };
 
 struct ReduceRequest : Request {
@@ -53,6 +54,7 @@ struct ReduceRequest : Request {
   bool has_staged_columns = false;
   int resident_column_threads = 512;
   int accumulator_size = 4;
+  int turned_cell_size = 8;
   bool has_atomic_form = false;
   bool needs_an_element = false;
   // The reducer sees logical indices, so the reduced axes keep their order and direction.
@@ -73,14 +75,15 @@ using Operands = std::array<Operand, max_inputs + 1>;
 
 // A launch is the arguments of one kernel, which their type names.
 using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, StridedGeometry,
-                               SquaresGeometry, TiledGeometry, TransposedGeometry>;
+                               SquaresGeometry, TiledGeometry, InterleavedGeometry>;
 using ReduceLaunch =
     std::variant<SeedGeometry, RowsGeometry, SpreadGeometry, ShortRowsGeometry, ColumnsGeometry,
                  StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
 using RowwiseLaunch =
-    std::variant<RowsGeometry, FinishGeometry, SpreadRowwiseGeometry, ShortRowwiseGeometry,
-                 HeldRowwiseGeometry, StagedRowwiseGeometry, LongRowwiseGeometry,
-                 RowwiseColumnsGeometry, StridedRowwiseGeometry>;
+    std::variant<RowsGeometry, SpreadGeometry, ColumnsGeometry, FinishGeometry, TiledGeometry,
+                 StridedGeometry, SpreadRowwiseGeometry, ShortRowwiseGeometry, HeldRowwiseGeometry,
+                 StagedRowwiseGeometry, LongRowwiseGeometry, RowwiseColumnsGeometry,
+                 StridedRowwiseGeometry>;
 
 struct MapPlan {
   Plan summary;
@@ -105,7 +108,10 @@ struct ReducePlan : PlanOverAxes<ReduceLaunch> {
   Operand finish_output;
 };
 
-using RowwisePlan = PlanOverAxes<RowwiseLaunch>;
+struct RowwisePlan : PlanOverAxes<RowwiseLaunch> {
+  // Where a map writes the results: the input, the two numbers of a functor, and the output.
+  std::array<Operand, 4> mapped;
+};
 
 Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning& tuning,
                 MapPlan& plan);

@@ -5,16 +5,16 @@
 #include "assay/detail/planner.hpp"
 #include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
+#include "assay/kernels/map/interleaved.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
-#include "assay/kernels/map/transposed.cuh"
 
 namespace assay::detail {
 
 template <class Source, class Function>
-Source bind_source(const Function& function, const Operands& operands) {
+Source bind_source(const Function& function, std::span<const Operand> operands) {
   static_assert(Source::input_count <= max_inputs, "an expression may read at most 8 views");
   Source source{function, {}};
   std::copy_n(operands.begin(), Source::input_count + 1, source.operands);
@@ -26,14 +26,15 @@ Status run_map(Context& context, const char* operation, const Function& function
                const Tensor& output, std::span<const Tensor> inputs) {
   using Bound = Source<Function, In...>;
   if (!context.status().ok()) return context.status();
+  Request request{operation, output, inputs, Bound::template width<Out>};
+  request.may_start_early = !holds_user_code<Function>;
   MapPlan plan;
-  Status status = plan_map({operation, output, inputs, Bound::template width<Out>},
-                           context.limits(), context.tuning(), plan);
+  Status status = plan_map(request, context.limits(), context.tuning(), plan);
   if (status.ok()) status = adopt_plan(context, operation, plan.summary);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
   const auto source = bind_source<Bound>(function, plan.operands);
-  Launcher launcher(context, operation, !holds_user_code<Function>);
+  Launcher launcher(context, operation, request.may_start_early);
   if (const auto* dense = std::get_if<DenseGeometry>(&plan.launch))
     launcher.launch<map_dense<Out, Bound>>(source, *dense);
   if (const auto* strided = std::get_if<StridedGeometry>(&plan.launch))
@@ -58,9 +59,9 @@ Status run_map(Context& context, const char* operation, const Function& function
       launch_squares.template operator()<small_square_side>();
     if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
       launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
-    if constexpr (Bound::input_count == 1) {
-      if (const auto* transposed = std::get_if<TransposedGeometry>(&plan.launch))
-        launcher.launch<map_transposed<Out, Bound>>(source, *transposed);
+    if constexpr (takes_interleaved_map(Bound::input_count, (sizeof(In) + ...))) {
+      if (const auto* interleaved = std::get_if<InterleavedGeometry>(&plan.launch))
+        launcher.launch<map_interleaved<Out, Bound>>(source, *interleaved);
     }
   }
   return launcher.status();

@@ -30,6 +30,7 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
   request.resident_column_threads = resident_column_threads<Reducer, Source>;
   request.accumulator_size = sizeof(Accumulator);
+  request.turned_cell_size = sizeof(TurnedCell<Reducer>);
   request.has_atomic_form = HasAtomicForm<Reducer>;
   request.needs_an_element = requires { Reducer::needs_an_element; };
   request.uses_indices = requires { requires Reducer::uses_indices; };
@@ -44,6 +45,7 @@ template <class... In, class Reducer, class Function>
 Status run_reduce(Context& context, const Reducer& reducer, const Function& function,
                   ReduceRequest request) {
   using Bound = Source<Function, In...>;
+  request.may_start_early = !holds_user_code<Function> && !holds_user_code<Reducer>;
   ReducePlan plan;
   Status status = prepare_over_axes<Reducer, Bound>(context, request, plan_reduce, plan);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
@@ -53,9 +55,8 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
   const ReduceGeometry& geometry = plan.geometry;
   constexpr Compiled where =
       std::is_same_v<Function, Widen> ? Compiled::in_library : Compiled::by_user;
-  Launcher launcher(
-      context, request.operation,
-      plan.gains_by_early_start && !holds_user_code<Function> && !holds_user_code<Reducer>);
+  Launcher launcher(context, request.operation,
+                    plan.gains_by_early_start && request.may_start_early);
   for (const ReduceLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
     if constexpr (HasAtomicForm<Reducer>) {
       if (const auto* seeds = std::get_if<SeedGeometry>(&launch))

@@ -5,11 +5,36 @@
 #include "assay/kernels/rowwise/columns.cuh"
 #include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
+#include "assay/kernels/rowwise/permuted.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
 
 namespace assay::detail {
+
+template <class Function>
+void launch_permuted(Launcher& launcher, const RowwisePlan& plan, const RowwiseLaunch& launch) {
+  using T = typename Function::Element;
+  using Reducer = typename Function::Statistic;
+  using Bound = RowSource<Function>;
+  using Mapped = PermutedSource<Function>;
+  const auto source = [&] { return bind_source<Bound>(Widen{}, plan.operands); };
+  const auto mapped = [&] { return bind_source<Mapped>(AppliedFunctor<Function>{}, plan.mapped); };
+  if (const auto* spread = std::get_if<SpreadGeometry>(&launch))
+    launcher.launch<reduce_spread<Reducer, Bound>>(Reducer{}, source(), plan.geometry, *spread);
+  if (const auto* columns = std::get_if<ColumnsGeometry>(&launch))
+    launcher.launch<reduce_columns<Reducer, Bound>>(Reducer{}, source(), plan.geometry, *columns);
+  if (const auto* finish = std::get_if<FinishGeometry>(&launch);
+      finish != nullptr && !finish->replaces_first_partial) {
+    launcher.launch<finish_partials<FunctorOfRow<Function>, Compiled::in_library>>(
+        FunctorOfRow<Function>{}, OutputOperand{{plan.operands[Bound::output]}}, plan.geometry,
+        *finish);
+  }
+  if (const auto* tiled = std::get_if<TiledGeometry>(&launch))
+    launcher.launch<map_tiled<T, Mapped>>(mapped(), *tiled);
+  if (const auto* strided = std::get_if<StridedGeometry>(&launch))
+    launcher.launch<map_strided<T, Mapped>>(mapped(), *strided);
+}
 
 // `bind(operands)` gives the functor's parameters.
 template <class Function, class Bind>
@@ -33,7 +58,9 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
   for (const RowwiseLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, geometry, *rows);
-    if (const auto* finish = std::get_if<FinishGeometry>(&launch))
+    if constexpr (MapsPermutedRows<Function>) launch_permuted<Function>(launcher, plan, launch);
+    if (const auto* finish = std::get_if<FinishGeometry>(&launch);
+        finish != nullptr && finish->replaces_first_partial)
       launcher.launch<finish_partials<Reducer, Compiled::in_library>>(Reducer{}, output, geometry,
                                                                       *finish);
     if constexpr (ReplacesShortRows<Function>) {

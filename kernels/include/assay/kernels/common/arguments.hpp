@@ -17,6 +17,8 @@ inline constexpr int doubled_block_threads = 2 * max_block_threads;
 inline constexpr int widest_load_bytes = 16;
 // Copies to shared memory gain 10% on an H200 when each warp's start on a line on both sides.
 inline constexpr int line_bytes = 128;
+// The least that a load or a store moves. A store of part of one costs several whole ones.
+inline constexpr int sector_bytes = 32;
 // What a kernel gets without asking for more.
 inline constexpr int default_shared_bytes = 48 * 1024;
 // Covers the __shared__ variables of any kernel that also has dynamic shared memory.
@@ -56,6 +58,16 @@ struct Spread {
   int row_shift = 0;
   int lane_shift = 0;
   int collectors_log2 = 0;
+};
+
+// Tiles in two dimensions. They go across a band, and then down it, so that neighbours either way
+// meet in the cache.
+struct TileGrid {
+  int tiles = 0;
+  Divider in_band;
+  Divider band_width;
+  Divider last_band_width;
+  int last_band = 0;
 };
 
 // Merged axes, innermost first.

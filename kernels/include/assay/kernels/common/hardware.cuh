@@ -63,6 +63,15 @@ ASSAY_DEVICE Index wide_multiply_add(int a, int b, Index sum) {
 #endif
 }
 
+// For inside a loop over tiles, which mostly runs once. nvcc would otherwise work out all that
+// follows from the value ahead of the loop, for every branch, and keep it in registers.
+ASSAY_DEVICE int kept_in_loop(int value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 // Ones from bit `first` up, and none if that is past the word's end.
 ASSAY_DEVICE std::uint32_t high_bits_from(int first) {
 #ifdef __CUDA_ARCH__
@@ -261,6 +270,25 @@ ASSAY_DEVICE std::uint32_t pair_extreme(std::uint32_t a, std::uint32_t b) {
   };
   return extreme_at(0) | extreme_at(16);
 #endif
+}
+
+// Their sums or products. There is no twin: elsewhere, each half goes through float.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+inline constexpr bool has_pair_arithmetic = true;
+#else
+inline constexpr bool has_pair_arithmetic = false;
+#endif
+
+template <class Half, bool Multiplies>
+ASSAY_DEVICE std::uint32_t pair_arithmetic(std::uint32_t a, [[maybe_unused]] std::uint32_t b) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  using Pair = std::conditional_t<std::is_same_v<Half, __half>, __half2, __nv_bfloat162>;
+  const auto left = reinterpret_bits<Pair>(a);
+  const auto right = reinterpret_bits<Pair>(b);
+  a = reinterpret_bits<std::uint32_t>(Multiplies ? __hmul2_rn(left, right)
+                                                 : __hadd2_rn(left, right));
+#endif
+  return a;
 }
 
 // Division without its branch for extreme divisors, which keeps nvcc from interleaving several. The

@@ -107,6 +107,18 @@ ASSAY_DEVICE Offsets<Count> located_quickly(const Operand (&operands)[Count],
              : located(Offsets<Count>{}, operands, extents, first_axis, end_axis, position);
 }
 
+struct TilePlace {
+  int across;
+  int down;
+};
+
+ASSAY_DEVICE TilePlace place_in(const TileGrid& grid, int tile) {
+  const auto [band, in_band] = divide_narrow(tile, grid.in_band);
+  const auto [down, across] =
+      divide_narrow(in_band, band == grid.last_band ? grid.last_band_width : grid.band_width);
+  return {band * static_cast<int>(grid.band_width.divisor) + across, down};
+}
+
 struct Range {
   Index begin;
   Index end;

@@ -152,6 +152,17 @@ ASSAY_DEVICE Pack<T, Width> load_some(const T* address, Valid valid) {
   return pack;
 }
 
+// Unlike load_some, its loads are all in flight together.
+template <int Width, class T, class Valid = AllValid>
+ASSAY_DEVICE Pack<T, Width> gathered(const T* first, Index stride, Valid valid = {}) {
+  Pack<T, Width> pack{};
+  ASSAY_UNROLL
+  for (int index = 0; index < Width; ++index) {
+    if (valid(index)) pack.set(index, load(first + index * stride));
+  }
+  return pack;
+}
+
 // Requests the pack at `address`. Elements that are not `valid` come back with any value.
 template <int Width, class T, class Valid>
 ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid) {

@@ -64,6 +64,24 @@ ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
   return staged;
 }
 
+// The block writes `count` elements in packs, so that each warp fills whole sectors.
+// `staged_at(at)` is where a pack's first element lies in shared memory, on a pack boundary.
+template <class T, class StagedAt>
+ASSAY_DEVICE void write_staged_range(T* out, int count, StagedAt staged_at) {
+  constexpr int width = pack_width<T>;
+  ASSAY_NO_UNROLL
+  for (int at = thread_index() * width - misalignment<sector_bytes / sizeof(T)>(out); at < count;
+       at += block_threads() * width) {
+    if (at <= -width) continue;
+    const Pack<T, width> pack = load_aligned<width>(staged_at(at));
+    if (at >= 0 && at + width <= count) {
+      store_aligned(out + at, pack);
+    } else {
+      store_some(out + at, pack, SomeValid{-at, count - at});
+    }
+  }
+}
+
 // A row is elements [begin, end) of shared memory, and is a pack long or more.
 struct StagedRow {
   int begin;

@@ -19,6 +19,13 @@ ASSAY_DEVICE Real mean_of_sum(Real sum, Real count) {
   return isfinite(sum) ? mean : sum;
 }
 
+// Whether divide_by_count has rounded this quotient as a full division would. A finish that takes
+// the full one only otherwise has no long chain of its own for each output.
+template <class Real>
+ASSAY_DEVICE bool is_plain_quotient(Real quotient) {
+  return fabs(quotient) > Real{0x1p-64} && isfinite(quotient);
+}
+
 // No sum of f16 values, or of their squares, leaves the range of float.
 template <class T>
 inline constexpr bool needs_scaling = !std::is_same_v<T, __half>;
@@ -74,13 +81,14 @@ struct Mean : SideBySideSums<T, Mean<T>, 2> {
 
   [[nodiscard]] ASSAY_DEVICE Real finish(const typename Mean::Accumulator& total,
                                          Index count) const {
-    const Real shrunk = total[Mean::sums - 1];
-    const bool overflowed = needs_scaling<T> && !isfinite(total[0]);
-    const Real sum = overflowed ? shrunk : total[0];
     const auto divisor = static_cast<Real>(count);
     // No mean of f16 values is subnormal.
-    const Real mean =
-        needs_scaling<T> ? operations::Div{}(sum, divisor) : mean_of_sum(sum, divisor);
+    if constexpr (!needs_scaling<T>) return mean_of_sum(total[0], divisor);
+    if (const Real quick = divide_by_count(total[0], divisor); is_plain_quotient(quick))
+      return quick;
+    const bool overflowed = !isfinite(total[0]);
+    const Real sum = overflowed ? total[Mean::sums - 1] : total[0];
+    const Real mean = operations::Div{}(sum, divisor);
     // Rounding can take the mean of the largest values just past them.
     const Real grown = fmax(fmin(times(mean, 1 / shrink), Real{largest}), -largest);
     return overflowed && isfinite(sum) ? grown : mean;

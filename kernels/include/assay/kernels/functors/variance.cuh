@@ -29,6 +29,8 @@ struct Deviations {
   }
 
   [[nodiscard]] ASSAY_DEVICE Real divided_by(Real divisor) const {
+    if (const Real quick = divide_by_count(sums[0], divisor); is_plain_quotient(quick))
+      return quick;
     const bool overflowed = needs_scaling<T> && !isfinite(sums[0]);
     const Real quotient = operations::Div{}(overflowed ? sums[shrunk] : sums[0], divisor);
     return overflowed ? times(quotient, 1 / (shrink * shrink)) : quotient;
@@ -102,8 +104,8 @@ struct Var {
 
   [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
     const double freedom = static_cast<double>(count) - correction;
-    if (count == 0 || freedom <= 0) return not_a_number<Real>;
-    return total.deviations.divided_by(static_cast<Real>(freedom));
+    return total.deviations.divided_by(count == 0 || freedom <= 0 ? not_a_number<Real>
+                                                                  : static_cast<Real>(freedom));
   }
 
   // Two passes over a pack in registers need one division instead of one an element.

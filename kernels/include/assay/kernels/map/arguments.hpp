@@ -91,78 +91,78 @@ constexpr bool takes_squares(int input_bytes, int pack_width) {
 inline constexpr int small_square_side = 4;
 
 // Axis 0 is the output's fastest, axis 1 the transposed inputs' fastest, and both are whole packs.
-// A few lanes go across, the next ones down, and any further ones across again.
+// The further axes across come next, and then those down. A few lanes go across, the next ones
+// down, and any further ones across again.
 struct SquaresGeometry {
   Extents extents;
-  Divider tiles_across;
-  Divider tiles_down;
-  Index tiles = 0;
+  TileGrid grid;
+  // These count squares.
+  int across = 0;
+  int down = 0;
+  int tile_width = 0;
+  Divider along_axis[2];
   Divider lanes_across;
   Divider lanes_down;
-  int tile_width = 0;  // in squares
-  int side = 0;        // of a square
+  int further_across = 0;  // positions on the further axes across
+  int side = 0;
 };
 
-// A thread holds its share of a tile of every input in registers.
-constexpr int tiled_steps_for(int input_words) { return input_words <= 3 ? 16 : 8; }
-inline constexpr int listed_together = 4;
+// A thread holds its share of one input's tile in registers, in parts of adjacent lines.
+inline constexpr int lines_in_a_part = 4;
+constexpr int tiled_parts_for(int element_size) { return element_size <= 4 ? 9 : 5; }
 
-// Axes [first_axis, end_axis), as one of `count` positions.
-struct TileSide {
-  int first_axis = 0;
-  int end_axis = 0;
-  int count = 0;
-  int tile = 0;
-  int cell_stride = 0;
-  bool is_one_axis = false;
-};
+// What an input is like along a run of the output.
+enum class TiledInput : std::uint8_t { staged, constant, contiguous };
 
-// A thread holds one place along a side of the tile, and walks the other in steps.
-struct TileOrder {
-  TileSide held;
-  TileSide walked;
-  Divider fast_lanes;  // neighbouring threads, which lie along one side
-  Divider step;
-  int cell_step = 0;
-  bool walks_fast = false;  // that side is the walked one
-};
-
-// The output's fastest axes go across, and the staged inputs' go down. The extents are narrow.
+// Axes [0, first_down) go across, and the output is contiguous along them. A position across is a
+// line, and one down is a column. Each column's run of the output is moved back to a sector
+// boundary, so a tile also stages the `overlap` lines before its own. The extents are narrow.
 struct TiledGeometry {
-  TileOrder reading;
-  TileOrder writing;
-  Divider tiles_across;
-  Divider tiles_down;
-  int tiles = 0;
-  int first_plane = 0;
-  // In shared memory. An input that is read in the order of writing has -1 for its cells.
-  int cells[max_inputs] = {};
-  int lists[max_inputs + 1] = {};
   Extents extents;
-};
+  int first_down = 1;
+  TileGrid grid;
+  int lines = 0;
+  int tile_lines = 0;
+  int overlap = 0;
+  // No tile has columns of two planes.
+  int plane_columns = 0;
+  int tile_columns = 0;
+  Divider plane_tiles;
 
-// Shared memory holds a line of the tile for each position on axis 0. `pitch` is as far from a
-// whole number of packs as the lines' stride is, so each line keeps its alignment there.
-struct StagedInput {
-  int pitch = 0;
-  int skew = 0;  // more space after each pack's worth of lines, which spreads them over the banks
+  // The lanes of a column take turns at its parts.
+  int column_lanes = 0;
+  int parts = 0;  // of a lane
+  bool lanes_go_across = false;
+  Divider fast_lanes;
+
+  // A tile of whole lines that the output continues along is one run.
   bool is_one_run = false;
   Divider run_packs;
+
+  TiledInput inputs[max_inputs] = {};
+  // Shared memory has each column's place, and then these. A constant input has a cell for each
+  // column, and a contiguous one none.
+  int cells[max_inputs] = {};
+  int lists[max_inputs] = {};
+  int first_cell = 0;  // of a column's first pack
+  int pitch = 0;
 };
 
-// Axis 0 is the output's fastest, and along axis 1 the input has a stride of 1.
-struct TransposedGeometry {
+// Wider elements are as fast one at a time.
+constexpr bool takes_interleaved_map(int inputs, int input_bytes) {
+  return inputs == 1 && input_bytes <= 2;
+}
+
+// Axis 0 has the lines, and the input is contiguous along axis 1. The output is so along both.
+// `pitch` is as far from a whole number of packs as the lines' stride is, so each line keeps its
+// alignment in shared memory. The extents are narrow.
+struct InterleavedGeometry {
   Extents extents;
-  Divider tiles_across;
-  Divider tiles_down;
-  Index tiles = 0;
-  Divider across;  // a tile's extent on axis 0
-  Divider down;
-  // Lines before the tile that it also stages, so that its output packs can be aligned.
-  int overlap = 0;
-  int lanes_across_log2 = 0;
-  bool is_one_output_run = false;
-  StagedInput input;
+  int tiles = 0;
+  Divider plane_tiles;
+  int tile_columns = 0;
+  int pitch = 0;
+  Divider line_packs;
 };
 
 }  // namespace assay::detail

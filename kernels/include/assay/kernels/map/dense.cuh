@@ -23,7 +23,7 @@ ASSAY_DEVICE void map_flat_packs(const Source& source, const PackedRange& range,
     const Index pack = first_pack + step * block_threads();
     if (pack >= range.packs.extent) break;
     store_aligned(source.template address<Out>(Source::output, range.head + pack * width),
-                  to_pack<Out>(source.values(windows[step])));
+                  results_of<Out, width>(source, windows[step]));
   }
 }
 
@@ -60,7 +60,7 @@ ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geome
     Source::for_each_window(windows[step], [&](int input, auto& window) {
       if (source.operands[input].stride[0] == 0) window.low = repeated<width>(window.low[0]);
     });
-    const Pack<Out, width> results = to_pack<Out>(source.values(windows[step]));
+    const Pack<Out, width> results = results_of<Out, width>(source, windows[step]);
     if (step * block_threads() < left)
       store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
                     results);

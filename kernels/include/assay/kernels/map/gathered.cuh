@@ -143,7 +143,7 @@ ASSAY_DEVICE void map_gathered_packs(const Source& source, const GatheredGeometr
   while (true) {
     complete_packs<width>(windows, source, geometry, pack);
     store_aligned(pack_address<width, Out>(geometry.flat[Source::output], pack),
-                  to_pack<Out>(source.values(windows)));
+                  results_of<Out, width>(source, windows));
     if (pack == last) return;
     pack = last;
     windows = later;

@@ -3,6 +3,7 @@
 
 #include "assay/kernels/common/hardware.cuh"
 #include "assay/kernels/common/source.cuh"
+#include "assay/kernels/functors/operations.cuh"
 #include "assay/kernels/map/arguments.hpp"
 
 namespace assay::detail {
@@ -11,6 +12,38 @@ template <class Out, class Source>
 ASSAY_DEVICE void map_element(const Source& source, const typename Source::Place& place) {
   *source.template address<Out>(Source::output, place[Source::output]) =
       convert<Out>(source.value_at(place));
+}
+
+template <class Source, class Out>
+inline constexpr bool maps_pairs = false;
+
+template <class Operation, HalfFloat Half>
+inline constexpr bool
+    maps_pairs<BasicSource<OnElements<Operation>, std::index_sequence<0, 1>, Half, Half>, Half> =
+        OneOf<Operation, operations::Add, operations::Sub, operations::Mul>;
+
+// The same bits as float gives, which has digits enough that its own rounding never shows.
+template <class Operation, class Half, int Width>
+ASSAY_DEVICE Pack<Half, Width> in_pairs(OnElements<Operation> /*function*/, Pack<Half, Width> a,
+                                        const Pack<Half, Width>& b) {
+  constexpr std::uint32_t flipped = std::is_same_v<Operation, operations::Sub> ? 0x80008000U : 0;
+  ASSAY_UNROLL
+  for (int word = 0; word < Width / 2; ++word) {
+    a.words[word] = pair_arithmetic<Half, std::is_same_v<Operation, operations::Mul>>(
+        a.words[word], b.words[word] ^ flipped);
+  }
+  return a;
+}
+
+template <class Out, int Width, class Source, class Valid = AllValid>
+ASSAY_DEVICE Pack<Out, Width> results_of(const Source& source,
+                                         const typename Source::template Windows<Width>& windows,
+                                         Valid valid = {}) {
+  if constexpr (has_pair_arithmetic && maps_pairs<Source, Out>) {
+    return in_pairs(source.function, slot<0>(windows).realigned(), slot<1>(windows).realigned());
+  } else {
+    return to_pack<Out>(source.values(windows, valid));
+  }
 }
 
 // The first block visits the positions of the head and the tail.

@@ -76,7 +76,7 @@ ASSAY_DEVICE void map_ragged_packs(const Source& source, const RaggedGeometry& g
           gather_ragged<width>(here, origin + starts[1][input], row_length - column, operand));
     });
     store_aligned(source.template address<Out>(Source::output, first + ahead),
-                  to_pack<Out>(source.values(windows)));
+                  results_of<Out, width>(source, windows));
     row += geometry.row_step;
     column += geometry.column_step;
     if (column >= row_length) {

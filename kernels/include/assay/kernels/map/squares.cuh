@@ -3,8 +3,7 @@
 // no barrier.
 #pragma once
 
-#include "assay/kernels/common/source.cuh"
-#include "assay/kernels/map/arguments.hpp"
+#include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
 
@@ -66,8 +65,8 @@ ASSAY_DEVICE void map_square(
   for (int pair = 0; pair < Width / 2; ++pair) {
     ASSAY_UNROLL
     for (int line = 0; line < 2; ++line, out += source.operands[output].stride[1]) {
-      store_aligned(out, to_pack<Out>(source.template values<Width>(
-                             {{aligned_window(slot<Input>(squares).packs[line])}...})));
+      store_aligned(out, results_of<Out, Width>(
+                             source, {{aligned_window(slot<Input>(squares).packs[line])}...}));
     }
     (slot<Input>(squares).drop_two_lines(), ...);
   }
@@ -82,15 +81,23 @@ __global__ void __launch_bounds__(max_block_threads)
   const auto [later_group, line] = divide_narrow(group, geometry.lanes_down);
   const int column = later_group * static_cast<int>(geometry.lanes_across.divisor) + lane;
   ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < geometry.tiles; tile += gridDim.x) {
-    const NarrowDivision across = divide_narrow(static_cast<int>(tile), geometry.tiles_across);
-    const NarrowDivision down = divide_narrow(across.quotient, geometry.tiles_down);
-    const Index left = (Index{across.remainder} * geometry.tile_width + column) * Width;
-    const Index top = (down.remainder * geometry.lanes_down.divisor + line) * Width;
-    if (left >= extents.axis[0].divisor || top >= extents.axis[1].divisor) continue;
-    const auto plane = located_narrow(source.operands, extents, 2, extents.rank, down.quotient);
-    const auto corner =
-        advanced(advanced(plane, source.operands, 0, left), source.operands, 1, top);
+  for (unsigned tile = blockIdx.x; tile < static_cast<unsigned>(geometry.grid.tiles);
+       tile += gridDim.x) {
+    const TilePlace place = place_in(geometry.grid, static_cast<int>(tile));
+    const int across = place.across * geometry.tile_width + column;
+    const int down = place.down * static_cast<int>(geometry.lanes_down.divisor) + line;
+    if (across >= geometry.across || down >= geometry.down) continue;
+    const NarrowDivision left = divide_narrow(across, geometry.along_axis[0]);
+    const NarrowDivision top = divide_narrow(down, geometry.along_axis[1]);
+    auto corner = located_narrow(source.operands, extents, 2, extents.rank,
+                                 top.quotient * geometry.further_across + left.quotient);
+    ASSAY_UNROLL
+    for (int operand = 0; operand <= Source::output; ++operand) {
+      const Index* const stride = source.operands[operand].stride;
+      corner[operand] =
+          stepped(stepped(corner[operand], left.remainder * Width, static_cast<int>(stride[0])),
+                  top.remainder * Width, static_cast<int>(stride[1]));
+    }
     await_previous_launch();
     map_square<Out, Width>(source, corner);
   }

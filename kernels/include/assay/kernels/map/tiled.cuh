@@ -1,176 +1,210 @@
-// The map for any permutation, an element at a time. An input whose fastest axes are not the
-// output's is read along its own into a tile of shared memory, and leaves it along the output's.
-// Each side of a tile may cover several axes, so the block first lists the offsets along them.
+// The map for any permutation at any alignment. The inputs are read an element at a time, along
+// their own fastest axes, into a tile of shared memory. They leave it in packs that fill whole
+// sectors of the output.
 #pragma once
 
-#include "assay/kernels/common/hardware.cuh"
-#include "assay/kernels/common/source.cuh"
-#include "assay/kernels/map/arguments.hpp"
+#include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
 
-template <int InputWords>
-inline constexpr int tiled_steps = tiled_steps_for(InputWords);
-
-// A narrower cell would share its bank with a neighbour.
 template <class T>
-struct alignas(sizeof(T) < 4 ? 4 : alignof(T)) TileCell {
-  T element;
-};
+inline constexpr int tiled_parts = tiled_parts_for(sizeof(T));
 
-// One thread's elements of a tile, in one of the two orders.
-struct TileShare {
-  int held;    // its place along the side that it does not walk
-  int walked;  // and where it starts along the other
-  int left;    // elements that the tile has from there on
-  int cell;
-};
-
-ASSAY_DEVICE TileShare share_of(const TileOrder& order, int held_first, int walked_first) {
-  const auto [slow, fast] = divide_narrow(thread_index(), order.fast_lanes);
-  const int held = order.walks_fast ? slow : fast;
-  const int walked = order.walks_fast ? fast : slow;
-  const bool exists = held < smaller(order.held.tile, order.held.count - held_first) &&
-                      walked < static_cast<int>(order.step.divisor);
-  if (!exists) return {};
-  return {held, walked, smaller(order.walked.tile, order.walked.count - walked_first) - walked,
-          held * order.held.cell_stride + walked * order.walked.cell_stride};
-}
-
-// Lists the offsets along the walked side for the operands that go in `order`, so that one load
-// gives a thread those of four steps.
-template <class Source, class GoesInOrder>
-ASSAY_DEVICE void list_offsets(const Source& source, const TiledGeometry& geometry,
-                               const TileOrder& order, int first, GoesInOrder goes_in_order) {
-  const TileSide& side = order.walked;
-  const auto step = static_cast<int>(order.step.divisor);
-  const int last = smaller(side.tile, side.count - first) - 1;
-  ASSAY_NO_UNROLL
-  for (int entry = thread_index(); entry < step * tiled_steps<Source::input_words>;
-       entry += block_threads()) {
-    const auto [group, lane] = divide_narrow(entry / listed_together, order.step);
-    const int steps = group * listed_together + entry % listed_together;
-    // A step past the end repeats the last, which keeps branches from between the loads.
-    const int position = (side.is_one_axis ? 0 : first) + smaller(lane + steps * step, last);
-    typename Source::NarrowPlace places[1] = {};
-    locate_narrow(places, source.operands, geometry.extents, side.first_axis, side.end_axis,
-                  Array<int, 1>{{position}});
-    ASSAY_UNROLL
-    for (int operand = 0; operand <= Source::output; ++operand) {
-      if (goes_in_order(operand))
-        reinterpret_cast<int*>(dynamic_shared_memory() + geometry.lists[operand])[entry] =
-            places[0][operand];
-    }
-  }
-}
-
-template <int Steps>
-ASSAY_DEVICE Array<int, Steps> listed_offsets(int list, int lane, int lanes) {
-  const auto* const listed = reinterpret_cast<const int*>(dynamic_shared_memory() + list);
-  Array<int, Steps> offsets;
+// The cells around a run may be unwritten, and nothing is computed from such bits.
+template <class T, int Width>
+ASSAY_DEVICE Pack<T, Width> only_valid(Pack<T, Width> pack, SomeValid valid) {
   ASSAY_UNROLL
-  for (int first = 0; first < Steps; first += listed_together) {
-    const auto some =
-        load_aligned<listed_together>(listed + first * lanes + lane * listed_together);
-    ASSAY_UNROLL
-    for (int each = 0; each < listed_together; ++each) offsets[first + each] = some[each];
-  }
-  return offsets;
-}
-
-template <class Out, class Source>
-ASSAY_DEVICE void map_tile(const Source& source, const TiledGeometry& geometry, int tile) {
-  constexpr int steps = tiled_steps<Source::input_words>;
-  const auto is_staged = [&](int operand) {
-    return operand < Source::output && (Source::input_count == 1 || geometry.cells[operand] >= 0);
-  };
-  const NarrowDivision across = divide_narrow(tile, geometry.tiles_across);
-  const NarrowDivision down = divide_narrow(across.quotient, geometry.tiles_down);
-  const auto plane = located_narrow(source.operands, geometry.extents, geometry.first_plane,
-                                    geometry.extents.rank, down.quotient);
-
-  // Find this thread's elements, in both orders.
-  typename Source::Place starts;
-  const auto prepare = [&](const TileOrder& order, bool stages) {
-    const auto first_of = [&](const TileSide& side) {
-      return (side.first_axis == 0 ? across.remainder : down.remainder) * side.tile;
+  for (int word = 0; word < Pack<T, Width>::word_count; ++word) {
+    const auto bits_from = [&](int index) {
+      const int first = smaller(index, Width) * 8 * int{sizeof(T)} - 32 * word;
+      return high_bits_from(first > 0 ? first : 0);
     };
-    const auto goes_in_order = [&](int operand) { return is_staged(operand) == stages; };
-    list_offsets(source, geometry, order, first_of(order.walked), goes_in_order);
-    const TileShare share = share_of(order, first_of(order.held), first_of(order.walked));
-    typename Source::Place places[1] = {plane};
-    locate_narrow(places, source.operands, geometry.extents, order.held.first_axis,
-                  order.held.end_axis, Array<int, 1>{{first_of(order.held) + share.held}});
-    ASSAY_UNROLL
-    for (int operand = 0; operand <= Source::output; ++operand) {
-      if (!goes_in_order(operand)) continue;
-      starts[operand] =
-          stepped(places[0][operand], order.walked.is_one_axis ? first_of(order.walked) : 0,
-                  static_cast<int>(source.operands[operand].stride[order.walked.first_axis]));
-    }
-    return share;
-  };
-  const TileShare reading = prepare(geometry.reading, true);
-  const TileShare writing = prepare(geometry.writing, false);
-  const auto reading_step = static_cast<int>(geometry.reading.step.divisor);
-  const auto writing_step = static_cast<int>(geometry.writing.step.divisor);
-  __syncthreads();
-
-  // Request every input.
-  await_previous_launch();
-  typename Source::template Elements<steps> elements;
-  source.for_each_slot(elements, [&]<class T>(int input, const T* origin, auto& held) {
-    const auto offsets = listed_offsets<steps>(geometry.lists[input],
-                                               is_staged(input) ? reading.walked : writing.walked,
-                                               is_staged(input) ? reading_step : writing_step);
-    ASSAY_UNROLL
-    for (int step = 0; step < steps; ++step)
-      held[step] = load(moved_by_bytes(origin + starts[input], offsets[step], sizeof(T)));
-  });
-
-  // Turn the staged ones over. There are cells to write for the steps past the end too.
-  const auto for_each_cell = [&](const TileOrder& order, const TileShare& share, int last,
-                                 auto visit) {
-    source.for_each_slot(elements, [&]<class T>(int input, const T* /*origin*/, auto& held) {
-      if (!is_staged(input)) return;
-      auto* const cells =
-          reinterpret_cast<TileCell<T>*>(dynamic_shared_memory() + geometry.cells[input]) +
-          share.cell;
-      ASSAY_UNROLL
-      for (int step = 0; step < steps; ++step)
-        visit(cells[smaller(step, last) * order.cell_step].element, held[step]);
-    });
-  };
-  if (reading.left > 0)
-    for_each_cell(geometry.reading, reading, steps, [](auto& cell, auto& held) { cell = held; });
-  __syncthreads();
-  if (writing.left <= 0) return;
-  const int last = divide_narrow(writing.left - 1, geometry.writing.step).quotient;
-  for_each_cell(geometry.writing, writing, last, [](auto& cell, auto& held) { held = cell; });
-
-  // Past the end, the inputs' elements are from different places.
-  Array<Out, steps> results{};
-  ASSAY_UNROLL
-  for (int step = 0; step < steps; ++step) {
-    if (Source::takes_any_element || step <= last)
-      results[step] = convert<Out>(source.value_of(elements, step));
+    pack.words[word] &= bits_from(valid.first) & ~bits_from(valid.end);
   }
-  const auto offsets =
-      listed_offsets<steps>(geometry.lists[Source::output], writing.walked, writing_step);
-  Out* const out = source.template address<Out>(Source::output, starts[Source::output]);
-  store_each(results, FirstValid{last + 1},
-             [&](int step) { return moved_by_bytes(out, offsets[step], sizeof(Out)); });
+  return pack;
 }
 
 template <class Out, class Source>
-__global__ void __launch_bounds__(max_block_threads)
+struct MappedTile {
+  using Place = typename Source::Place;
+  static constexpr int width = Source::template width<Out>;
+  static constexpr int sector = sector_bytes / sizeof(Out);
+
+  const Source& source;
+  const TiledGeometry& geometry;
+  int left;  // its first line
+  int top;   // and its first column
+  int columns;
+
+  [[nodiscard]] ASSAY_DEVICE bool is_staged(int input) const {
+    return Source::input_count == 1 || geometry.inputs[input] == TiledInput::staged;
+  }
+
+  template <class T>
+  ASSAY_DEVICE static T* in_shared(int offset) {
+    return reinterpret_cast<T*>(dynamic_shared_memory() + offset);
+  }
+
+  // Of the staged lines. One past either end repeats the nearest, which keeps branches from between
+  // the loads.
+  [[nodiscard]] ASSAY_DEVICE int line_at(int place) const {
+    const int line = smaller(left - geometry.overlap + place,
+                             smaller(left + geometry.tile_lines, geometry.lines) - 1);
+    return line < 0 ? 0 : line;
+  }
+
+  // Lines on several axes take too long for each thread to locate.
+  ASSAY_DEVICE void list_lines() const {
+    ASSAY_NO_UNROLL
+    for (int entry = thread_index();
+         entry < geometry.parts * geometry.column_lanes * lines_in_a_part;
+         entry += block_threads()) {
+      typename Source::NarrowPlace places[1] = {};
+      locate_narrow(places, source.operands, geometry.extents, 0, geometry.first_down,
+                    Array<int, 1>{{line_at(entry)}});
+      ASSAY_UNROLL
+      for (int input = 0; input < Source::input_count; ++input) {
+        if (is_staged(input)) in_shared<int>(geometry.lists[input])[entry] = places[0][input];
+      }
+    }
+    __syncthreads();
+  }
+
+  template <class T>
+  ASSAY_DEVICE void stage_column(int input, const T* column, int lane, T* cells) const {
+    const auto for_each_part = [&](auto visit) {
+      int first = kept_in_loop(lane * lines_in_a_part);
+      ASSAY_UNROLL
+      for (int part = 0; part < tiled_parts<T>; ++part) {
+        if (part > 0 && part >= geometry.parts) break;
+        visit(part, first);
+        first = kept_in_loop(first + geometry.column_lanes * lines_in_a_part);
+      }
+    };
+    Array<T, lines_in_a_part> held[tiled_parts<T>] = {};  // or they stay live around the loop
+    if (geometry.first_down == 1) {
+      const int line_step = static_cast<int>(source.operands[input].stride[0]) * int{sizeof(T)};
+      for_each_part([&](int part, int first) {
+        ASSAY_UNROLL
+        for (int each = 0; each < lines_in_a_part; ++each)
+          held[part][each] = load(moved_by_bytes(column, line_at(first + each), line_step));
+      });
+    } else {
+      for_each_part([&](int part, int first) {
+        const auto offsets =
+            load_aligned<lines_in_a_part>(in_shared<const int>(geometry.lists[input]) + first);
+        ASSAY_UNROLL
+        for (int each = 0; each < lines_in_a_part; ++each)
+          held[part][each] = load(moved_by_bytes(column, offsets[each], sizeof(T)));
+      });
+    }
+    // Only the columns of one run have no spare cells between them.
+    if (geometry.is_one_run) {
+      for_each_part([&](int part, int first) {
+        ASSAY_UNROLL
+        for (int each = 0; each < lines_in_a_part; ++each) {
+          if (first + each < geometry.lines) cells[first + each] = held[part][each];
+        }
+      });
+    } else {
+      for_each_part([&](int part, int first) {
+        ASSAY_UNROLL
+        for (int each = 0; each < lines_in_a_part; ++each) cells[first + each] = held[part][each];
+      });
+    }
+  }
+
+  ASSAY_DEVICE void stage() const {
+    const auto [slow, fast] = divide_narrow(thread_index(), geometry.fast_lanes);
+    const int column = geometry.lanes_go_across ? slow : fast;
+    const int lane = geometry.lanes_go_across ? fast : slow;
+    if (geometry.first_down > 1) list_lines();
+    if (lane >= geometry.column_lanes || column >= columns) return;
+    const Place place = located_narrow(source.operands, geometry.extents, geometry.first_down,
+                                       geometry.extents.rank, top + column);
+    if (lane == 0) in_shared<Place>(0)[column] = place;
+    const Out* const run = source.template address<Out>(Source::output, place[Source::output]) -
+                           (geometry.is_one_run ? column * geometry.lines : 0);
+    const int first_cell = column * geometry.pitch + geometry.first_cell +
+                           misalignment<sector>(run) - geometry.overlap;
+
+    await_previous_launch();
+    const auto keeps_constant = [&](int input) {
+      return lane == 0 && Source::input_count > 1 && geometry.inputs[input] == TiledInput::constant;
+    };
+    typename Source::template Elements<1> constants{};
+    source.for_each_slot(constants, [&]<class T>(int input, const T* origin, auto& held) {
+      if (keeps_constant(input)) held[0] = load(origin + place[input]);
+      if (Source::input_count > 1 && source.operands[input].is_prefetched)
+        prefetch(origin + place[input] + line_at(lane * (line_bytes / int{sizeof(T)})));
+    });
+    source.for_each_input([&]<class T>(int input, const T* origin) {
+      if (is_staged(input))
+        stage_column(input, origin + place[input], lane,
+                     in_shared<T>(geometry.cells[input]) + first_cell);
+    });
+    source.for_each_slot(constants, [&]<class T>(int input, const T* /*origin*/, auto& held) {
+      if (keeps_constant(input)) in_shared<T>(geometry.cells[input])[column] = held[0];
+    });
+  }
+
+  ASSAY_DEVICE void write() const {
+    const int length = geometry.is_one_run ? geometry.lines * columns : geometry.lines;
+    const int packs =
+        static_cast<int>(geometry.run_packs.divisor) * (geometry.is_one_run ? 1 : columns);
+    ASSAY_NO_UNROLL
+    for (int pack = thread_index(); pack < packs; pack += block_threads()) {
+      const NarrowDivision at = divide_narrow(pack, geometry.run_packs);
+      const Place& place = in_shared<Place>(0)[at.quotient];
+      Out* const run = source.template address<Out>(Source::output, place[Source::output]);
+      const int first = left + at.remainder * width - misalignment<sector>(run);
+      const SomeValid valid{first < 0 ? -first : 0, length - first};
+      if (valid.first >= width || valid.end <= 0) continue;
+      const bool is_whole = valid.first == 0 && valid.end >= width;
+      const int cell = at.quotient * geometry.pitch + geometry.first_cell + at.remainder * width;
+      const auto windows =
+          source.template request_each<width>([&]<class T>(int input, const T* origin) {
+            const T* const cells = in_shared<T>(geometry.cells[input]);
+            if (is_staged(input)) {
+              const auto staged = load_aligned<width>(cells + cell);
+              return aligned_window(is_whole ? staged : only_valid(staged, valid));
+            }
+            if (geometry.inputs[input] == TiledInput::constant)
+              return aligned_window(repeated<width>(cells[at.quotient]));
+            // In place, another block writes the rest of a partial pack.
+            const T* const from = origin + place[input] + first;
+            return is_whole && can_fetch_wide<width>(from, source.operands[input])
+                       ? fetch_wide<width>(from)
+                       : aligned_window(gathered<width>(from, 1, valid));
+          });
+      const Pack<Out, width> results = results_of<Out, width>(source, windows, valid);
+      if (is_whole) {
+        store_aligned(run + first, results);
+      } else {
+        store_some(run + first, results, valid);
+      }
+    }
+  }
+};
+
+template <class Out, class Source>
+__global__ void __launch_bounds__(max_block_threads, Source::input_words <= 3 ? 4 : 2)
     map_tiled(const __grid_constant__ Source source,
               const __grid_constant__ TiledGeometry geometry) {
   ASSAY_NO_UNROLL
-  for (unsigned tile = blockIdx.x; tile < static_cast<unsigned>(geometry.tiles);
-       tile += gridDim.x) {
-    if (tile != blockIdx.x) __syncthreads();  // this tile overwrites the last
-    map_tile<Out>(source, geometry, static_cast<int>(tile));
+  for (unsigned turn = blockIdx.x; turn < static_cast<unsigned>(geometry.grid.tiles);
+       turn += gridDim.x) {
+    if (turn != blockIdx.x) __syncthreads();  // this tile overwrites the last
+    const TilePlace place = place_in(geometry.grid, static_cast<int>(turn));
+    const auto [plane, in_plane] = divide_narrow(place.down, geometry.plane_tiles);
+    const int top = in_plane * geometry.tile_columns;
+    const MappedTile<Out, Source> tile{
+        source, geometry, place.across * geometry.tile_lines, plane * geometry.plane_columns + top,
+        smaller(geometry.tile_columns, geometry.plane_columns - top)};
+    tile.stage();
+    await_previous_launch();  // for the threads that loaded nothing
+    __syncthreads();
+    tile.write();
   }
 }
 

@@ -100,12 +100,24 @@ constexpr bool has_form(ElementsForm form, int usual, bool is_named_for_floats) 
          (is_named_for_floats && (form == ElementsForm::few_outputs ? usual > 2 : usual == 4));
 }
 
+// Outputs that lie in another order than the input's are taken in tiles, which shared memory turns
+// over. An output's position is its column times `lines`, plus its line. The output is contiguous
+// along the lines.
+struct TurnedOutputs {
+  TileGrid grid;  // columns go across it
+  int lines = 0;
+  int columns = 0;
+  Divider tile_lines;
+  Divider tile_columns;
+};
+
 struct ElementsGeometry {
   Cut outputs;  // or packs of them
   Cut rows;
   Divider output_tiles;
   Index tiles = 0;
   ElementsForm form = ElementsForm::usual;
+  TurnedOutputs turned{};  // no tiles if they are not
 };
 
 // Axis 0 is the only reduced one. `pitch` is as far from a multiple of a line as the rows' stride

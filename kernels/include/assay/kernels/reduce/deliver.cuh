@@ -1,6 +1,8 @@
 // Where a block's total goes, and the launches before and after a reduction that is split.
 #pragma once
 
+#include <utility>
+
 #include "assay/kernels/common/group.cuh"
 #include "assay/kernels/common/indexing.cuh"
 #include "assay/kernels/reduce/arguments.hpp"
@@ -13,12 +15,15 @@ concept HasAtomicForm = requires {
   typename Reducer::AtomicOperation;
 };
 
+// A result before it is rounded.
 template <class Reducer>
-ASSAY_DEVICE void write_result(const Reducer& reducer, const ReduceGeometry& geometry,
-                               const Operand& output, Index offset,
-                               const typename Reducer::Accumulator& total) {
+using Finished = std::remove_cvref_t<decltype(std::declval<const Reducer&>().finish(
+    std::declval<const typename Reducer::Accumulator&>(), Index{}))>;
+
+template <class Reducer>
+ASSAY_DEVICE void write_finished(const ReduceGeometry& geometry, const Operand& output,
+                                 Index offset, const Finished<Reducer>& result) {
   using Result = typename Reducer::Result;
-  const auto result = reducer.finish(total, geometry.reduced_count);
   if constexpr (HalfFloat<Result>) {
     if (geometry.wide_output) {
       static_cast<float*>(output.origin)[offset] = convert<float>(result);
@@ -26,6 +31,13 @@ ASSAY_DEVICE void write_result(const Reducer& reducer, const ReduceGeometry& geo
     }
   }
   static_cast<Result*>(output.origin)[offset] = convert<Result>(result);
+}
+
+template <class Reducer>
+ASSAY_DEVICE void write_result(const Reducer& reducer, const ReduceGeometry& geometry,
+                               const Operand& output, Index offset,
+                               const typename Reducer::Accumulator& total) {
+  write_finished<Reducer>(geometry, output, offset, reducer.finish(total, geometry.reduced_count));
 }
 
 template <class Accumulator>
@@ -39,17 +51,27 @@ ASSAY_DEVICE Accumulator* atomic_target(const ReduceGeometry& geometry, const Op
 // Hands over one split's total for the output at `position` in the iteration and `offset` in
 // memory.
 template <class Reducer, class Accumulator>
-ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry,
-                          const Operand& output, Index position, Index offset, Index split,
-                          const Accumulator& total) {
-  if (geometry.destination == Destination::output) {
-    write_result(reducer, geometry, output, offset, total);
-  } else if (geometry.destination == Destination::partials) {
+ASSAY_DEVICE void deliver_part(const Reducer& /*reducer*/, const ReduceGeometry& geometry,
+                               const Operand& output, Index position, Index offset, Index split,
+                               const Accumulator& total) {
+  if (geometry.destination == Destination::partials) {
     static_cast<Accumulator*>(geometry.workspace)[position * geometry.splits.divisor + split] =
         total;
   } else if constexpr (HasAtomicForm<Reducer>) {
     combine_atomically(atomic_target<Accumulator>(geometry, output, position, offset), total,
                        typename Reducer::AtomicOperation{});
+  }
+}
+
+// The same, where the output may also be whole.
+template <class Reducer, class Accumulator>
+ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry,
+                          const Operand& output, Index position, Index offset, Index split,
+                          const Accumulator& total) {
+  if (geometry.destination == Destination::output) {
+    write_result(reducer, geometry, output, offset, total);
+  } else {
+    deliver_part(reducer, geometry, output, position, offset, split, total);
   }
 }
 

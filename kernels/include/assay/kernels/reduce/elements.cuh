@@ -3,6 +3,7 @@
 #pragma once
 
 #include "assay/kernels/reduce/columns.cuh"
+#include "assay/kernels/reduce/turned.cuh"
 
 namespace assay::detail {
 
@@ -51,17 +52,25 @@ ASSAY_DEVICE void take_rows(int turns, Take take) {
   if (turns == 1) take(std::integral_constant<int, 1>{});
 }
 
-// `left` outputs remain from `first` on.
+// Unless the outputs are turned, `left` of them remain from `first` on.
 template <ElementsForm Form, class Reducer, class Source>
 ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& source,
-                                         const ReduceGeometry& geometry, int first, int left,
+                                         const ReduceGeometry& geometry,
+                                         const TurnedOutputs& turned, int tile, int first, int left,
                                          Range rows, int split) {
   constexpr int outputs = outputs_of_form<Reducer, Source, Form>;
-  // An output past the end repeats the first, which keeps branches from between the loads.
+  const bool is_turned = turned.grid.tiles > 0;
   Array<int, outputs> positions;
-  ASSAY_UNROLL
-  for (int output = 0; output < outputs; ++output)
-    positions[output] = first + (output * block_threads() < left ? output * block_threads() : 0);
+  if (is_turned) {
+    const TurnedTile own(turned, tile);
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output) positions[output] = own.position_of(output);
+  } else {
+    // An output past the end repeats the first, which keeps branches from between the loads.
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output)
+      positions[output] = first + (output * block_threads() < left ? output * block_threads() : 0);
+  }
   typename Source::NarrowPlace starts[outputs] = {};
   locate_narrow(starts, source.operands, geometry.extents, geometry.first_kept,
                 geometry.extents.rank, positions);
@@ -97,25 +106,30 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
   const auto total_of = [&](int output) {
     return chains.chains[output].close(chains.turns, indices);
   };
-  // With few rows, deliver's choices would cost as much as the folding does.
-  if (geometry.destination == Destination::output && !geometry.wide_output) {
-    using Result = typename Reducer::Result;
-    // A repeated output is stored again: with no branch between them, the outputs share the work
-    // that depends only on the count.
-    ASSAY_UNROLL
-    for (int output = 0; output < outputs; ++output) {
-      *source.template address<Result>(Source::output, starts[output][Source::output]) =
-          convert<Result>(reducer.finish(total_of(output), geometry.reduced_count));
-    }
-  } else {
+  if (geometry.destination != Destination::output) {
     ASSAY_UNROLL
     for (int output = 0; output < outputs; ++output) {
       if (output * block_threads() < left) {
-        deliver(reducer, geometry, source.operands[Source::output],
-                first + output * block_threads(), starts[output][Source::output], split,
-                total_of(output));
+        deliver_part(reducer, geometry, source.operands[Source::output],
+                     first + output * block_threads(), starts[output][Source::output], split,
+                     total_of(output));
       }
     }
+    return;
+  }
+  const auto cell_of = [&](int output) {
+    return TurnedCell<Reducer>{reducer.finish(total_of(output), geometry.reduced_count),
+                               starts[output][Source::output]};
+  };
+  const Operand& operand = source.operands[Source::output];
+  if (is_turned)
+    return TurnedTile(turned, tile).write<Reducer, outputs>(cell_of, geometry, operand);
+  // A repeated output is stored again: with no branch between them, the outputs share the work that
+  // depends only on the count.
+  ASSAY_UNROLL
+  for (int output = 0; output < outputs; ++output) {
+    const TurnedCell<Reducer> cell = cell_of(output);
+    write_finished<Reducer>(geometry, operand, cell.offset, cell.result);
   }
 }
 
@@ -161,12 +175,12 @@ __global__ void __launch_bounds__(max_block_threads, resident_element_blocks<Red
     const auto [split, output_tile] = divide_narrow(static_cast<int>(tile), elements.output_tiles);
     const int first = output_tile * static_cast<int>(elements.outputs.tile) + thread_index();
     const int left = static_cast<int>(elements.outputs.extent) - first;
-    if (left <= 0) continue;
+    if (left <= 0 && elements.turned.grid.tiles == 0) continue;
     if constexpr (Form == ElementsForm::pack) {
       reduce_packed_elements(reducer, source, geometry, first);
     } else {
-      reduce_single_elements<Form>(reducer, source, geometry, first, left,
-                                   tile_range(elements.rows, split), split);
+      reduce_single_elements<Form>(reducer, source, geometry, elements.turned, output_tile, first,
+                                   left, tile_range(elements.rows, split), split);
     }
   }
 }

@@ -40,6 +40,11 @@ struct SpreadRowwiseGeometry {
   int most_held = 0;
   int longer_lanes = 0;  // the others hold one fewer
   int step_bytes[2] = {};
+  // A block's rows of single elements that are one run of the output leave through shared memory,
+  // from this offset, with `padding` between them.
+  int staged_offset = -1;
+  int padding = 0;
+  Divider row_length{};
 };
 
 struct ShortRowwiseGeometry {

@@ -25,17 +25,6 @@ ASSAY_DEVICE Offsets<Count> row_offsets(const Operand (&operands)[Count],
              : located(Offsets<Count>{}, operands, geometry.extents, 1, geometry.extents.rank, row);
 }
 
-// Unlike load_some, its loads are all in flight together.
-template <int Width, class T, class Valid = AllValid>
-ASSAY_DEVICE Pack<T, Width> gathered(const T* first, Index stride, Valid valid = {}) {
-  Pack<T, Width> pack{};
-  ASSAY_UNROLL
-  for (int index = 0; index < Width; ++index) {
-    if (valid(index)) pack.set(index, load(first + index * stride));
-  }
-  return pack;
-}
-
 // The whole pack at `address`, at any alignment. Every row meets the ends of a weight's span.
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> load_unaligned(const T* address, const Operand& operand) {

@@ -48,7 +48,6 @@ __global__ void __launch_bounds__(max_block_threads)
                   const __grid_constant__ ShortRowwiseGeometry geometry) {
   await_previous_launch();
   using T = typename Function::Element;
-  constexpr int width = pack_width<T>;
   ASSAY_NO_UNROLL
   for (Index tile = blockIdx.x; tile < geometry.rows.tiles; tile += gridDim.x) {
     const Range rows = tile_range(geometry.rows, tile);
@@ -66,18 +65,8 @@ __global__ void __launch_bounds__(max_block_threads)
         replace_row<Function, length>(staged + row * length);
     });
     __syncthreads();
-
-    T* const out = source.template address<T>(1, first);
-    ASSAY_NO_UNROLL
-    for (int at = thread_index() * width - misalignment<width>(out); at < count;
-         at += block_threads() * width) {
-      const Pack<T, width> pack = load_aligned<width>(staged + at);
-      if (at >= 0 && at + width <= count) {
-        store_aligned(out + at, pack);
-      } else {
-        store_some(out + at, pack, SomeValid{-at, count - at});
-      }
-    }
+    write_staged_range(source.template address<T>(1, first), count,
+                       [&](int at) { return staged + at; });
     __syncthreads();  // the next tile overwrites this one
   }
 }

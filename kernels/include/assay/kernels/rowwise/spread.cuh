@@ -4,6 +4,7 @@
 #pragma once
 
 #include "assay/kernels/common/spread.cuh"
+#include "assay/kernels/common/stage.cuh"
 #include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
@@ -120,26 +121,45 @@ __global__ void __launch_bounds__(doubled_block_threads,
 
     const Function function = Function::replace_row(row, parameters);
 
-    row.for_each_part([&](int part) {
-      const auto address_of = [&](int each) {
-        return moved_by_bytes(out, part * Row::part_items + each, spread.step_bytes[1]);
-      };
-      if (part * Row::part_items >= count) return;
-      if constexpr (Width > 1) {
-        parameters.weigh(row.values[part], weights[part]);
-        store_aligned(address_of(0), to_pack<T>(row.values[part]));
-      } else {
-        Array<T, Row::part_items> results;
-        ASSAY_UNROLL
-        for (int each = 0; each < Row::part_items; ++each) {
-          Array<Real, 1> value{{row.values[part][each]}};
-          parameters.weigh(value, weights_in<T, 1>(parameters, column_of(part, each)));
-          results[each] = convert<T>(value[0]);
-        }
-        store_each(results, FirstValid{count - part * Row::part_items}, address_of);
-      }
-    });
     if (count > 0 && place.lane == 0) function.save(parameters, geometry, position);
+
+    const auto store_row = [&](T* first, int step_bytes) {
+      row.for_each_part([&](int part) {
+        const auto address_of = [&](int each) {
+          return moved_by_bytes(first, part * Row::part_items + each, step_bytes);
+        };
+        if (part * Row::part_items >= count) return;
+        if constexpr (Width > 1) {
+          parameters.weigh(row.values[part], weights[part]);
+          store_aligned(address_of(0), to_pack<T>(row.values[part]));
+        } else {
+          Array<T, Row::part_items> results;
+          ASSAY_UNROLL
+          for (int each = 0; each < Row::part_items; ++each) {
+            Array<Real, 1> value{{row.values[part][each]}};
+            parameters.weigh(value, weights_in<T, 1>(parameters, column_of(part, each)));
+            results[each] = convert<T>(value[0]);
+          }
+          store_each(results, FirstValid{count - part * Row::part_items}, address_of);
+        }
+      });
+    };
+    if (Width > 1 || spread.staged_offset < 0) {
+      store_row(out, spread.step_bytes[1]);
+      continue;
+    }
+    const int first_row = position - place.row;
+    T* const run = source.template address<T>(1, wide_multiply_add(first_row, spread.length, 0));
+    T* const staged = reinterpret_cast<T*>(dynamic_shared_memory() + spread.staged_offset) +
+                      misalignment<pack_width<T>>(run);
+    store_row(staged + place.row * (spread.length + spread.padding) + first_item,
+              spread.threads.lanes * int{sizeof(T)});
+    __syncthreads();
+    write_staged_range(
+        run, smaller(spread.threads.rows, spread.rows - first_row) * spread.length, [&](int at) {
+          return staged + at + divide_narrow(at, spread.row_length).quotient * spread.padding;
+        });
+    __syncthreads();  // the next tile overwrites this one
   }
 }
 
