@@ -213,11 +213,74 @@ TEST(Planner, EachShapeGetsItsReduction) {
   EXPECT_EQ(kernels_of(sum_plan({99999, 49}, {1})), "reduce_short_rows");
   EXPECT_EQ(kernels_of(sum_plan({9999, 4096}, {1})), "reduce_rows");
   EXPECT_EQ(kernels_of(sum_plan({99999, 3, 5}, {1})), "reduce_elements");
+  EXPECT_EQ(kernels_of(sum_plan({999999, 3}, {1})), "reduce_elements");
   EXPECT_EQ(kernels_of(sum_plan({99999, 1023}, {0})), "reduce_columns finish_partials");
   EXPECT_EQ(kernels_of(sum_plan({256, 64, 9}, {0, 2})), "reduce_spread");
   EXPECT_EQ(kernels_of(sum_plan({99, 777}, {0})), "reduce_spread");
   EXPECT_EQ(kernels_of(sum_plan({640, 999, 200}, {0, 2})), "reduce_spread finish_partials");
   EXPECT_EQ(kernels_of(sum_plan({25600, 64, 9}, {0, 2})), "reduce_columns finish_partials");
+}
+
+TEST(Planner, ALoneWaveLeavesNoMultiprocessorRoomForMoreThanItsShare) {
+  constexpr DeviceLimits hopper{.compute_capability = 90};
+  const auto launch_for = [](Index blocks, const DeviceLimits& limits, bool may_start_early) {
+    const Tensor input = dense(0, {blocks * 1024});
+    Request request{"copy", dense(1, input.shape), {&input, 1}, 4};
+    request.may_start_early = may_start_early;
+    MapPlan plan;
+    EXPECT_TRUE(plan_map(request, limits, {}, plan).ok());
+    EXPECT_EQ(plan.summary.launches[0].blocks, blocks);
+    return plan.summary.launches[0];
+  };
+  for (const Index share : {2, 3, 4, 5, 6}) {
+    const int bytes = launch_for(share * hopper.multiprocessors - 7, hopper, true).shared_bytes;
+    EXPECT_EQ(228 * 1024 / (bytes + 1024), share);
+    EXPECT_EQ(228 * 1024 / (bytes + 1024 + static_shared_reserve), share);
+  }
+  EXPECT_EQ(launch_for(100, hopper, true).shared_bytes, 0);
+  EXPECT_EQ(launch_for(5000, hopper, true).shared_bytes, 0);
+  EXPECT_EQ(launch_for(500, hopper, false).shared_bytes, 0);
+  EXPECT_EQ(launch_for(500, {.compute_capability = 80}, true).shared_bytes, 0);
+}
+
+TEST(Planner, ALargeBroadcastInputRepeatsWhileItIsInCache) {
+  const auto packs_before_a_repeat = [](Index plane) {
+    const std::array inputs{dense(0, {6, plane}), dense(1, {plane})};
+    MapPlan plan;
+    EXPECT_TRUE(plan_map({"add", dense(2, {6, plane}), inputs, 4}, {}, {}, plan).ok());
+    EXPECT_EQ(plan.operands[1].stride[1], 0);
+    return std::get<DenseGeometry>(plan.launch).extents.axis[0].divisor;
+  };
+  EXPECT_EQ(packs_before_a_repeat(1 << 24), 4096);
+  EXPECT_EQ(packs_before_a_repeat(1 << 18), 1 << 16);
+}
+
+TEST(Planner, OutputsInAnotherOrderAreTurnedOver) {
+  const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, {3000, 500, 3}, {1, 3000, 1500000});
+  ReduceRequest request{{"sum", dense(1, {3000, 500}), {&input, 1}, 4}, Axes{2}};
+  ReducePlan plan;
+  EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
+  EXPECT_EQ(kernels_of(plan.summary), "reduce_elements turned");
+}
+
+TEST(Planner, LongPermutedRowsAreReducedAndThenMapped) {
+  const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, {2001, 50001}, {1, 2001});
+  ReduceRequest request{{"softmax", dense(1, input.shape), {&input, 1}, 4}, Axes{1}};
+  request.column_width = 4;
+  request.accumulator_size = 8;
+  const auto plan_with = [&](const Tuning& tuning, ErrorCode wanted) {
+    RowwisePlan plan;
+    EXPECT_EQ(plan_rowwise(request, {}, tuning, plan).code(), wanted);
+    EXPECT_LE(plan.summary.workspace_bytes, tuning.max_workspace_bytes);
+    return kernels_of(plan.summary);
+  };
+  EXPECT_EQ(plan_with({}, ErrorCode::ok), "reduce_columns finish_partials map_tiled");
+  EXPECT_EQ(plan_with({.max_workspace_bytes = std::size_t{2001} * 16}, ErrorCode::ok),
+            "reduce_columns finish_partials map_tiled");
+  EXPECT_EQ(plan_with({.max_workspace_bytes = std::size_t{2001} * 16 - 1}, ErrorCode::ok),
+            "rowwise_columns");
+  request.workspace = request.output.data;
+  plan_with({}, ErrorCode::overlap);
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {

@@ -72,8 +72,8 @@ std::optional<Reading<ElementsGeometry>> plan_turned_elements(Reduction& reducti
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction);
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction);
 
-// Whether a row-wise operation's input and output have different fastest axes.
-bool is_permuted(const Reduction& reduction);
+// Whether a map should write a row-wise operation, whose operands have different fastest axes.
+bool is_better_permuted(const Reduction& reduction);
 // Not for a functor with weights, or where the workspace has no room.
 bool can_be_permuted(const Reduction& reduction);
 void plan_rowwise_permuted(const Reduction& whole, RowwisePlan& plan);

@@ -75,7 +75,7 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
     // The grid is whole clusters.
     std::int64_t& blocks = plan.summary.launches[0].blocks;
     blocks -= blocks % long_rows->arguments.pieces.divisor;
-  } else if (is_permuted(reduction) && can_be_permuted(reduction)) {
+  } else if (is_better_permuted(reduction)) {
     plan_rowwise_permuted(reduction, plan);
   } else if (const auto columns = plan_rowwise_columns(reduction)) {
     add_columns(reduction, *columns, plan);

@@ -66,6 +66,15 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
   return length <= tuned.longest_short_column || (is_float && length >= tuned.shortest_long_column);
 }
 
+// Whether the output is dense, in an order of rows that suits the input.
+bool writes_one_run(const Reduction& reduction, Lie lie) {
+  return (lie == Lie::along || lie == Lie::turned) &&
+         stages_spread_results(reduction.request.output.element_size) &&
+         has_contiguous_rows(reduction, 1) &&
+         !reduction.size().is_below(reduction.tuned.rowwise_spread.least_staged_elements) &&
+         are_rows_dense(reduction.kept, reduction.reduced_count);
+}
+
 // What a lane should hold, if the block has lanes enough.
 Index wanted_items(const Reduction& reduction, Lie lie) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
@@ -77,9 +86,8 @@ Index wanted_items(const Reduction& reduction, Lie lie) {
     return held(!size.is_below_bytes(tuned.most_bytes_for_two_packs) &&
                 !reduction.request.takes_weights);
   if (lie == Lie::along) {
-    return size.is_below(tuned.most_tiny_elements)
-               ? spread_part
-               : held(!size.is_below(tuned.most_middling_elements));
+    if (size.is_below(tuned.most_tiny_elements)) return spread_part;
+    return held(!size.is_below(tuned.most_middling_elements) && writes_one_run(reduction, lie));
   }
   const bool has_one_lane = reduction.reduced_count <= tuned.longest_column_of_one_lane;
   return held(
@@ -98,13 +106,6 @@ Index least_rows(const Reduction& reduction, Lie lie) {
   return std::min({divide_up(bytes, reduction.request.output.element_size),
                    Index{1} << log2_at_least(reduction.outputs),
                    Index{reduction.tuning.block_threads} / 2});
-}
-
-// Whether the output is dense, in an order of rows that suits the input.
-bool writes_one_run(const Reduction& reduction, Lie lie) {
-  return (lie == Lie::along || lie == Lie::turned) && has_contiguous_rows(reduction, 1) &&
-         !reduction.size().is_below(reduction.tuned.rowwise_spread.least_staged_elements) &&
-         are_rows_dense(reduction.kept, reduction.reduced_count);
 }
 
 Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
@@ -155,9 +156,15 @@ const char* name_of(const SpreadRowwiseGeometry& geometry) {
 
 }  // namespace
 
-bool is_permuted(const Reduction& reduction) {
+bool is_better_permuted(const Reduction& reduction) {
   const Lie lie = lie_of(reduction);
-  return lie == Lie::turned || lie == Lie::twisted;
+  // The columns kernel writes these in whole sectors, with a launch less.
+  const bool has_wide_float_columns =
+      lie == Lie::turned && has_contiguous_rows(reduction, 0) &&
+      reduction.request.output.element_size == sizeof(float) &&
+      reduction.outputs >= reduction.tuned.rowwise.least_turned_float_columns;
+  return (lie == Lie::turned || lie == Lie::twisted) && !has_wide_float_columns &&
+         can_be_permuted(reduction);
 }
 
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {

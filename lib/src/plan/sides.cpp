@@ -42,6 +42,7 @@ Sides choose_sides(const Request& request, const InputSize& size, const LoopNest
                    std::size_t input, SidesOptions options) {
   const SidesTuning& tuned = tuning_for(size.limits).sides;
   const std::array<int, max_rank> by_input = axes_in_order_of(nest, input);
+  const bool shares_runs = order_of(nest[0], input) <= order_of(nest[by_input[0]], input);
   Sides sides;
   std::bitset<max_rank> is_taken;
   const auto take = [&](LoopNest& side, int axis) {
@@ -58,7 +59,9 @@ Sides choose_sides(const Request& request, const InputSize& size, const LoopNest
     const bool may_go_across = !is_taken[next_across] && next_across < options.most_axes_across &&
                                (across < tuned.wanted_side || down < tuned.least_run) &&
                                continues_across(request, tuned, nest, input, sides);
-    const bool may_go_down = !is_taken[next_down] && down < tuned.wanted_side;
+    const bool may_go_down =
+        !is_taken[next_down] && down < tuned.wanted_side &&
+        (shares_runs || order_of(nest[next_down], input) < order_of(nest[0], input));
     const bool ends_in_a_sector = across * request.output.element_size % sector_bytes != 0;
     const bool is_across_next =
         options.favours_reads ? across * tuned.favoured_factor <= down

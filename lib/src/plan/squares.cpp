@@ -61,9 +61,10 @@ bool plan_squares_of(const Job& job, int width, MapPlan& plan) {
                 threads / 2});
   const Index most_down = threads / lanes_across;
   const Index wanted_down = std::min(std::max(job.tuned.lanes_down, threads / columns), most_down);
-  Cut down = cut_down(lines, job.sides.leading_down / width, wanted_down);
-  if (down.tile > most_down || down.tile * columns < threads / 2)
-    down = cut_by_size(lines, std::min(wanted_down, lines));
+  // Past a short leading part, the input is somewhere else.
+  const Index leading = job.sides.leading_down / width;
+  const bool takes_leading = leading < wanted_down && leading * columns >= threads / 2;
+  const Cut down = cut_by_size(lines, takes_leading ? leading : std::min(wanted_down, lines));
   const Index widest = threads / down.tile / lanes_across * lanes_across;
   const Cut across = cut_in_pieces(columns, divide_up(columns, widest), lanes_across);
 

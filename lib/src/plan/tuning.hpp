@@ -74,7 +74,7 @@ struct SquaresTuning {
 struct TiledTuning {
   // Single elements in patches are faster for less.
   Index least_elements = 5000;
-  Index least_elements_in_full_tiles = 3000;
+  Index least_elements_in_full_tiles = 4000;
   Index least_lone_elements_in_full_tiles = 1500;
   Index most_untiled_lines = 15;
   Index least_elements_in_short_runs = 60000;
@@ -86,7 +86,7 @@ struct TiledTuning {
   Index least_columns_in_one_run = 16;
   Index columns_of_short_runs = 8;
   Index least_tile_lines = 64;
-  Index least_one_run = 1024;
+  Index least_one_run = 2048;
 
   // A thread's share grows with the input.
   Index few_parts = 3;
@@ -355,6 +355,7 @@ struct RowwiseTuning {
   // Where the output is contiguous down the columns.
   Index turned_lanes = 4;
   Index turned_threads = 64;
+  Index least_turned_float_columns = 64;
 };
 
 // The bytes of pieces are for the default grain, and shrink with it.
@@ -428,7 +429,8 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200, with seeds 1 to 23 of `assay bench --survey` and shapes from networks.
+// Measured on an H200 and an H100, with seeds below 70 of `assay bench --survey` and shapes from
+// networks.
 inline constexpr ArchitectureTuning hopper{};
 
 // Not measured: Hopper's, with the clusters that any GPU that has them can run, and no evened

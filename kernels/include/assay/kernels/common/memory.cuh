@@ -163,6 +163,14 @@ ASSAY_DEVICE Pack<T, Width> gathered(const T* first, Index stride, Valid valid =
   return pack;
 }
 
+// The whole pack at `address`, at any alignment, of an operand whose ends are met often.
+template <int Width, class T>
+ASSAY_DEVICE Pack<T, Width> load_unaligned(const T* address, const Operand& operand) {
+  if (misalignment<Width>(address) == 0) return load_aligned<Width>(address);
+  return can_fetch_wide<Width>(address, operand) ? fetch_wide<Width>(address).realigned()
+                                                 : gathered<Width>(address, 1);
+}
+
 // Requests the pack at `address`. Elements that are not `valid` come back with any value.
 template <int Width, class T, class Valid>
 ASSAY_DEVICE Window<T, Width> fetch(const T* address, const Operand& operand, Valid valid) {

@@ -148,6 +148,25 @@ struct MappedTile {
     });
   }
 
+  ASSAY_DEVICE static bool is_whole(SomeValid valid) {
+    return valid.first == 0 && valid.end >= width;
+  }
+
+  // `from` is where a contiguous input has it.
+  template <class T>
+  ASSAY_DEVICE Pack<T, width> pack_of(int input, const T* from, int run, int cell,
+                                      SomeValid valid) const {
+    const T* const cells = in_shared<T>(geometry.cells[input]);
+    if (is_staged(input)) {
+      const auto staged = load_aligned<width>(cells + cell);
+      return is_whole(valid) ? staged : only_valid(staged, valid);
+    }
+    if (geometry.inputs[input] == TiledInput::constant) return repeated<width>(cells[run]);
+    // In place, another block writes the rest of a partial pack.
+    return is_whole(valid) ? load_unaligned<width>(from, source.operands[input])
+                           : gathered<width>(from, 1, valid);
+  }
+
   ASSAY_DEVICE void write() const {
     const int length = geometry.is_one_run ? geometry.lines * columns : geometry.lines;
     const int packs =
@@ -160,25 +179,14 @@ struct MappedTile {
       const int first = left + at.remainder * width - misalignment<sector>(run);
       const SomeValid valid{first < 0 ? -first : 0, length - first};
       if (valid.first >= width || valid.end <= 0) continue;
-      const bool is_whole = valid.first == 0 && valid.end >= width;
       const int cell = at.quotient * geometry.pitch + geometry.first_cell + at.remainder * width;
       const auto windows =
           source.template request_each<width>([&]<class T>(int input, const T* origin) {
-            const T* const cells = in_shared<T>(geometry.cells[input]);
-            if (is_staged(input)) {
-              const auto staged = load_aligned<width>(cells + cell);
-              return aligned_window(is_whole ? staged : only_valid(staged, valid));
-            }
-            if (geometry.inputs[input] == TiledInput::constant)
-              return aligned_window(repeated<width>(cells[at.quotient]));
-            // In place, another block writes the rest of a partial pack.
-            const T* const from = origin + place[input] + first;
-            return is_whole && can_fetch_wide<width>(from, source.operands[input])
-                       ? fetch_wide<width>(from)
-                       : aligned_window(gathered<width>(from, 1, valid));
+            return aligned_window(
+                pack_of(input, origin + place[input] + first, at.quotient, cell, valid));
           });
       const Pack<Out, width> results = results_of<Out, width>(source, windows, valid);
-      if (is_whole) {
+      if (is_whole(valid)) {
         store_aligned(run + first, results);
       } else {
         store_some(run + first, results, valid);

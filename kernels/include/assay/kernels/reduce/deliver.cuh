@@ -51,27 +51,17 @@ ASSAY_DEVICE Accumulator* atomic_target(const ReduceGeometry& geometry, const Op
 // Hands over one split's total for the output at `position` in the iteration and `offset` in
 // memory.
 template <class Reducer, class Accumulator>
-ASSAY_DEVICE void deliver_part(const Reducer& /*reducer*/, const ReduceGeometry& geometry,
-                               const Operand& output, Index position, Index offset, Index split,
-                               const Accumulator& total) {
-  if (geometry.destination == Destination::partials) {
-    static_cast<Accumulator*>(geometry.workspace)[position * geometry.splits.divisor + split] =
-        total;
-  } else if constexpr (HasAtomicForm<Reducer>) {
-    combine_atomically(atomic_target<Accumulator>(geometry, output, position, offset), total,
-                       typename Reducer::AtomicOperation{});
-  }
-}
-
-// The same, where the output may also be whole.
-template <class Reducer, class Accumulator>
 ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry,
                           const Operand& output, Index position, Index offset, Index split,
                           const Accumulator& total) {
   if (geometry.destination == Destination::output) {
     write_result(reducer, geometry, output, offset, total);
-  } else {
-    deliver_part(reducer, geometry, output, position, offset, split, total);
+  } else if (geometry.destination == Destination::partials) {
+    static_cast<Accumulator*>(geometry.workspace)[position * geometry.splits.divisor + split] =
+        total;
+  } else if constexpr (HasAtomicForm<Reducer>) {
+    combine_atomically(atomic_target<Accumulator>(geometry, output, position, offset), total,
+                       typename Reducer::AtomicOperation{});
   }
 }
 

@@ -106,30 +106,32 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
   const auto total_of = [&](int output) {
     return chains.chains[output].close(chains.turns, indices);
   };
-  if (geometry.destination != Destination::output) {
+  const Operand& operand = source.operands[Source::output];
+  if (is_turned) {
+    const auto cell_of = [&](int output) {
+      return TurnedCell<Reducer>{reducer.finish(total_of(output), geometry.reduced_count),
+                                 starts[output][Source::output]};
+    };
+    return TurnedTile(turned, tile).write<Reducer, outputs>(cell_of, geometry, operand);
+  }
+  // With few rows, deliver's choices would cost as much as the folding does.
+  if (geometry.destination == Destination::output && !geometry.wide_output) {
+    using Result = typename Reducer::Result;
+    // A repeated output is stored again: with no branch between them, the outputs share the work
+    // that depends only on the count.
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      *source.template address<Result>(Source::output, starts[output][Source::output]) =
+          convert<Result>(reducer.finish(total_of(output), geometry.reduced_count));
+    }
+  } else {
     ASSAY_UNROLL
     for (int output = 0; output < outputs; ++output) {
       if (output * block_threads() < left) {
-        deliver_part(reducer, geometry, source.operands[Source::output],
-                     first + output * block_threads(), starts[output][Source::output], split,
-                     total_of(output));
+        deliver(reducer, geometry, operand, first + output * block_threads(),
+                starts[output][Source::output], split, total_of(output));
       }
     }
-    return;
-  }
-  const auto cell_of = [&](int output) {
-    return TurnedCell<Reducer>{reducer.finish(total_of(output), geometry.reduced_count),
-                               starts[output][Source::output]};
-  };
-  const Operand& operand = source.operands[Source::output];
-  if (is_turned)
-    return TurnedTile(turned, tile).write<Reducer, outputs>(cell_of, geometry, operand);
-  // A repeated output is stored again: with no branch between them, the outputs share the work that
-  // depends only on the count.
-  ASSAY_UNROLL
-  for (int output = 0; output < outputs; ++output) {
-    const TurnedCell<Reducer> cell = cell_of(output);
-    write_finished<Reducer>(geometry, operand, cell.offset, cell.result);
   }
 }
 

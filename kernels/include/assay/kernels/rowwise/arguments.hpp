@@ -29,6 +29,9 @@ constexpr int spread_held(bool are_packs, bool is_long, int element_size) {
 // Single elements come in parts of this many.
 inline constexpr int spread_part = 4;
 
+// A row's lanes of wider elements fill a sector themselves.
+constexpr bool stages_spread_results(int element_size) { return element_size <= 4; }
+
 struct SpreadRowwiseGeometry {
   Spread threads;
   int rows = 0;

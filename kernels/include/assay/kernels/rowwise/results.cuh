@@ -25,14 +25,6 @@ ASSAY_DEVICE Offsets<Count> row_offsets(const Operand (&operands)[Count],
              : located(Offsets<Count>{}, operands, geometry.extents, 1, geometry.extents.rank, row);
 }
 
-// The whole pack at `address`, at any alignment. Every row meets the ends of a weight's span.
-template <int Width, class T>
-ASSAY_DEVICE Pack<T, Width> load_unaligned(const T* address, const Operand& operand) {
-  if (misalignment<Width>(address) == 0) return load_aligned<Width>(address);
-  return can_fetch_wide<Width>(address, operand) ? fetch_wide<Width>(address).realigned()
-                                                 : gathered<Width>(address, 1);
-}
-
 template <class T>
 ASSAY_DEVICE T in_column(const Operand& along_row, Index column) {
   return load(static_cast<const T*>(along_row.origin) + column * along_row.stride[0]);

@@ -64,6 +64,9 @@ struct SpreadRow {
 template <class T, int Width, int Held>
 inline constexpr int resident_spread_blocks = (Width > 1 ? Held > 2 : sizeof(T) == 8) ? 1 : 2;
 
+template <class T, int Width>
+inline constexpr bool may_stage_results = Width == 1 && stages_spread_results(sizeof(T));
+
 // The extents are narrow, and so are the bytes between a lane's items.
 template <class Function, int Width, int Held>
 __global__ void __launch_bounds__(doubled_block_threads,
@@ -144,7 +147,7 @@ __global__ void __launch_bounds__(doubled_block_threads,
         }
       });
     };
-    if (Width > 1 || spread.staged_offset < 0) {
+    if (!may_stage_results<T, Width> || spread.staged_offset < 0) {
       store_row(out, spread.step_bytes[1]);
       continue;
     }
