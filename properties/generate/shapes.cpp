@@ -151,6 +151,7 @@ void draw_transposed(Draw& draw, Case& test) {
                                           : draw.between(62, 131)};
   if (draw.percent(50)) {  // as in networks, where both are whole packs
     for (Index& extent : test.shape) extent -= extent % 8;
+    if (draw.percent(40)) test.shape = {test.shape[0], 32};  // a sector of the narrowest elements
   }
   std::swap(test.shape[0], test.shape[draw.below(2)]);
   if (draw.percent(25)) test.shape.insert(test.shape.begin(), 2);
@@ -169,7 +170,7 @@ void draw_transposed(Draw& draw, Case& test) {
 void draw_small_shape(Draw& draw, Case& test) {
   const bool maps = test.op->is_elementwise();
   switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 22 : 0,
-                         maps ? 0 : 8, 10, maps ? 4 : 2})) {
+                         maps ? 0 : 8, 10, maps ? 8 : 2})) {
     case 0:
       return draw_degenerate(draw, test);
     case 1:

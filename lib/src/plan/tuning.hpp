@@ -69,6 +69,7 @@ struct SquaresTuning {
   Index most_elements_in_small_squares = 12000;
   // Only the tiled map keeps whole the sectors that two runs share.
   Index most_elements_in_split_sectors = 60000;
+  Index most_elements_in_part_sectors = 5000;
 };
 
 struct TiledTuning {
