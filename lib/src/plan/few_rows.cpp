@@ -80,9 +80,13 @@ bool has_tall_columns(const Reduction& reduction) {
     return rows > tuned.rows;
   // In a matrix narrower than a pack, most of what a lane would load is not its own.
   if (reduction.kept[0].extent < request.column_width) return false;
+  const bool is_narrow =
+      request.pack_width >= 8 &&
+      reduction.kept[0].extent * request.inputs[0].element_size <= tuned.narrow_matrix_bytes;
   if (!are_rows_aligned(reduction, request.column_width) &&
       reduction.outputs >= tuned.unaligned_outputs_to_fill * reduction.limits.multiprocessors &&
-      rows <= tuned.unaligned_rows(request.combines_at_a_cost))
+      rows <= (is_narrow ? tuned.unaligned_rows_of_narrow_matrices
+                         : tuned.unaligned_rows)(request.combines_at_a_cost))
     return false;
   if (request.pack_width < 8) return rows > tuned.wide_rows(request.combines_at_a_cost);
   if (request.combines_at_a_cost && are_rows_aligned(reduction, request.column_width))

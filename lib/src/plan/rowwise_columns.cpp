@@ -57,9 +57,12 @@ ColumnLanes choose_lanes(const Reduction& reduction, int width) {
        packs, block});
   // A warp takes several rows of one narrow matrix, and not one row each of several.
   const Index matrix_packs = reduction.kept[0].extent / width;
-  if (reduction.kept.rank() > 1 && matrix_packs < across &&
-      matrix_packs < tuned.least_matrix_packs &&
-      std::abs(reduction.reduced[0].stride[0]) < reduction.kept[1].stride[0]) {
+  const auto has_matrices_apart = [&](int operand) {
+    return reduction.kept.rank() > 1 && std::abs(reduction.reduced[0].stride[operand]) <
+                                            std::abs(reduction.kept[1].stride[operand]);
+  };
+  if (matrix_packs < std::min(across, tuned.least_matrix_packs) && has_matrices_apart(0) &&
+      has_matrices_apart(1)) {
     const Index down = std::clamp<Index>(block / matrix_packs, 1, wanted);
     return {block / down / matrix_packs * matrix_packs, down, false};
   }

@@ -57,7 +57,7 @@ Sides choose_sides(const Request& request, const InputSize& size, const LoopNest
     const Index across = sides.across.count();
     const Index down = sides.down.count();
     const bool may_go_across = !is_taken[next_across] && next_across < options.most_axes_across &&
-                               (across < tuned.wanted_side || down < tuned.least_run) &&
+                               (across < tuned.wanted_side || across * down < tuned.wanted_plane) &&
                                continues_across(request, tuned, nest, input, sides);
     const bool may_go_down =
         !is_taken[next_down] && down < tuned.wanted_side &&

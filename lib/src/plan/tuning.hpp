@@ -53,6 +53,7 @@ struct MapTuning {
 // Of a permutation's tiles.
 struct SidesTuning {
   Index wanted_side = 1024;
+  Index wanted_plane = 32768;
   Index least_run = 32;
   // A side that matters more takes an axis that both want, unless it is so many times as long.
   Index favoured_factor = 16;
@@ -78,6 +79,7 @@ struct TiledTuning {
   Index least_elements_in_full_tiles = 4000;
   Index least_lone_elements_in_full_tiles = 1500;
   Index most_untiled_lines = 15;
+  Index most_untiled_lone_lines = 8;  // of one input, from memory
   Index least_elements_in_short_runs = 60000;
   Index short_run_bytes = 256;
   Index least_between_short_runs = 1024;
@@ -255,6 +257,8 @@ struct FewRowsTuning {
   Index row_bytes = 32;
   // Where rows start off pack boundaries, and there are this many outputs.
   ByCost unaligned_rows{64, 200};
+  Index narrow_matrix_bytes = 48;  // of narrow elements
+  ByCost unaligned_rows_of_narrow_matrices{128, 2048};
   Index unaligned_outputs_to_fill = 1024;
   Index least_staged_width = 512;
   // A thread with two outputs has twice the rows in flight.
@@ -430,7 +434,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds below 70 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 102 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 
