@@ -131,7 +131,7 @@ void LoopNest::repeat_sooner(std::size_t operand, Index most, Index wanted) {
   int place = 0;
   Index inside = 1;
   while (inside * axes_[place].extent < wanted) inside *= axes_[place++].extent;
-  const Index least = divide_up(wanted, inside);
+  const Index least = std::max<Index>(divide_up(wanted, inside), 2);
   const Index part = divisor_near(axes_[place].extent, least, 16 * least);
   if (part == 1 || 16 * part < least) return;
   LoopNest sooner = *this;
