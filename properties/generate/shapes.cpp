@@ -96,15 +96,21 @@ void draw_permuted(Draw& draw, Case& test) {
   const auto unit = draw.one_of<Index>({1, 1, 4, 8});
   test.shape = {draw.between(8, 44) / unit * unit, draw.between(8, 24) / unit * unit,
                 draw.between(2, 5)};
-  if (draw.percent(30)) test.shape.push_back(2);
+  if (draw.percent(50)) test.shape.push_back(2);
   const auto shuffle = [&](Shape& values) {
     for (int left = static_cast<int>(values.size()); left > 1; --left)
       std::swap(values[left - 1], values[draw.below(left)]);
   };
-  shuffle(test.shape);
   Shape fastest_first(test.shape.size());
   std::iota(fastest_first.begin(), fastest_first.end(), 0);
   shuffle(fastest_first);
+  if (draw.percent(50)) {
+    shuffle(test.shape);
+  } else {  // the long axes are the fastest of the output and of the input
+    std::ranges::reverse(test.shape);
+    std::iter_swap(fastest_first.begin(),
+                   std::ranges::find(fastest_first, std::ssize(test.shape) - 2));
+  }
   set_axes(draw, test, {draw.one_of(fastest_first)});
   if (test.op->inputs == 0) return;
   Shape& strides = test.inputs[draw.below(test.op->inputs)].strides.emplace(test.shape.size());

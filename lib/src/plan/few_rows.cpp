@@ -59,13 +59,13 @@ ElementsForm form_for_singles(const Reduction& reduction) {
     return reduction.outputs / reduction.limits.multiprocessors >=
            reduction.size().shrunk_count(to_fill);
   };
-  const ElementsForm wanted =
-      !has_outputs(tuned.few_outputs_to_fill) ||
-              reduction.reduced_count >= tuned.least_rows_of_few_outputs
-          ? ElementsForm::few_outputs
-      : has_outputs(tuned.many_outputs_to_fill) && reduction.reduced_count <= element_rows_per_step
-          ? ElementsForm::many_outputs
-          : ElementsForm::usual;
+  const Index rows = reduction.reduced_count;
+  ElementsForm wanted = ElementsForm::usual;
+  if (!has_outputs(tuned.few_outputs_to_fill) || rows >= tuned.least_rows_of_few_outputs) {
+    wanted = ElementsForm::few_outputs;
+  } else if (has_outputs(tuned.many_outputs_to_fill) && rows <= element_rows_per_step) {
+    wanted = ElementsForm::many_outputs;
+  }
   return has_form(wanted, request.outputs_per_thread, request.is_named_for_floats)
              ? wanted
              : ElementsForm::usual;

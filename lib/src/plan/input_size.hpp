@@ -37,7 +37,7 @@ struct InputSize {
   }
   [[nodiscard]] bool is_below_bytes(Index bytes) const { return is_below(bytes / element_size); }
   [[nodiscard]] Index widest_band() const {
-    return shrunk_count(tuning_for(limits).sides.widest_band);
+    return std::max<Index>(shrunk(tuning_for(limits).sides.widest_band), 2);
   }
   // With an output of the same size.
   [[nodiscard]] InputSize twice() const { return {2 * count, element_size, limits, tuning}; }

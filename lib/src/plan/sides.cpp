@@ -64,8 +64,9 @@ Sides choose_sides(const Request& request, const InputSize& size, const LoopNest
         (shares_runs || order_of(nest[next_down], input) < order_of(nest[0], input));
     const bool ends_in_a_sector = across * request.output.element_size % sector_bytes != 0;
     const bool is_across_next =
-        options.favours_reads ? across * tuned.favoured_factor <= down
-                              : across <= down * (ends_in_a_sector ? tuned.favoured_factor : 1);
+        options.favours_reads
+            ? across <= down / tuned.favoured_factor
+            : divide_up(across, ends_in_a_sector ? tuned.favoured_factor : 1) <= down;
     if (may_go_across && (!may_go_down || is_across_next)) {
       take(sides.across, next_across);
     } else if (may_go_down) {
