@@ -108,8 +108,9 @@ void draw_permuted(Draw& draw, Case& test) {
     shuffle(test.shape);
   } else {  // the long axes are the fastest of the output and of the input
     std::ranges::reverse(test.shape);
-    std::iter_swap(fastest_first.begin(),
-                   std::ranges::find(fastest_first, std::ssize(test.shape) - 2));
+    const Index place = draw.percent(70) ? 0 : std::ssize(test.shape) - 2;
+    std::swap(test.shape[place], test.shape.end()[-2]);
+    std::iter_swap(fastest_first.begin(), std::ranges::find(fastest_first, place));
   }
   set_axes(draw, test, {draw.one_of(fastest_first)});
   if (test.op->inputs == 0) return;
