@@ -6,6 +6,7 @@ add_library(assay_planner STATIC
   src/plan/checks.cpp
   src/plan/columns.cpp
   src/plan/companions.cpp
+  src/plan/dense.cpp
   src/plan/few_rows.cpp
   src/plan/interleaved.cpp
   src/plan/iteration.cpp

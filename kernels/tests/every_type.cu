@@ -33,7 +33,7 @@ struct Colour {
 
 template <class... T>
 const std::array<const void*, sizeof...(T)> dense_copies{
-    reinterpret_cast<const void*>(map_dense<T, Source<Widen, T>>)...};
+    reinterpret_cast<const void*>(map_dense<T, Source<Widen, T>, false>)...};
 
 using Halves =
     Source<OnElements<operations::FmaForHalves>, __nv_bfloat16, __nv_bfloat16, __nv_bfloat16>;
@@ -48,8 +48,10 @@ extern const void* const instantiated[];
 const void* const instantiated[] = {
     &dense_copies<__half, __nv_bfloat16, float, double, std::int8_t, std::uint8_t, std::int32_t,
                   std::int64_t, bool, Colour>,
-    &kernels<map_dense<__nv_bfloat16, Plain<double>>, map_dense<__half, Plain<double>>,
-             map_dense<__nv_fp8_e5m2, Plain<double>>, map_dense<float, Plain<__nv_fp8_e4m3>>,
+    &kernels<map_dense<__nv_bfloat16, Plain<double>, false>,
+             map_dense<__half, Plain<double>, false>,
+             map_dense<__nv_fp8_e5m2, Plain<double>, false>,
+             map_dense<float, Plain<__nv_fp8_e4m3>, false>, map_dense<__nv_bfloat16, Halves, true>,
              map_strided<Colour, Plain<Colour>>, map_ragged<__nv_bfloat16, Halves>,
              map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
@@ -66,7 +68,8 @@ const void* const instantiated[] = {
              reduce_elements<reducers::Min<std::int8_t>, Plain<std::int8_t>, ElementsForm::usual>,
              seed_atomics<reducers::Min<std::int64_t>, Compiled::by_user>,
              finish_partials<reducers::Var<float>, Compiled::by_user>>,
-    &kernels<rowwise_strided<Softmax<double>>, rowwise_columns<Softmax<float>, 4>,
+    &kernels<rowwise_strided<Softmax<double>, false>, rowwise_strided<Softmax<__half>, true>,
+             rowwise_columns<Softmax<float>, 4>,
              rowwise_long<Softmax<__nv_bfloat16>, LongRow::staged>,
              rowwise_long<Softmax<__half>, LongRow::partly_held>,
              rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,

@@ -105,6 +105,7 @@ TEST(Planner, EachLayoutGetsItsMap) {
   constexpr Index many = 1000000;
   EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 64})), "map_dense");
   EXPECT_EQ(kernel_for({100, 64}, dense(1, {100, 1})), "map_dense");
+  EXPECT_EQ(kernel_for({many, 62}, dense(1, {62})), "map_dense of half packs");
   EXPECT_EQ(kernel_for({many, 63}, dense(1, {63})), "map_gathered");
   EXPECT_EQ(kernel_for({many, 64}, tensor_at(address + 4, 4, {many, 64}, {64, 1})), "map_gathered");
   EXPECT_EQ(kernel_for({many, 63}, dense(1, {many, 1})), "map_gathered");
@@ -141,7 +142,8 @@ TEST(Planner, TheReciprocalOfAShortRunDividesEveryPlaceInTwoPacks) {
     const auto bytes = [&](int place, const Dims& strides) {
       return tensor_at(std::uintptr_t{1} << (56 + place), 1, shape, strides);
     };
-    const Tensor bias = bytes(0, {0, 1});
+    Tensor bias = bytes(0, {0, 1});
+    bias.data = static_cast<const char*>(bias.data) + 1;  // or a run of 8 would be half a pack
     MapPlan plan;
     ASSERT_TRUE(plan_map({"copy", bytes(1, {run, 1}), {&bias, 1}, width}, {}, {}, plan).ok());
     const int reciprocal = std::get<GatheredGeometry>(plan.launch).run_reciprocal;
@@ -221,6 +223,16 @@ TEST(Planner, EachShapeGetsItsReduction) {
   EXPECT_EQ(kernels_of(sum_plan({25600, 64, 9}, {0, 2})), "reduce_columns finish_partials");
 }
 
+TEST(Planner, AFewTilesOfColumnsAreSharedOutEvenly) {
+  const Index multiprocessors = DeviceLimits{}.multiprocessors;
+  for (Index width = 68000; width < 130000; width += 1000) {
+    const Plan plan = sum_plan({96, width}, {0});
+    ASSERT_EQ(kernels_of(plan), "reduce_columns");
+    const Index blocks = plan.launches[0].blocks;
+    EXPECT_GE(10 * blocks, 9 * round_up(blocks, multiprocessors)) << width;
+  }
+}
+
 TEST(Planner, ALoneWaveLeavesNoMultiprocessorRoomForMoreThanItsShare) {
   constexpr DeviceLimits hopper{.compute_capability = 90};
   const auto launch_for = [](Index blocks, const DeviceLimits& limits, bool may_start_early) {
@@ -232,13 +244,13 @@ TEST(Planner, ALoneWaveLeavesNoMultiprocessorRoomForMoreThanItsShare) {
     EXPECT_EQ(plan.summary.launches[0].blocks, blocks);
     return plan.summary.launches[0];
   };
-  for (const Index share : {2, 3, 4, 5, 6}) {
+  for (const Index share : {1, 2, 3, 4, 5, 6}) {
     const int bytes = launch_for(share * hopper.multiprocessors - 7, hopper, true).shared_bytes;
     EXPECT_EQ(228 * 1024 / (bytes + 1024), share);
     EXPECT_EQ(228 * 1024 / (bytes + 1024 + static_shared_reserve), share);
   }
-  EXPECT_EQ(launch_for(100, hopper, true).shared_bytes, 0);
-  EXPECT_EQ(launch_for(5000, hopper, true).shared_bytes, 0);
+  EXPECT_EQ(launch_for(1500, hopper, true).shared_bytes, 0);
+  EXPECT_EQ(launch_for(50000, hopper, true).shared_bytes, 0);
   EXPECT_EQ(launch_for(500, hopper, false).shared_bytes, 0);
   EXPECT_EQ(launch_for(500, {.compute_capability = 80}, true).shared_bytes, 0);
 }
@@ -291,7 +303,7 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({99999, 127}, 1)), "rowwise_staged");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 20001}, 1)), "rowwise_long");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long partly reread");
-  EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided");
+  EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided of split rows");
   EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_spread of many elements");
   EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_columns");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");

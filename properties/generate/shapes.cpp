@@ -127,11 +127,20 @@ void draw_three_axes(Draw& draw, Case& test) {
   set_axes(draw, test, draw.one_of<Shape>({{1}, {0, 2}, {0, 2}, {0}, {1, 2}}));
 }
 
-// Rows of whole 16-byte packs, and a second input that is a bias, a scale or a mask for them.
+// Rows of whole 16-byte packs, or of whole parts of one with gaps between them; and a second input
+// that is a bias, a scale or a mask for them.
 void draw_whole_packs(Draw& draw, Case& test) {
-  test.shape = {draw.between(1, 4), draw.between(2, 20),
-                16 / size_of(test.dtype) * draw.between(1, 6)};
+  const Index pack = 16 / size_of(test.dtype);
+  // A wider output has packs of fewer elements.
+  const bool has_parts = test.op->is_elementwise() && draw.percent(50);
+  const Index unit = has_parts ? std::max<Index>(pack >> draw.one_of<int>({1, 1, 2, 3}), 2) : pack;
+  test.shape = {draw.between(1, 4), draw.between(2, 20), unit * draw.between(1, 6)};
   set_axes(draw, test, {1});
+  if (has_parts) {
+    const Index pitch = unit * ((test.shape[2] / unit + draw.between(1, 3)) | 1);
+    (test.op->inputs > 0 && draw.percent(80) ? test.inputs[0] : test.out).strides =
+        Shape{pitch * test.shape[1], pitch, 1};
+  }
   if (test.op->inputs < 2 || draw.percent(40)) return;
   Shape& smaller = test.inputs[1].shape.emplace(test.shape);
   smaller[draw.below(3)] = 1;
@@ -177,7 +186,7 @@ void draw_transposed(Draw& draw, Case& test) {
 void draw_small_shape(Draw& draw, Case& test) {
   const bool maps = test.op->is_elementwise();
   switch (draw.weighted({8, 12, 14, 16, 22, maps ? 2 : 14, maps ? 4 : 12, maps ? 22 : 0,
-                         maps ? 0 : 8, 10, maps ? 8 : 2})) {
+                         maps ? 0 : 8, maps ? 14 : 10, maps ? 8 : 2})) {
     case 0:
       return draw_degenerate(draw, test);
     case 1:

@@ -129,9 +129,9 @@ TEST(Emulator, TheGeneratorsReachEveryOperationAndEveryCompiledKernel) {
   // Few small rows outgrow the registers, and none outgrows shared memory.
   const std::set<std::string> rowwise{"softmax", "log_softmax", "layer_norm", "rms_norm"};
   for (const reference::SharedOperation& op : library.catalogue.operations()) {
-    const bool has_few_kernels =
-        !op->signature && op->is_elementwise() && op->gives != reference::Gives::any_dtype;
-    const Index cases = has_few_kernels ? 500 : 3000;
+    // A cast has its kernels again for each dtype of the output.
+    const bool is_cast = op->gives == reference::Gives::any_dtype;
+    const Index cases = is_cast ? 10000 : !op->signature && op->is_elementwise() ? 500 : 3000;
     for (const DType dtype : reference::all_dtypes) {
       if (!op->dtypes.has(dtype) || (op->signature && !library.find_claim(op->name, dtype, dtype)))
         continue;

@@ -9,7 +9,6 @@ namespace {
 struct Job {
   const Request& request;
   const InputSize& size;
-  int threads;
   MapPlan& plan;
 
   [[nodiscard]] std::span<Operand> inputs() const {
@@ -19,9 +18,9 @@ struct Job {
   // A flat input's window may reach a pack beyond its share, so both ends are kept out.
   PackedRange add_launch(const char* kernel, int packs_per_thread) const {
     const int width = request.pack_width;
-    return add_packed_launch(kernel, request, size.limits, threads, packs_per_thread,
-                             head_of(request, plan.operands[request.inputs.size()], width), width,
-                             plan);
+    return add_packed_launch(
+        kernel, request, size.limits, packed_threads(request, size), packs_per_thread,
+        head_of(request, plan.operands[request.inputs.size()], width), width, plan);
   }
 };
 
@@ -160,9 +159,8 @@ bool plan_gathered(const Job& job, const LoopNest& nest) {
 
 }  // namespace
 
-bool plan_across_rows(const Request& request, const InputSize& size, int threads, LoopNest nest,
-                      MapPlan& plan) {
-  const Job job{request, size, threads, plan};
+bool plan_across_rows(const Request& request, const InputSize& size, LoopNest nest, MapPlan& plan) {
+  const Job job{request, size, plan};
   const auto inputs = static_cast<int>(request.inputs.size());
   const int width = request.pack_width;
   if (!plan.operands[inputs].flat || !is_worth_packs(job)) return false;

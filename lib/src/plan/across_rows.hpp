@@ -7,7 +7,6 @@
 namespace assay::detail {
 
 // False, with no change to the plan, if single elements suit better.
-bool plan_across_rows(const Request& request, const InputSize& size, int threads, LoopNest nest,
-                      MapPlan& plan);
+bool plan_across_rows(const Request& request, const InputSize& size, LoopNest nest, MapPlan& plan);
 
 }  // namespace assay::detail

@@ -19,6 +19,10 @@ ColumnsTuning::BySize tuned_for_size(const Reduction& reduction) {
   return sized;
 }
 
+bool is_even(const Reduction& reduction, Index tiles, Index unit) {
+  return 100 * tiles >= reduction.tuned.columns.even_percent * round_up(tiles, unit);
+}
+
 // A block has a long start and ends with a tree, so it pays to have few: one wave.
 Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
   const ColumnsTuning& tuned = reduction.tuned.columns;
@@ -28,7 +32,10 @@ Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads
       reduction.limits.multiprocessors *
       std::clamp<Index>(resident / threads, 1, reduction.tuning.blocks_per_multiprocessor);
   if (wave >= 2 * tiles) return wave / tiles;
-  return is_large(reduction) && tiles < wave - wave / 8 ? tuned.evening_waves * wave / tiles : 1;
+  return is_large(reduction) && tiles < wave - wave / 8 &&
+                 !is_even(reduction, tiles, reduction.limits.multiprocessors)
+             ? tuned.evening_waves * wave / tiles
+             : 1;
 }
 
 // Rows that are folded into one so that it is a whole number of packs, or 1.
@@ -56,8 +63,23 @@ Index wanted_row_lanes(const Reduction& reduction, Index rows, Index packs) {
                     threads_to_fill * reduction.limits.multiprocessors / packs);
   };
   return Index{1} << log2_at_most(
-             std::max(lanes_for(tuned.rows_per_lane, tuned_for_size(reduction).threads_to_fill),
+             std::max(lanes_for(tuned.rows_per_lane(reduction.request.combines_at_a_cost),
+                                tuned_for_size(reduction).threads_to_fill),
                       lanes_for(tuned.least_rows_per_lane, tuned.least_threads_to_fill)));
+}
+
+// With only a few tiles for each multiprocessor, one more on some decides the time. Returns the
+// next number that gives each the same, or `tiles` if that is even enough.
+Index even_tiles(const Reduction& reduction, Index tiles, Index threads) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const Index multiprocessors = reduction.limits.multiprocessors;
+  const Index resident = std::clamp<Index>(reduction.request.resident_column_threads / threads, 1,
+                                           reduction.tuning.blocks_per_multiprocessor);
+  const bool is_one_wave = tiles <= resident * multiprocessors;
+  const Index unit = multiprocessors * (is_one_wave ? 1 : resident);
+  const bool stays = tiles < multiprocessors || is_even(reduction, tiles, unit) ||
+                     tiles > tuned.most_evened_waves * resident * multiprocessors;
+  return stays ? tiles : round_up(tiles, unit);
 }
 
 // For rows that start on pack boundaries: a strip is a pack.
@@ -78,10 +100,35 @@ void lay_aligned_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
     // Equal tiles, so that the last is not nearly empty.
     lanes = divide_up(packs, divide_up(packs, std::max<Index>(lanes, least_lanes)));
   }
+  const Index tiles = divide_up(packs, lanes);
+  if (const Index even = even_tiles(reduction, tiles, threads);
+      columns.fold == 1 && even != tiles) {
+    // Two packs are a sector.
+    const Index evened = round_up(divide_up(packs, even), 2);
+    if (evened >= reduction.tuned.columns.least_evened_lanes && evened <= threads) lanes = evened;
+  }
   columns.strips = cut_by_size(packs, lanes);
   columns.strips_per_row = divider_for(packs_per_row);
   columns.strip_width = divider_for(pack);
   columns.row_lanes = divider_for(std::clamp<Index>(threads / lanes, 1, rows));
+}
+
+// `row` cuts the columns into strips, and a tile has `together` of them. Returns its busy threads,
+// or 0 if it has no room for `period` rows of lanes.
+Index lay_strips(const Reduction& reduction, const Cut& row, Index together, Index period,
+                 ColumnsGeometry& columns) {
+  const Index strip_lanes = row.tile / reduction.request.column_width + 1;
+  const Index lanes = together * strip_lanes;
+  const Index row_lanes =
+      std::min(tuned_for_size(reduction).threads / lanes, reduction.reduced_count) / period *
+      period;
+  if (row_lanes == 0) return 0;
+  columns.strips = cut_by_size(reduction.outputs / row.extent * row.tiles, together);
+  columns.strips_per_row = divider_for(row.tiles);
+  columns.strip_width = divider_for(row.tile);
+  columns.strip_lanes = divider_for(strip_lanes);
+  columns.row_lanes = divider_for(row_lanes);
+  return lanes * row_lanes;
 }
 
 // For rows that start anywhere: the rows of a thread must be a whole number of packs apart, and a
@@ -102,16 +149,21 @@ bool lay_shifted_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
       round_up(wanted_row_lanes(reduction, rows, divide_up(reduction.outputs, pack)), period);
   const Index most_lanes =
       std::min(std::max<Index>(threads / wanted, least_lanes), threads / period);
+  const Index matrices = reduction.outputs / width;
   const Cut row = cut_in_pieces(width, divide_up(width, (most_lanes - 1) * pack), pack);
-  const Index strip_lanes = row.tile / pack + 1;
-  const Index strips = reduction.outputs / width * row.tiles;
-  columns.strips =
-      cut_by_size(strips, std::clamp<Index>(threads / wanted / strip_lanes, 1, strips));
-  columns.strips_per_row = divider_for(row.tiles);
-  columns.strip_width = divider_for(row.tile);
-  columns.strip_lanes = divider_for(strip_lanes);
-  columns.row_lanes =
-      divider_for(std::min(threads / (columns.strips.tile * strip_lanes), rows) / period * period);
+  const Index together =
+      std::clamp<Index>(threads / wanted / (row.tile / pack + 1), 1, matrices * row.tiles);
+  const Index busy = lay_strips(reduction, row, together, period, columns);
+
+  const Index even = even_tiles(reduction, columns.strips.tiles, threads);
+  if (even == columns.strips.tiles) return true;
+  const Cut even_row = cut_in_pieces(width, std::max<Index>(even / matrices, 1), pack);
+  ColumnsGeometry evened = columns;
+  const Index even_busy =
+      lay_strips(reduction, even_row, divide_up(matrices * even_row.tiles, even), period, evened);
+  if (even_busy >= busy - busy / 8 && is_even(reduction, evened.strips.tiles, even) &&
+      even_busy > reduction.tuned.columns.least_evened_lanes * evened.row_lanes.divisor)
+    columns = evened;
   return true;
 }
 
@@ -130,6 +182,15 @@ bool are_rows_aligned(const Reduction& reduction, int pack, int fold) {
     }
   }
   return aligned;
+}
+
+bool has_turns_enough(const Reduction& reduction, const ColumnsGeometry& columns) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const Index least = reduction.has_large_totals() ? tuned.least_turns_of_large_totals
+                      : columns.fold > 1           ? tuned.least_folded_turns
+                                                   : 0;
+  return divide_up(columns.rows.tile, columns.row_lanes.divisor) >=
+         reduction.size().shrunk_count(least);
 }
 
 std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction) {

@@ -154,7 +154,7 @@ std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reductio
       reduction.outputs <
           Index{reduction.limits.multiprocessors} * tuning.block_threads * request.column_width ||
       rows > reduction.tuned.few_rows.staged_rows || rows < reduce_packs_per_step ||
-      (rows <= reduction.tuned.few_rows.narrow_rows.cheap && reduction.size().fits_cache()) ||
+      reduction.size().is_below(reduction.tuned.few_rows.least_staged_elements) ||
       are_rows_aligned(reduction, request.column_width))
     return std::nullopt;
 

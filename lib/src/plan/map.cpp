@@ -4,6 +4,7 @@
 //   tiled        any other input whose fastest axis is not the output's, unless it is small
 //   dense        every pack of every operand is aligned and contiguous, or one element repeated
 //   tiled        a large input has short runs in another order than the output's
+//   dense        rows are whole halves of a pack, and the output is not small
 //   gathered     a large output is contiguous, and each input is too or is broadcast
 //   ragged       the same where an input has padded rows
 //   strided      everything else
@@ -11,9 +12,9 @@
 
 #include "across_rows.hpp"
 #include "checks.hpp"
+#include "dense.hpp"
 #include "input_size.hpp"
 #include "iteration.hpp"
-#include "packed.hpp"
 #include "permutations.hpp"
 #include "strided.hpp"
 #include "wave.hpp"
@@ -30,39 +31,8 @@ bool is_flat(const LoopNest& nest, std::size_t operand) {
   return true;
 }
 
-// Whether every row is whole packs, each aligned or one element repeated.
-bool has_whole_pack_rows(const Request& request, const LoopNest& nest, const Operands& operands) {
-  const int width = request.pack_width;
-  const std::size_t output = request.inputs.size();
-  if (nest.rank() == 0 || nest[0].extent % width != 0 ||
-      count_of(request.output.shape) / width > most_counted)
-    return false;
-  for (std::size_t each = 0; each <= output; ++each) {
-    const Index step = nest[0].stride[each];
-    const int element_size = element_size_of(request, each);
-    if (step != 0 && (step != 1 || misalignment_of(operands[each], element_size, width) != 0))
-      return false;
-    for (int axis = 1; axis < nest.rank(); ++axis) {
-      const Index stride = nest[axis].stride[each];
-      if (stride % (step == 0 ? 1 : width) != 0 || std::abs(stride) > INT32_MAX) return false;
-    }
-  }
-  return true;
-}
-
-Admission admission_for(Index blocks, const DeviceLimits& limits) {
-  const MapTuning& tuned = tuning_for(limits).map;
-  if (blocks <= tuned.most_hasty_blocks) return Admission::at_start;
-  const Index each = blocks / limits.multiprocessors;
-  return each >= tuned.least_undisturbed_blocks_to_fill &&
-                 each <= tuned.most_undisturbed_blocks_to_fill
-             ? Admission::at_end
-             : Admission::after_wait;
-}
-
-void plan_untransposed(const Request& request, const InputSize& size, LoopNest nest,
+void plan_untransposed(const Request& request, const InputSize& size, const LoopNest& nest,
                        MapPlan& plan) {
-  const DeviceLimits& limits = size.limits;
   const std::size_t output = request.inputs.size();
   const int width = request.pack_width;
   const int skipped = misalignment_of(plan.operands[output], request.output.element_size, width);
@@ -74,28 +44,13 @@ void plan_untransposed(const Request& request, const InputSize& size, LoopNest n
     all_flat = all_flat && operand.flat &&
                misalignment_of(operand, request.inputs[input].element_size, width) == skipped;
   }
-  const int threads = std::min(size.tuning.block_threads, tuning_for(limits).map.packed_threads);
-  const auto add_dense = [&](Index head) -> DenseGeometry& {
-    DenseGeometry& dense = plan.launch.emplace<DenseGeometry>();
-    dense.range = add_packed_launch("map_dense", request, limits, threads, dense_packs_per_thread,
-                                    head, 0, plan);
-    dense.admission = admission_for(dense.range.packs.tiles, limits);
-    return dense;
-  };
 
   if (all_flat) {
-    add_dense(head_of(request, plan.operands[output], 0));
-  } else if (has_whole_pack_rows(request, nest, plan.operands)) {
-    nest[0].extent /= width;
-    for (Index& step : nest[0].stride) step *= width;
-    const MapTuning& tuned = tuning_for(limits).map;
-    for (std::size_t input = 0; input < output; ++input) {
-      nest.repeat_sooner(input, size.shrunk_count(tuned.most_packs_before_a_repeat),
-                         size.shrunk_count(tuned.packs_before_a_repeat));
-    }
-    nest.append_to(add_dense(0).extents, plan.operands);
-  } else if (!plan_tiled_runs(request, size, nest, plan) &&
-             !plan_across_rows(request, size, threads, nest, plan)) {
+    plan_flat(request, size, plan);
+  } else if (!plan_whole_packs(request, size, nest, plan) &&
+             !plan_tiled_runs(request, size, nest, plan) &&
+             !plan_half_packs(request, size, nest, plan) &&
+             !plan_across_rows(request, size, nest, plan)) {
     plan_strided(request, size, nest, plan);
   }
 }
@@ -127,8 +82,11 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
       !plan_tiled(request, size, nest, plan))
     plan_untransposed(request, size, nest, plan);
   const WaveTuning& wave = tuning_for(limits).wave;
+  const auto* const dense = std::get_if<DenseGeometry>(&plan.launch);
+  // Launches that start ahead of their turn need the room.
+  if (dense != nullptr && dense->admission == Admission::at_start) return {};
   even_out_wave(request, size.twice(),
-                std::holds_alternative<DenseGeometry>(plan.launch)     ? wave.dense
+                dense != nullptr                                       ? wave.dense
                 : std::holds_alternative<StridedGeometry>(plan.launch) ? wave.strided
                                                                        : wave.usual,
                 plan.summary);

@@ -18,6 +18,18 @@ Index head_of(const Request& request, const Operand& output, int margin) {
   return std::min(round_up(skipped + margin, unit) - skipped, count);
 }
 
+int packed_threads(const Request& request, const InputSize& size) {
+  const MapTuning& tuned = tuning_for(size.limits).map;
+  const Index packs = size.count / request.pack_width / size.limits.multiprocessors;
+  const bool is_plain =
+      request.inputs.size() == 1 && request.inputs[0].element_size == request.output.element_size;
+  const bool is_middling =
+      packs >= (is_plain ? tuned.least_plain_middling_packs : tuned.least_middling_packs) &&
+      packs <= tuned.most_middling_packs;
+  return std::min(size.tuning.block_threads,
+                  is_middling ? tuned.middling_packed_threads : tuned.packed_threads);
+}
+
 PackedRange add_packed_launch(const char* kernel, const Request& request,
                               const DeviceLimits& limits, int threads, int packs_per_thread,
                               Index head, int margin, MapPlan& plan) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assay/detail/planner.hpp"
+#include "input_size.hpp"
 
 namespace assay::detail {
 
@@ -12,5 +13,7 @@ Index head_of(const Request& request, const Operand& output, int margin);
 PackedRange add_packed_launch(const char* kernel, const Request& request,
                               const DeviceLimits& limits, int threads, int packs_per_thread,
                               Index head, int margin, MapPlan& plan);
+
+int packed_threads(const Request& request, const InputSize& size);
 
 }  // namespace assay::detail

@@ -37,10 +37,12 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
   const ReduceRequest& request = whole.request;
   const Index inner = whole.reduced[0].extent;
   const Index outer = whole.reduced_count / inner;
+  const RowsTuning& tuned = whole.tuned.rows;
+  const Index most_packs =
+      whole.size().fits_cache() ? tuned.cached_inner_axis_packs : tuned.inner_axis_packs;
   if (whole.reduced.rank() == 1 || request.uses_indices || request.combine != Combine::ordered ||
-      inner >= whole.tuned.rows.inner_axis_packs * request.pack_width ||
-      outer < whole.tuned.rows.inner_axis_rows ||
-      whole.size().is_below(whole.tuned.rows.least_inner_axis_elements) ||
+      inner >= most_packs * request.pack_width || outer < tuned.inner_axis_rows ||
+      whole.size().is_below(tuned.least_inner_axis_elements) ||
       whole.outputs * inner >
           static_cast<Index>(whole.tuning.max_workspace_bytes / request.accumulator_size))
     return false;
@@ -63,13 +65,9 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
     if (!reading) return false;
     plan.operands = operands;
     plan.geometry = geometry;
-    plan.geometry.destination = Destination::partials;
-    plan.geometry.splits = divider_for(reading->splits);
     plan.summary.workspace_bytes =
         static_cast<std::size_t>(first.outputs * reading->splits) * request.accumulator_size;
-    plan.summary.blocks_per_output = reading->splits;
-    plan.summary.depth = reading->depth;
-    add_reading(first, *reading, plan);
+    add_partial_reading(first, *reading, plan);
     plan.launches[1] = add_finish(whole, inner * reading->splits, plan.summary);
     return true;
   };
@@ -89,7 +87,8 @@ void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
   } else if (const auto staged_columns = plan_staged_columns(reduction)) {
     add_launches(reduction, *staged_columns, plan);
   } else if (const auto columns =
-                 has_tall_columns(reduction) ? plan_columns(reduction) : std::nullopt) {
+                 has_tall_columns(reduction) ? plan_columns(reduction) : std::nullopt;
+             columns && has_turns_enough(reduction, columns->arguments)) {
     add_launches(reduction, *columns, plan);
   } else if (const auto elements = plan_single_elements(reduction)) {
     add_launches(reduction, *elements, plan);
@@ -112,12 +111,16 @@ void plan_reading(Reduction& reduction, ReducePlan& plan) {
   const CacheTuning& tuned = reduction.tuned.cache;
   const bool has_large_threads = std::holds_alternative<ColumnsGeometry>(plan.launches[0]) ||
                                  std::holds_alternative<StagedColumnsGeometry>(plan.launches[0]);
-  plan.gains_by_early_start = reduction.size().gains_by_early_start(
+  const bool is_crowded = !reduction.size().gains_by_early_start(
       plan.summary, has_large_threads ? tuned.crowding_large_threads : tuned.crowding_threads);
   const WaveTuning& wave = reduction.tuned.wave;
-  const bool has_short_rows = std::holds_alternative<ShortRowsGeometry>(plan.launches[0]);
-  even_out_wave(reduction.request, reduction.size(), has_short_rows ? wave.short_rows : wave.usual,
-                plan.summary);
+  WaveTuning::Share share =
+      std::holds_alternative<ShortRowsGeometry>(plan.launches[0]) ? wave.short_rows
+      : std::holds_alternative<ColumnsGeometry>(plan.launches[0]) ? wave.columns
+                                                                  : wave.usual;
+  if (is_crowded) share.least_threads = 0;
+  plan.gains_by_early_start =
+      even_out_wave(reduction.request, reduction.size(), share, plan.summary) || !is_crowded;
 }
 
 }  // namespace

@@ -28,6 +28,10 @@ struct Reduction {
   [[nodiscard]] bool has_narrow_counts() const {
     return geometry.extents.narrow && outputs <= most_counted && reduced_count <= most_counted;
   }
+  // As those of var, whose trees take longest.
+  [[nodiscard]] bool has_large_totals() const {
+    return request.combines_at_a_cost && !request.uses_indices && request.accumulator_size >= 16;
+  }
   [[nodiscard]] bool are_neighbours_outputs() const {
     return kept[0].stride[0] != 0 && kept[0].stride[0] < std::abs(reduced[0].stride[0]);
   }
@@ -83,6 +87,8 @@ inline constexpr Index group_depth = 12;
 
 // Whether there are rows enough to pay for the columns kernel's start and its tree.
 bool has_tall_columns(const Reduction& reduction);
+// The same for a plan, once its threads have their rows.
+bool has_turns_enough(const Reduction& reduction, const ColumnsGeometry& columns);
 // Whether the input's time is all latency.
 bool is_better_spread(const Reduction& reduction);
 // Whether there are packs enough to pay for the rows kernel's start, and for that of each segment.
@@ -118,6 +124,17 @@ void add_reading(const Reduction& reduction, const Reading<Arguments>& reading,
   launch.shared_bytes = reading.shared_bytes;
   launch.elements_per_item = reading.elements_per_item;
   launch.loose_elements = reading.loose_elements;
+}
+
+// For a reading that leaves partials even if it is not split.
+template <class Launch, class Arguments>
+void add_partial_reading(const Reduction& reduction, const Reading<Arguments>& reading,
+                         PlanOverAxes<Launch>& plan) {
+  plan.geometry.destination = Destination::partials;
+  plan.geometry.splits = divider_for(reading.splits);
+  plan.summary.blocks_per_output = reading.splits;
+  plan.summary.depth = reading.depth;
+  add_reading(reduction, reading, plan);
 }
 
 }  // namespace assay::detail

@@ -10,13 +10,13 @@ Index row_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
   const RowsTuning& tuned = reduction.tuned.rows;
   const Index multiprocessors = reduction.limits.multiprocessors;
   if (tiles / multiprocessors >= tuned.unsplit_threads_to_fill / threads &&
-      tiles > multiprocessors && reduction.size().is_below(tuned.most_unsplit_elements))
+      tiles > multiprocessors && reduction.size().is_below_bytes(tuned.most_unsplit_bytes))
     return 1;
   const Index full = multiprocessors * reduction.tuning.blocks_per_multiprocessor / tiles;
-  const Index one_wave =
-      multiprocessors *
-      (reduction.size().fits_cache() ? tuned.cached_resident_blocks : tuned.resident_blocks) /
-      tiles;
+  const Index one_wave = multiprocessors *
+                         (reduction.size().fits_cache() ? tuned.cached_resident_blocks
+                                                        : reduction.request.resident_row_blocks) /
+                         tiles;
   const bool wants_long_blocks =
       reduction.request.combines_at_a_cost || grains_in_tile(reduction, tiles) < 2 * full;
   return one_wave > 1 && wants_long_blocks ? std::min(one_wave, full) : full;
@@ -33,8 +33,11 @@ int wanted_lanes_log2(const Reduction& reduction, Index work) {
       std::min({work / tuned.packs_per_lane(is_costly), across_barriers(tuned.packs_per_block_lane),
                 Index{1} << tuned.most_threads_with_plenty_log2});
   const Index in_warp = 2 * divide_up(work, tuned.least_packs_per_lane(is_costly)) - 1;
+  const bool is_middling =
+      !reduction.size().fits_cache() && reduction.size().is_below_bytes(tuned.most_unsplit_bytes);
   const Index to_fill_device =
-      std::min(tuned.threads_to_fill * reduction.limits.multiprocessors / reduction.outputs,
+      std::min((is_middling ? tuned.uncached_threads_to_fill : tuned.threads_to_fill) *
+                   reduction.limits.multiprocessors / reduction.outputs,
                in_warp < warp_lanes && reduction.reduced.rank() == 1
                    ? in_warp
                    : across_barriers(tuned.least_packs_per_block_lane));
@@ -80,7 +83,7 @@ Reading<RowsGeometry> read_rows(const Reduction& reduction, RowsGeometry rows, i
   rows.elements = cut_in_pieces(length, pieces, length / pieces >= round ? round : unit);
   rows.pieces = divider_for(rows.elements.tiles);
 
-  constexpr Index edge_packs = 2;
+  const Index edge_packs = std::max<Index>(divide_up(unit - 1, segment_lanes), 2);
   const Index steps =
       divide_up(rows.segments.tile, side_by_side) *
       (divide_up(std::min(rows.elements.tile, length), segment_lanes * unit) + edge_packs);

@@ -45,7 +45,10 @@ void add_strided(const Reduction& reduction, RowwisePlan& plan) {
   const bool writes_packs = rows.arguments.packed && are_all_rows_contiguous(reduction);
   add_reading(reduction,
               Reading<StridedRowwiseGeometry>{
-                  {rows.arguments, writes_packs}, "rowwise_strided", rows.threads, rows.cuts},
+                  {rows.arguments, writes_packs},
+                  partials > 0 ? "rowwise_strided of split rows" : "rowwise_strided",
+                  rows.threads,
+                  rows.cuts},
               plan);
 }
 

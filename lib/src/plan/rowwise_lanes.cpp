@@ -72,7 +72,9 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
     if (!are_registers_faster(reduction)) return std::nullopt;
     const Index to_fill_device = tuned.held_threads_to_fill(reduction.request.combines_at_a_cost) *
                                  reduction.limits.multiprocessors / reduction.outputs;
-    const Index least = packs > held_packs ? tuned.least_held_lanes : tuned.least_held_lanes / 2;
+    const Index least = std::clamp(
+        packs / tuned.least_held_packs(reduction.request.combines_at_a_cost),
+        tuned.least_held_lanes / (packs > held_packs ? 1 : 2), 2 * tuned.least_held_lanes);
     const Index wanted =
         std::min<Index>(std::max(to_fill_device, least), reduction.tuning.block_threads);
     lanes_log2 = std::max(log2_at_least(divide_up(packs, held_packs)),

@@ -23,11 +23,7 @@ bool steps_upwards(const LoopNest& nest, std::size_t operand) {
 
 void add_totals(Reduction& reduction, RowwisePlan& plan) {
   const auto add = [&](const auto& reading) {
-    plan.geometry.destination = Destination::partials;
-    plan.geometry.splits = divider_for(reading.splits);
-    plan.summary.blocks_per_output = reading.splits;
-    plan.summary.depth = reading.depth;
-    add_reading(reduction, reading, plan);
+    add_partial_reading(reduction, reading, plan);
     plan.launches[1] = add_finish(reduction, reading.splits, plan.summary);
   };
   if (const auto columns = is_better_spread(reduction) ? std::nullopt : plan_columns(reduction)) {

@@ -59,7 +59,7 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
     return false;
   if (lie != Lie::across) return true;
   if (length <= tuned.longest_packed_column && are_columns_packed(reduction) &&
-      !size.is_below(tuned.least_packed_column_elements))
+      !size.is_below(tuned.least_packed_column_elements * length))
     return false;
   if (size.is_below(tuned.most_elements_across)) return true;
   if (!is_double && are_columns_packed(reduction)) return false;
@@ -86,7 +86,7 @@ Index wanted_items(const Reduction& reduction, Lie lie) {
     return held(!size.is_below_bytes(tuned.most_bytes_for_two_packs) &&
                 !reduction.request.takes_weights);
   if (lie == Lie::along) {
-    if (size.is_below(tuned.most_tiny_elements)) return spread_part;
+    if (size.is_below(tuned.most_small_elements_along)) return spread_part;
     return held(!size.is_below(tuned.most_middling_elements) && writes_one_run(reduction, lie));
   }
   const bool has_one_lane = reduction.reduced_count <= tuned.longest_column_of_one_lane;
@@ -117,15 +117,21 @@ Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
   const bool is_interleaved =
       lie == Lie::across || lie == Lie::twisted ||
       (lie == Lie::turned && (writes_across ? items > tuned.longest_turned_row : is_staged));
+  const bool takes_two_lanes =
+      lie == Lie::turned || items <= (lie == Lie::in_packs ? tuned.most_packs_of_two_lanes
+                                                           : tuned.most_singles_of_two_lanes);
   // Lanes side by side share the sectors along a row.
   const Index side_by_side =
       is_interleaved || (is_staged && items <= tuned.longest_staged_row_of_one_lane)
           ? 1
-          : std::min(items, lie == Lie::turned ? tuned.least_lanes / 2 : tuned.least_lanes);
+          : std::min(items, tuned.least_lanes / (takes_two_lanes ? 2 : 1));
   const Index wanted_lanes = std::max(divide_up(items, wanted_items(reduction, lie)), side_by_side);
   const Index lanes = std::min(Index{1} << log2_at_least(wanted_lanes), 2 * block / rows);
-  Index threads = std::clamp(lanes * rows * (is_interleaved ? 2 : 1),
-                             std::min(tuned.threads, block), 2 * block);
+  const bool is_along = (lie == Lie::in_packs || lie == Lie::along) &&
+                        !reduction.size().is_below(tuned.most_middling_elements);
+  Index threads =
+      std::clamp(lanes * rows * (is_interleaved ? 2 : 1),
+                 std::min(is_along ? tuned.threads_along_rows : tuned.threads, block), 2 * block);
   const bool leaves_device_idle =
       reduction.outputs < threads / lanes * reduction.limits.multiprocessors;
   if (leaves_device_idle && threads > std::max({lanes * rows, block / 2, Index{warp_lanes}}))

@@ -2,6 +2,29 @@
 #include "staging.hpp"
 
 namespace assay::detail {
+namespace {
+
+// In the order of StagedWrite.
+constexpr std::array kernel_names{"rowwise_staged", "rowwise_staged down packs",
+                                  "rowwise_staged down columns"};
+
+void choose_write(const Reduction& reduction, StagedRowwiseGeometry& geometry) {
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const Index threads = reduction.tuning.block_threads;
+  const Index packs = geometry.length / reduction.request.pack_width;
+  const bool is_packed = are_whole_aligned_packs(reduction) && packs <= threads;
+  const Index lanes = is_packed ? packs : std::min<Index>(geometry.length, threads);
+  geometry.column_lanes = divider_for(lanes);
+  geometry.row_step = static_cast<int>(threads / lanes);
+  if (is_packed) {
+    geometry.write = StagedWrite::down_packs;
+  } else if (geometry.length <=
+             tuned.longest_row_down_columns(reduction.request.combines_at_a_cost)) {
+    geometry.write = StagedWrite::down_columns;
+  }
+}
+
+}  // namespace
 
 std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction) {
   const Index length = reduction.reduced_count;
@@ -33,8 +56,11 @@ std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reductio
     return std::nullopt;
   // A tile has a row for each group of lanes, and 5 to 10 packs for each lane; a small input has
   // more lanes to a row, to fill the device.
-  const Index to_fill_device = std::min(
-      Index{reduction.limits.multiprocessors} * threads / reduction.outputs, length / width);
+  const Index to_fill_device =
+      std::min(reduction.limits.multiprocessors *
+                   reduction.size().shrunk_count(reduction.tuned.rowwise.staged_threads_to_fill) /
+                   reduction.outputs,
+               length / width);
   const RowwiseTuning& tuned = reduction.tuned.rowwise;
   const Index for_work =
       length / width /
@@ -47,9 +73,11 @@ std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reductio
       cut_by_size(reduction.outputs, groups * std::max<Index>(wanted_rows / groups, 1));
   if (rows.tile * length > most_staged(reduction)) return std::nullopt;
   const int row_bytes = staged_bytes(rows.tile * length, element_size);
+  StagedRowwiseGeometry geometry{rows, static_cast<int>(length), lanes_log2, row_bytes};
+  if (reduction.request.takes_weights) choose_write(reduction, geometry);
   return Reading<StagedRowwiseGeometry>{
-      .arguments = {rows, static_cast<int>(length), lanes_log2, row_bytes},
-      .kernel = "rowwise_staged",
+      .arguments = geometry,
+      .kernel = kernel_names[static_cast<std::size_t>(geometry.write)],
       .threads = threads,
       .cuts = {rows},
       .depth = divide_up(length / width, Index{1} << lanes_log2) + 2 + width + group_depth,

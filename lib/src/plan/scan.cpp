@@ -94,7 +94,8 @@ class ScanPlanner {
     if (scan_.input.spacing == Spacing::flat)
       scan_.input_shift = misalignment_of(scan_.input.operand[0], input_size_, line_elements_);
     is_aligned_ = width_ % input_pack_ == 0 && scan_.input_shift % input_pack_ == 0;
-    if (is_aligned_) lane_columns_ = request_.packed_columns;
+    if (is_aligned_ && !reduction_.size().is_below(tuned_.most_unpacked_elements))
+      lane_columns_ = request_.packed_columns;
     scan_.walk = width_ == 1         ? Walk::along_packs
                  : lane_columns_ > 1 ? Walk::down_packs
                                      : Walk::down_elements;
@@ -110,17 +111,20 @@ class ScanPlanner {
     most_ = elements(tuned_.most_piece_bytes);
     const Index to_fill = std::max(
         reduction_.outputs * height_ / reduction_.limits.multiprocessors / tuned_.tiles_to_fill,
-        elements(tuned_.least_piece_bytes));
+        elements(width_ == 1 ? tuned_.least_piece_bytes : tuned_.least_column_piece_bytes));
     for_whole_ = std::min(elements(tuned_.whole_piece_bytes), to_fill);
-    for_part_ = std::min(elements(tuned_.part_piece_bytes), to_fill);
+    for_part_ = std::min(elements(width_ == 1 ? tuned_.row_piece_bytes : tuned_.column_piece_bytes),
+                         to_fill);
   }
 
   // Low matrices have wider strips, so that a piece is still worth a block.
   void cut_strips() {
     const Index with_a_thread_each = Index{threads_} * lane_columns_;
-    const Index least = std::min<Index>(
-        (is_aligned_ ? tuned_.strip_bytes : tuned_.unaligned_strip_bytes) / output_size_,
-        with_a_thread_each);
+    const Index aligned_bytes =
+        reduction_.size().fits_cache() ? tuned_.cached_strip_bytes : tuned_.strip_bytes;
+    const Index bytes = is_aligned_ ? aligned_bytes : tuned_.unaligned_strip_bytes;
+    // Strips are whole packs of the input, which may be narrower than the output.
+    const Index least = std::clamp<Index>(bytes / output_size_, input_pack_, with_a_thread_each);
     const Index wanted = std::max(least, for_whole_ / height_);
     Index strip = width_;
     if (width_ > std::max(wanted, std::min(2 * least - 1, with_a_thread_each))) {
@@ -187,7 +191,7 @@ class ScanPlanner {
 
   void cut_chunks() {
     // With few tiles, a block's latency is all that counts.
-    if (scan_.tiles <= tuned_.tiles_to_fill * reduction_.limits.multiprocessors)
+    if (scan_.tiles <= tuned_.few_tiles_to_fill * reduction_.limits.multiprocessors)
       threads_ = reduction_.tuning.block_threads;
     const bool is_along = scan_.walk == Walk::along_packs;
     const Index lanes = is_along ? 1 : scan_.strips.tile / lane_columns_;

@@ -20,9 +20,10 @@ std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduc
   for (int axis = 0; axis < reduction.kept.rank(); ++axis)
     aligned = aligned && reduction.kept[axis].stride[0] % width == 0;
   const ShortRowsTuning& tuned = reduction.tuned.short_rows;
-  if (pitch >=
-          (aligned && request.uses_indices ? tuned.most_packs_with_indices : tuned.most_packs) *
-              width ||
+  if (pitch >= (!aligned || !request.uses_indices ? tuned.most_packs
+                : reduction.size().fits_cache()   ? tuned.most_cached_packs_with_indices
+                                                  : tuned.most_packs_with_indices) *
+                   width ||
       reduction.outputs < tuned.rows_to_fill * (length / width) * reduction.limits.multiprocessors)
     return std::nullopt;
 

@@ -64,8 +64,10 @@ RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning:
   const Index lanes =
       std::clamp<Index>(Index{1} << log2_at_least(divide_up(work, per_lane)),
                         std::min(tuned.least_lanes, Index{1} << log2_at_most(work)), most_lanes);
-  Index threads = std::clamp(lanes * rows_side_by_side(common.wanted_rows),
-                             std::min(tuned.threads, block), 2 * block);
+  const bool is_middling = size.fits_cache() && !size.is_below(common.least_middling_elements);
+  Index threads =
+      std::clamp(lanes * rows_side_by_side(is_middling ? common.split_rows : common.wanted_rows),
+                 std::min(tuned.threads, block), 2 * block);
   const Index rows = threads / lanes;
   if (rows > common.least_rows && threads > common.least_threads &&
       2 * reduction.outputs < rows * reduction.limits.multiprocessors)
@@ -96,7 +98,8 @@ bool is_better_spread(const Reduction& reduction) {
   return size.is_below(tuned.most_interleaved_elements(reduction.request.combines_at_a_cost) /
                        words_for(size.element_size)) ||
          (reduction.kept[0].extent > tuned.widest_narrow_matrix &&
-          size.is_below(tuned.most_elements_in_wide_matrices));
+          size.is_below(reduction.has_large_totals() ? tuned.most_elements_with_large_totals
+                                                     : tuned.most_elements_in_wide_matrices));
 }
 
 bool has_long_runs(const Reduction& reduction) {

@@ -24,13 +24,19 @@ struct Job {
     return order_of(sides.across[0], leader) < order_of(sides.down[0], leader);
   }
 
-  // The most that a column's run starts past a sector boundary.
-  [[nodiscard]] Index most_skew() const {
+  // Every column's run starts as far past a multiple of this.
+  [[nodiscard]] Index skew_period() const {
     Index period = sector;
     for (int axis = 0; axis < sides.down.rank(); ++axis)
       period = std::gcd(period, sides.down[axis].stride[output]);
-    return sector - period +
-           misalignment_of(operands[output], request.output.element_size, static_cast<int>(period));
+    return period;
+  }
+
+  // The most that one starts past a sector boundary.
+  [[nodiscard]] Index most_skew() const {
+    return sector - skew_period() +
+           misalignment_of(operands[output], request.output.element_size,
+                           static_cast<int>(skew_period()));
   }
 
   // Whether an input is constant along a run of the output, or contiguous.
@@ -159,6 +165,11 @@ Index lay_cells(const Job& job, const Tile& tile, TiledGeometry& tiled) {
   tiled.pitch =
       static_cast<int>(tile.is_one_run ? job.lines : (divide_up(column_cells, width) | 1) * width);
   const Index cells = tile.is_one_run ? run_cells : tile.down.tile * tiled.pitch;
+  const bool are_all_wide = std::ranges::all_of(
+      job.request.inputs, [](const Tensor& input) { return input.element_size == 8; });
+  const Index cell_step =
+      std::gcd(std::gcd(job.skew_period(), job.most_skew()), Index{tiled.pitch});
+  tiled.has_aligned_parts = cell_step % (are_all_wide ? 2 : lines_in_a_part) == 0;
 
   Index bytes = 0;
   const auto take_room = [&](Index wanted) {
@@ -228,14 +239,20 @@ bool plan_tiles(const Job& job, MapPlan& plan) {
   return true;
 }
 
-bool plan_led_by(std::size_t input, const Request& request, const InputSize& size,
-                 const LoopNest& nest, MapPlan& plan) {
-  const auto plan_with = [&](SidesOptions options) {
-    return plan_tiles(
-        {request, size, plan.operands, choose_sides(request, size, nest, input, options), input},
-        plan);
-  };
-  return plan_with({}) || plan_with({.most_axes_across = 1});
+// The first input that `suits` leads.
+bool plan_for_first(auto suits, const Request& request, const InputSize& size, const LoopNest& nest,
+                    MapPlan& plan) {
+  if (!has_packed_runs(request, nest)) return false;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    const auto plan_with = [&](SidesOptions options) {
+      return plan_tiles(
+          {request, size, plan.operands, choose_sides(request, size, nest, input, options), input},
+          plan);
+    };
+    if (suits(request, size, nest, input))
+      return plan_with({}) || plan_with({.most_axes_across = 1});
+  }
+  return false;
 }
 
 bool suits_tiles(const Request& request, const InputSize& size, const LoopNest& nest,
@@ -275,20 +292,12 @@ bool has_short_runs(const Request& request, const InputSize& size, const LoopNes
 
 bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& nest,
                 MapPlan& plan) {
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (has_packed_runs(request, nest) && suits_tiles(request, size, nest, input))
-      return plan_led_by(input, request, size, nest, plan);
-  }
-  return false;
+  return plan_for_first(suits_tiles, request, size, nest, plan);
 }
 
 bool plan_tiled_runs(const Request& request, const InputSize& size, const LoopNest& nest,
                      MapPlan& plan) {
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (has_packed_runs(request, nest) && has_short_runs(request, size, nest, input))
-      return plan_led_by(input, request, size, nest, plan);
-  }
-  return false;
+  return plan_for_first(has_short_runs, request, size, nest, plan);
 }
 
 }  // namespace assay::detail

@@ -22,11 +22,16 @@ struct ByCost {
 
 struct MapTuning {
   int packed_threads = 128;  // a copy gains 3% over 256
-  // The time of a few blocks is all latency, so the next ones start ahead of their turn. One or two
-  // waves are fastest if the next launch stays out of their way.
+  // An input in the cache would end small blocks faster than an early launch can start them, which
+  // takes 1.3 ns each. Packs are for each multiprocessor.
+  int middling_packed_threads = 256;
+  Index least_middling_packs = 2048;
+  Index least_plain_middling_packs = 4096;  // of one input as wide as the output
+  Index most_middling_packs = 13500;
+  // The time of a few blocks is all latency, so the next ones start ahead of their turn.
   Index most_hasty_blocks = 80;
-  Index least_undisturbed_blocks_to_fill = 16;
-  Index most_undisturbed_blocks_to_fill = 42;
+  Index least_half_pack_elements = 2000;
+  Index least_lone_half_pack_elements = 8000;
 
   // A large broadcast input would leave the cache before it is read again.
   Index most_packs_before_a_repeat = 1 << 18;
@@ -45,7 +50,7 @@ struct MapTuning {
 
   // A small tensor is spread over more threads, and a middling one takes about one wave.
   Index most_few_step_elements = 4000;
-  Index most_few_step_elements_in_patches = 350;
+  Index most_few_step_elements_in_patches = 1000;
   Index most_one_wave_elements = 8000;
   Index patch_width = 8;
 };
@@ -66,7 +71,7 @@ struct SquaresTuning {
   Index lanes_down = 16;
   // Fewer squares get blocks of half the size.
   Index threads_to_fill = 420;
-  Index least_wide_elements = 900;
+  Index least_wide_elements = 450;
   Index most_elements_in_small_squares = 12000;
   // Only the tiled map keeps whole the sectors that two runs share.
   Index most_elements_in_split_sectors = 60000;
@@ -96,8 +101,8 @@ struct TiledTuning {
   Index middling_parts = 5;
   Index many_parts = 9;
   Index most_few_part_elements = 4000;
-  Index most_middling_part_elements = 30000;
-  Index staged_thread_bytes = 160;
+  Index most_middling_part_elements = 15000;
+  Index staged_thread_bytes = 320;
   // It waits for each pack of an input that is not staged.
   Index most_streamed_thread_bytes = 80;
   Index least_prefetched_elements = 40000;
@@ -122,7 +127,7 @@ struct SplitTuning {
   Index fewest_grains = 6;
   Index fewest_grains_in_segments = 4;
   // Partials are scattered, so where they are many, each must stand for this many times its size.
-  Index few_outputs_to_fill = 32;
+  Index few_outputs_to_fill = 16;
   Index input_for_a_partial = 32;
 };
 
@@ -134,19 +139,21 @@ struct RowsTuning {
   ByCost least_packs_per_block_lane{1, 2};
   ByCost least_packs_per_lane{4, 2};
   Index threads_to_fill = 512;
+  // It takes more to keep memory busy, and they save a middling input its second launch.
+  Index uncached_threads_to_fill = 1024;
   ByCost fewest_lanes_log2{1, 2};
   // Each segment costs its lanes about as many instructions as three packs do.
-  Index packs_per_segment_lane = 16;
+  Index packs_per_segment_lane = 32;
   // With plenty of rows, more threads to a row or a block only wait longer at its barrier.
   int most_threads_with_plenty_log2 = 7;
-  Index resident_blocks = 4;
   Index cached_resident_blocks = 2;
   // Unless they are long, rows with this many lanes in all gain nothing by a second launch.
   Index unsplit_threads_to_fill = 480;
-  Index most_unsplit_elements = 300000;
+  Index most_unsplit_bytes = 1500000;
   // A reduced inner axis of fewer packs is left to the finish, given this many rows of it.
-  Index inner_axis_packs = 8;
-  Index inner_axis_rows = 128;
+  Index inner_axis_packs = 16;
+  Index cached_inner_axis_packs = 8;
+  Index inner_axis_rows = 64;
   Index least_inner_axis_elements = 16000;
 };
 
@@ -155,6 +162,7 @@ struct SpreadTuning {
   ByCost most_interleaved_elements{20000, 32000};
   Index widest_narrow_matrix = 64;
   Index most_elements_in_wide_matrices = 24000;
+  Index most_elements_with_large_totals = 40000;
   Index most_short_row_bytes = 32000;
   ByCost most_elements{16000, 6000};
   Index most_elements_in_segments = 16000;
@@ -162,7 +170,7 @@ struct SpreadTuning {
   Index most_bytes_in_long_runs = 48000;
   // Short rows are better given whole to a thread, if there are so many for each of their elements.
   Index least_length = 6;
-  Index longest_short_row = 32;
+  Index longest_short_row = 64;
   Index short_rows_to_fill = 5;
   Index longest_tiny_row = 8;
   Index least_short_rows_to_fill = 128;  // for longer ones
@@ -175,7 +183,7 @@ struct SpreadTuning {
 
   // Single elements give a small input more lanes, and have no edges.
   ByCost most_single_elements{500, 2000};
-  Index longest_row_of_singles = 1024;
+  Index longest_row_of_singles = 2048;
   Index longest_row_of_few_packs = 64;
   Index least_packs_with_edges = 8;
 
@@ -189,7 +197,7 @@ struct SpreadTuning {
     Index split_threads;
   };
   ByItem packs{4, 32, 8, 1024, 4, 256, 128};
-  ByItem singles{8, 128, 24, 512, 4, 256, 128};
+  ByItem singles{8, 128, 24, 512, 2, 256, 128};
   ByItem interleaved{8, 128, 16, 384, 1, 256, 128};
   Index most_cached_items = 32;
   Index least_threads = 128;
@@ -198,13 +206,15 @@ struct SpreadTuning {
   Index least_rows = 4;
   Index split_rows = 16;
   Index wanted_rows = 32;
+  Index least_middling_elements = 4000;
   Index most_narrow_tile_elements = 12000;
 };
 
 struct ShortRowsTuning {
   // Lanes read longer rows faster from global memory themselves.
   Index most_packs = 40;
-  Index most_packs_with_indices = 16;
+  Index most_packs_with_indices = 25;
+  Index most_cached_packs_with_indices = 8;
   // A thread loads such a row itself as quickly.
   Index longest_unstaged_row = 4;
   Index most_unstaged_elements = 150000;
@@ -232,42 +242,50 @@ struct ColumnsTuning {
   BySize large{.threads = 256, .least_lanes = 32, .threads_to_fill = 2048};
   Index large_grains_to_fill = 144;
   // Rows that pay for a thread's start and its share of the tree, unless the device would idle.
-  Index rows_per_lane = 32;
+  ByCost rows_per_lane{16, 32};
   Index least_rows_per_lane = 4;
   Index least_threads_to_fill = 256;
+  // With fewer rows than these, a thread's tree outweighs them.
+  Index least_folded_turns = 5;
+  Index least_turns_of_large_totals = 13;
   // What tiles that make most of one wave are split into, so that no multiprocessor ends early.
   Index evening_waves = 4;
+  // Tiles that fill less of their last wave are made narrower to fill it, if the waves are few.
+  Index even_percent = 90;
+  Index most_evened_waves = 4;
+  Index least_evened_lanes = 10;
 };
 
 // Up to these numbers of rows, a thread has whole outputs to itself.
 struct FewRowsTuning {
   Index rows = 16;
   Index few_outputs_to_fill = 1200;
-  Index many_outputs_to_fill = 8000;
+  Index many_outputs_to_fill = 4800;
   // With plenty of outputs.
   Index outputs_to_fill = 256;
-  ByCost narrow_rows{8, 128};
+  ByCost narrow_rows{32, 128};
   ByCost wide_rows{42, 256};
   Index packed_rows = 128;
   // Each row makes a thread's walk longer, so it takes this many more to keep the device busy.
   Index packs_for_a_row_to_fill = 2;
   Index outputs_for_a_row_to_fill = 4;
-  Index staged_rows = 1024;
+  Index staged_rows = 200;
+  Index least_staged_elements = 300000;
   // A contiguous row of this many bytes, too.
   Index row_bytes = 32;
   // Where rows start off pack boundaries, and there are this many outputs.
   ByCost unaligned_rows{64, 200};
   Index narrow_matrix_bytes = 48;  // of narrow elements
   ByCost unaligned_rows_of_narrow_matrices{128, 2048};
-  Index unaligned_outputs_to_fill = 1024;
+  Index unaligned_outputs_to_fill = 512;
   Index least_staged_width = 512;
   // A thread with two outputs has twice the rows in flight.
   Index least_rows_of_few_outputs = 24;
   // With fewer, a thread's pack of costly outputs is all of the time.
-  Index least_costly_packs_to_fill = 48;
+  Index least_costly_packs_to_fill = 140;
 
   // Outputs in another order than the input's are turned over in tiles.
-  Index most_turned_rows = 32;
+  Index most_turned_rows = 64;
   Index most_turned_row_bytes = 32;
   Index least_turned_elements = 1000;
   Index least_turned_stride_bytes = 16;
@@ -281,8 +299,8 @@ struct FewRowsTuning {
 struct RowwiseSpreadTuning {
   // Below these sizes, it is faster than the kernels that take more for each thread.
   Index most_bytes_with_weights = 64000;
-  Index most_cached_packs_with_weights = 16;  // in a row
-  Index most_elements_along = 25000;
+  Index most_cached_packs_with_weights = 8;  // in a row
+  Index most_elements_along = 16000;
   Index most_elements_across = 50000;
   // At any size: columns that are not packs, and rows of f64 or with gaps between them.
   Index longest_short_column = 20;
@@ -291,14 +309,14 @@ struct RowwiseSpreadTuning {
   Index most_elements_in_long_rows = 5000;
   // The other kernels are faster for very short columns of packs, and for long rows whose input and
   // output are contiguous along two other axes.
-  Index longest_packed_column = 4;
-  Index least_packed_column_elements = 9000;
+  Index longest_packed_column = 8;
+  Index least_packed_column_elements = 1500;  // for each row
   Index longest_twisted_row = 400;
   Index most_long_twisted_elements = 8000;
 
   // As the input grows, a lane holds more items, and a block more bytes across interleaved rows.
-  Index most_tiny_elements = 1000;
-  Index most_small_elements = 2500;
+  Index most_small_elements_along = 2000;
+  Index most_small_elements = 1250;
   Index most_middling_elements = 12000;
   Index most_bytes_for_two_packs = 65000;
   Index longest_column_of_one_lane = 12;
@@ -312,7 +330,11 @@ struct RowwiseSpreadTuning {
   Index longest_staged_row_of_one_lane = 8;
 
   Index threads = 256;
+  Index threads_along_rows = 128;  // past a middling size
+  // Side by side: half as many for a row of up to so many items, or a turned one.
   Index least_lanes = 4;
+  Index most_packs_of_two_lanes = 4;
+  Index most_singles_of_two_lanes = 22;
   // Longer rows that are written across are interleaved.
   Index longest_turned_row = 64;
   Index least_patch_width = 8;
@@ -321,6 +343,8 @@ struct RowwiseSpreadTuning {
 struct RowwiseTuning {
   // Rows in registers.
   Index least_held_lanes = 4;
+  // Of a lane, in a row with more lanes than those.
+  ByCost least_held_packs{4, 8};
   Index held_threads = 128;
   ByCost held_threads_to_fill{2048, 512};
   // Fewer rows than multiprocessors are better spread over several blocks each, if longer than
@@ -330,6 +354,9 @@ struct RowwiseTuning {
   // A norm's row of up to so many packs is mostly overhead for a group of lanes.
   ByCost most_staged_norm_packs{8, 16};
 
+  // Longer ones leave a tile too few rows to pay for a thread's weights.
+  ByCost longest_row_down_columns{0, 2048};
+
   int cluster_blocks = 16;
   int cluster_threads = 128;
   // Five blocks to a multiprocessor, or six with weights, which take more threads.
@@ -338,23 +365,24 @@ struct RowwiseTuning {
   int partly_held_threads = 128;
   Index partly_held_staged_bytes = 44000;
   int partly_held_read_ahead_bytes = 9 << 20;
+  Index staged_threads_to_fill = 1280;
   Index staged_packs_per_lane = 5;
   Index staged_double_packs_per_lane = 8;
   Index least_long_packs = 64;
-  // Down columns: the bytes across a tile, and the steps of a thread. The tree takes two
-  // exponentials for each total, which is slow in f64.
+  // Down columns: the bytes across a tile, and the steps of a thread. The tree takes an
+  // exponential for each total, which is slow in f64.
   Index tile_bytes = 256;
-  Index small_tile_bytes = 32;
+  Index small_tile_bytes = 64;
   Index least_packed_lanes = 4;
   // A narrower matrix has a tile to itself.
-  Index least_matrix_packs = 32;
-  Index threads_to_fill = 2048;
+  Index least_matrix_packs = 64;
+  Index threads_to_fill = 1024;
   Index packed_steps = 1;
   Index double_steps = 4;
   // Beyond this, a tile no longer stays in cache for its second reading.
   Index most_cached_steps = 8;
   // Up to this, the whole input does.
-  Index most_cached_elements = 60000;
+  Index most_cached_elements = 30000;
   // A tiny input has more threads to a column, down to two rows each.
   Index least_threads_to_fill = 96;
   // Where the output is contiguous down the columns.
@@ -365,18 +393,25 @@ struct RowwiseTuning {
 
 // The bytes of pieces are for the default grain, and shrink with it.
 struct ScanTuning {
-  // Eight blocks to a multiprocessor for whole matrices. A split also waits for others, so six
+  // Eight blocks to a multiprocessor for whole matrices. A split also waits for others, so a few
   // larger ones keep as much input on its way as shared memory can hold.
   int threads = 128;
   Index whole_piece_bytes = 24576;
-  Index part_piece_bytes = 32768;
+  Index row_piece_bytes = 26624;
+  Index column_piece_bytes = 32768;
   // A matrix of up to this size is never split. With its links, it fits the default 48 KB.
   Index most_piece_bytes = 36864;
   Index least_piece_bytes = 4096;
-  Index tiles_to_fill = 2;
+  // The look-back of columns takes longer, so they have fewer pieces.
+  Index least_column_piece_bytes = 8192;
+  Index tiles_to_fill = 1;
+  Index few_tiles_to_fill = 2;
   // A strip off the boundaries of packs shares a sector with each neighbour.
   Index strip_bytes = 128;
+  Index cached_strip_bytes = 64;
   Index unaligned_strip_bytes = 256;
+  // A thread of a small input is sooner done with one column than with a pack of them.
+  Index most_unpacked_elements = 20000;
   Index strips_to_fill = 24;
   Index strips_to_fill_without_room = 3;
   // Rounding error grows with each piece that a block walks.
@@ -396,23 +431,26 @@ struct CacheTuning {
   // launch before it. Such reductions took up to 1.7 times as long when they started early.
   Index least_late_grains_to_fill = 11;
   Index wave_threads = 1024;
-  Index crowding_threads = 520;
+  Index crowding_threads = 480;
   // Of the kernels that need more registers or shared memory.
   Index crowding_large_threads = 280;
 };
 
-// A wave is evened out if a multiprocessor's share has so many threads, and moves so few bytes.
+// A wave is evened out if a multiprocessor's share has so many threads, and moves so many bytes.
 struct WaveTuning {
-  struct Threads {
-    Index least;
-    Index most;
+  struct Share {
+    Index least_threads;
+    Index most_threads;
+    Index most_bytes = 150000;
+    Index least_bytes = 0;
   };
-  Threads usual{640, 768};
-  Threads dense{256, 768};
-  Threads strided{768, 1280};
-  Threads short_rows{1024, 1792};
-  Threads rowwise{640, 1536};
-  Index most_bytes = 150000;
+  Share usual{640, 1536, 280000};
+  Share columns{256, 768, 280000};
+  Share dense{128, 768};
+  Share strided{768, 1280, 150000, 10000};
+  Share short_rows{1024, 1792};
+  Share rowwise{640, 1536, 280000};
+  bool is_evened = true;
 };
 
 struct ArchitectureTuning {
@@ -434,7 +472,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 102 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 104 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 
@@ -443,7 +481,7 @@ inline constexpr ArchitectureTuning hopper{};
 inline constexpr ArchitectureTuning unmeasured = [] {
   ArchitectureTuning tuning = hopper;
   tuning.rowwise.cluster_blocks = portable_cluster_blocks;
-  tuning.wave.most_bytes = 0;
+  tuning.wave.is_evened = false;
   return tuning;
 }();
 

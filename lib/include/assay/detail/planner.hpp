@@ -53,6 +53,7 @@ struct ReduceRequest : Request {
   bool has_packed_elements = false;
   bool has_staged_columns = false;
   int resident_column_threads = 512;
+  int resident_row_blocks = 4;
   int accumulator_size = 4;
   int turned_cell_size = 8;
   bool has_atomic_form = false;

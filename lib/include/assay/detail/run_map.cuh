@@ -35,8 +35,12 @@ Status run_map(Context& context, const char* operation, const Function& function
 
   const auto source = bind_source<Bound>(function, plan.operands);
   Launcher launcher(context, operation, request.may_start_early);
-  if (const auto* dense = std::get_if<DenseGeometry>(&plan.launch))
-    launcher.launch<map_dense<Out, Bound>>(source, *dense);
+  if (const auto* dense = std::get_if<DenseGeometry>(&plan.launch)) {
+    if (!dense->has_half_packs) launcher.launch<map_dense<Out, Bound, false>>(source, *dense);
+    if constexpr (takes_half_packs(Bound::template width<Out>)) {
+      if (dense->has_half_packs) launcher.launch<map_dense<Out, Bound, true>>(source, *dense);
+    }
+  }
   if (const auto* strided = std::get_if<StridedGeometry>(&plan.launch))
     launcher.launch<map_strided<Out, Bound>>(source, *strided);
   if constexpr (sizeof...(In) > 0 && (Packable<In> && ...) && Packable<Out>) {

@@ -29,6 +29,7 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   request.has_staged_columns = has_staged_columns<Reducer, Source>;
   request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
   request.resident_column_threads = resident_column_threads<Reducer, Source>;
+  request.resident_row_blocks = resident_row_blocks<Reducer, Source>;
   request.accumulator_size = sizeof(Accumulator);
   request.turned_cell_size = sizeof(TurnedCell<Reducer>);
   request.has_atomic_form = HasAtomicForm<Reducer>;

@@ -85,8 +85,13 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
       launcher.launch<rowwise_held<Function>>(source, parameters, geometry, *rows);
     if (const auto* rows = std::get_if<StagedRowwiseGeometry>(&launch))
       launcher.launch<rowwise_staged<Function>>(source, parameters, geometry, *rows);
-    if (const auto* rows = std::get_if<StridedRowwiseGeometry>(&launch))
-      launcher.launch<rowwise_strided<Function>>(source, parameters, geometry, *rows);
+    if (const auto* rows = std::get_if<StridedRowwiseGeometry>(&launch)) {
+      if (geometry.splits.divisor > 1) {
+        launcher.launch<rowwise_strided<Function, true>>(source, parameters, geometry, *rows);
+      } else {
+        launcher.launch<rowwise_strided<Function, false>>(source, parameters, geometry, *rows);
+      }
+    }
     if (const auto* rows = std::get_if<LongRowwiseGeometry>(&launch)) {
       const auto launch_if = [&]<LongRow Form>() {
         if (rows->form != Form) return;

@@ -48,7 +48,7 @@ struct Cut {
 };
 
 // When a launch lets the next one start, up to its own wait.
-enum class Admission : std::uint8_t { at_start, after_wait, at_end };
+enum class Admission : std::uint8_t { at_start, after_wait };
 
 // A block's threads as `rows` of `lanes`, both powers of two. The threads of a row are neighbours,
 // or else the rows are interleaved, and then a few collectors combine each.

@@ -18,6 +18,15 @@ ASSAY_DEVICE T exchange_with_lane(T value, int lane_distance) {
   return value;
 }
 
+// Calls `exchange(distance)` for each level of a tree over `lanes`, unrolled.
+template <class Exchange>
+ASSAY_DEVICE void for_each_level(int lanes, Exchange exchange) {
+  ASSAY_UNROLL
+  for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+    if (distance < lanes) exchange(distance);
+  }
+}
+
 // An operation, as a reducer for the functions below.
 template <class Operation>
 struct Combining {
@@ -56,10 +65,9 @@ ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total
     total = reducer.combine_in_warp(total, warp_lanes);
   } else {
     // Unrolled, which saves a sum of a million floats 5%: its time is nearly all latency.
-    ASSAY_UNROLL
-    for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
+    for_each_level(warp_lanes, [&](int distance) {
       total = reducer.combine(total, exchange_with_lane(total, distance));
-    }
+    });
   }
 
   // Bytes, because a __shared__ variable may not have a constructor and a user's struct may.
@@ -74,27 +82,32 @@ ASSAY_DEVICE Accumulator combine_group(const Reducer& reducer, Accumulator total
   return combine_in_warp(reducer, total, warps);
 }
 
-// Combines the `height` rows of a shared matrix into its first, four at a time to save barriers.
+// Of up to four totals that lie `step` apart, and less than `end` after the first.
 template <class Reducer, class Accumulator>
-ASSAY_DEVICE void combine_down(const Reducer& reducer, Accumulator* matrix, int height, int width) {
+ASSAY_DEVICE Accumulator combine_four(const Reducer& reducer, const Accumulator* first, int step,
+                                      int end) {
+  const auto pair_from = [&](int place) {
+    return place + step < end ? reducer.combine(first[place], first[place + step]) : first[place];
+  };
+  const Accumulator pair = pair_from(0);
+  return 2 * step < end ? reducer.combine(pair, pair_from(2 * step)) : pair;
+}
+
+// Combines the `height` rows of a shared matrix into its first, four at a time to save barriers.
+// Returns how many are left, which is at most `most_left`.
+template <class Reducer, class Accumulator>
+ASSAY_DEVICE int combine_down(const Reducer& reducer, Accumulator* matrix, int height, int width,
+                              int most_left = 1) {
   ASSAY_NO_UNROLL
-  while (height > 1) {
+  while (height > most_left) {
     const int kept = (height + 3) / 4;
-    const int step = kept * width;
-    const int end = height * width;
     ASSAY_NO_UNROLL
-    for (int cell = thread_index(); cell < step; cell += block_threads()) {
-      const auto pair_from = [&](int place) {
-        return place + step < end ? reducer.combine(matrix[place], matrix[place + step])
-                                  : matrix[place];
-      };
-      const Accumulator first = pair_from(cell);
-      matrix[cell] =
-          cell + 2 * step < end ? reducer.combine(first, pair_from(cell + 2 * step)) : first;
-    }
+    for (int cell = thread_index(); cell < kept * width; cell += block_threads())
+      matrix[cell] = combine_four(reducer, matrix + cell, kept * width, height * width - cell);
     __syncthreads();
     height = kept;
   }
+  return height;
 }
 
 }  // namespace assay::detail

@@ -291,8 +291,8 @@ ASSAY_DEVICE std::uint32_t pair_arithmetic(std::uint32_t a, [[maybe_unused]] std
   return a;
 }
 
-// Division without its branch for extreme divisors, which keeps nvcc from interleaving several. The
-// divisor is a whole number, and the quotient is finite or of no interest.
+// Division without its branch for extreme operands, which keeps nvcc from interleaving several. The
+// divisor and its reciprocal are normal numbers. A quotient that is not finite may come out as NaN.
 template <class Real>
 ASSAY_DEVICE Real divide_by_count(Real dividend, Real count) {
 #ifdef __CUDA_ARCH__
@@ -302,9 +302,18 @@ ASSAY_DEVICE Real divide_by_count(Real dividend, Real count) {
     const float reciprocal = __fmaf_rn(__fmaf_rn(-count, rough, 1), rough, rough);
     const float quotient = __fmul_rn(dividend, reciprocal);
     return __fmaf_rn(__fmaf_rn(-count, quotient, dividend), reciprocal, quotient);
+  } else {
+    double rough = 0;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
+    const double error = __fma_rn(-count, rough, 1);
+    const double closer = __fma_rn(__fma_rn(error, error, error), rough, rough);
+    const double reciprocal = __fma_rn(__fma_rn(-count, closer, 1), closer, closer);
+    const double quotient = __dmul_rn(dividend, reciprocal);
+    return __fma_rn(__fma_rn(-count, quotient, dividend), reciprocal, quotient);
   }
-#endif
+#else
   return dividend / count;
+#endif
 }
 
 // With one rounding.

@@ -6,9 +6,13 @@
 
 namespace assay::detail {
 
-template <class T>
-ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, pack_width<T>>& pack) {
-  store_vector_to_shared(address, pack.vector());
+template <class T, int Width>
+ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, Width>& pack) {
+  if constexpr (Pack<T, Width>::bytes == widest_load_bytes) {
+    store_vector_to_shared(address, pack.vector());
+  } else {
+    *reinterpret_cast<typename Pack<T, Width>::Vector*>(address) = pack.vector();
+  }
 }
 
 // How many elements `address` lies past the start of a line.
@@ -66,12 +70,28 @@ ASSAY_DEVICE T* stage_range(const T* first, int count, const Operand& operand) {
 
 // The block writes `count` elements in packs, so that each warp fills whole sectors.
 // `staged_at(at)` is where a pack's first element lies in shared memory, on a pack boundary.
-template <class T, class StagedAt>
+template <int Batch = 1, class T, class StagedAt>
 ASSAY_DEVICE void write_staged_range(T* out, int count, StagedAt staged_at) {
   constexpr int width = pack_width<T>;
+  const int step = block_threads() * width;
+  int at = thread_index() * width - misalignment<sector_bytes / sizeof(T)>(out);
+  if constexpr (Batch > 1) {
+    // Long ranges only: it takes more registers, and a second copy of the edge.
+    if (at < 0 && at > -width)
+      store_some(out + at, load_aligned<width>(staged_at(at)), SomeValid{-at, count - at});
+    if (at < 0) at += step;
+    ASSAY_NO_UNROLL
+    for (; at + (Batch - 1) * step + width <= count; at += Batch * step) {
+      Array<Pack<T, width>, Batch> packs;
+      ASSAY_UNROLL
+      for (int each = 0; each < Batch; ++each)
+        packs[each] = load_aligned<width>(staged_at(at + each * step));
+      ASSAY_UNROLL
+      for (int each = 0; each < Batch; ++each) store_aligned(out + at + each * step, packs[each]);
+    }
+  }
   ASSAY_NO_UNROLL
-  for (int at = thread_index() * width - misalignment<sector_bytes / sizeof(T)>(out); at < count;
-       at += block_threads() * width) {
+  for (; at < count; at += step) {
     if (at <= -width) continue;
     const Pack<T, width> pack = load_aligned<width>(staged_at(at));
     if (at >= 0 && at + width <= count) {

@@ -1,9 +1,10 @@
 // A chain is one thread's total of one column, whose rows it takes a few at a time and in rising
 // order. Knowing that order, some reducers need far less than a whole accumulator. A chain has
 //   add(values, valid, turn, indices)  `turn` rows came before these; the valid ones come first
-//   settle(turns)                      called whenever the rows so far have doubled
 //   close(turns, indices)              the accumulator of all its rows, which are at least one
-// where `indices` are those of all the chain's rows.
+// where `indices` are those of all the chain's rows. One with a pivot also has
+//   begin(values, valid, count)        called with its first rows, before they are added
+//   settle(turns)                      called whenever the rows so far have doubled
 #pragma once
 
 #include "assay/kernels/functors/variance.cuh"
@@ -20,7 +21,6 @@ struct Chain {
                         int turn, Indices indices) {
     total = fold(reducer, total, values, valid, {indices[turn], indices.step});
   }
-  ASSAY_DEVICE void settle(int /*turns*/) {}
   [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int /*turns*/,
                                                                  Indices /*indices*/) const {
     return total;
@@ -44,7 +44,6 @@ struct Chain<reducers::ArgExtreme<Best, Largest>> {
       if (valid(row) && Reducer::beats(values[row], best)) *this = {values[row], turn + row};
     }
   }
-  ASSAY_DEVICE void settle(int /*turns*/) {}
   [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close(int /*turns*/,
                                                                  Indices indices) const {
     return {best, indices[best_turn]};
@@ -67,16 +66,25 @@ struct Chain<reducers::Var<T>> {
   ASSAY_DEVICE void start(const Reducer& /*reducer*/) { *this = {}; }
 
   template <int Rows, class Valid>
+  ASSAY_DEVICE void begin(const Array<Real, Rows>& values, Valid valid, int count) {
+    Real offsets = -Real{0};
+    ASSAY_UNROLL
+    for (int row = 1; row < Rows; ++row)
+      offsets += (valid(row) ? values[row] : values[0]) - values[0];
+    pivot = values[0] +
+            reducers::times(offsets, reducers::reciprocal_of<Valid>(static_cast<Real>(count)));
+  }
+
+  // A row that is not there lies on the pivot, which takes no branch.
+  template <int Rows, class Valid>
   ASSAY_DEVICE void add(const Reducer& /*reducer*/, const Array<Real, Rows>& values, Valid valid,
-                        int turn, Indices /*indices*/) {
-    if (turn == 0) pivot = mean_of(values, valid);
+                        int /*turn*/, Indices /*indices*/) {
     // Summed apart from the totals, which shortens the chain of roundings.
     Real own_sum = -Real{0};
     reducers::Deviations<T> own_squares{};
     ASSAY_UNROLL
     for (int row = 0; row < Rows; ++row) {
-      if (!valid(row)) continue;
-      const Real deviation = values[row] - pivot;
+      const Real deviation = (valid(row) ? values[row] : pivot) - pivot;
       own_sum += deviation;
       own_squares.add_product(deviation, deviation);
     }
@@ -103,21 +111,6 @@ struct Chain<reducers::Var<T>> {
     if (total.deviations.sums[0] < 0) total.deviations = {};  // squares that underflowed
     return total;
   }
-
- private:
-  template <int Rows, class Valid>
-  ASSAY_DEVICE static Real mean_of(const Array<Real, Rows>& values, Valid valid) {
-    Real offsets = 0;
-    int count = 1;
-    ASSAY_UNROLL
-    for (int row = 1; row < Rows; ++row) {
-      if (!valid(row)) continue;
-      offsets += values[row] - values[0];
-      ++count;
-    }
-    return values[0] +
-           reducers::times(offsets, reducers::reciprocal_of<Valid>(static_cast<Real>(count)));
-  }
 };
 
 // Its chain is cheaper than its accumulator even along a row, in any order.
@@ -142,18 +135,27 @@ struct Chains {
   template <int Rows, class Valid, class ValueAt, class IndicesOf>
   ASSAY_DEVICE void add(const Reducer& reducer, Valid valid, int count, ValueAt value_at,
                         IndicesOf indices_of) {
-    if (turns - settled_turns >= settled_turns + Rows) {
+    using Down = Array<decltype(value_at(0, 0)), Rows>;
+    const auto down = [&](int column) {
+      Down values;
       ASSAY_UNROLL
-      for (int column = 0; column < Columns; ++column) chains[column].settle(turns);
-      settled_turns = turns;
+      for (int row = 0; row < Rows; ++row) values[row] = value_at(row, column);
+      return values;
+    };
+    if constexpr (requires(Down values) { chains[0].begin(values, valid, count); }) {
+      if (turns == 0) {
+        ASSAY_UNROLL
+        for (int column = 0; column < Columns; ++column)
+          chains[column].begin(down(column), valid, count);
+      } else if (turns - settled_turns >= settled_turns + Rows) {
+        ASSAY_UNROLL
+        for (int column = 0; column < Columns; ++column) chains[column].settle(turns);
+        settled_turns = turns;
+      }
     }
     ASSAY_UNROLL
-    for (int column = 0; column < Columns; ++column) {
-      Array<decltype(value_at(0, 0)), Rows> down;
-      ASSAY_UNROLL
-      for (int row = 0; row < Rows; ++row) down[row] = value_at(row, column);
-      chains[column].add(reducer, down, valid, turns, indices_of(column));
-    }
+    for (int column = 0; column < Columns; ++column)
+      chains[column].add(reducer, down(column), valid, turns, indices_of(column));
     turns += count;
   }
 
@@ -166,9 +168,17 @@ struct Chains {
         [](int /*column*/) { return Indices{}; });
   }
 
-  [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator total(const Reducer& reducer, int column,
-                                                                 Indices indices) const {
-    return turns == 0 ? reducer.identity() : chains[column].close(turns, indices);
+  template <class IndicesOf>
+  [[nodiscard]] ASSAY_DEVICE Array<typename Reducer::Accumulator, Columns> totals(
+      const Reducer& reducer, IndicesOf indices_of) const {
+    Array<typename Reducer::Accumulator, Columns> closed;
+    ASSAY_UNROLL
+    for (int column = 0; column < Columns; ++column) closed[column] = reducer.identity();
+    if (turns == 0) return closed;
+    ASSAY_UNROLL
+    for (int column = 0; column < Columns; ++column)
+      closed[column] = chains[column].close(turns, indices_of(column));
+    return closed;
   }
 };
 
@@ -189,6 +199,7 @@ struct RowTotal {
 template <ChainsInAnyOrder Reducer>
 struct RowTotal<Reducer> {
   const Reducer& reducer;
+  typename Reducer::Accumulator earlier = reducer.identity();
   Chains<Reducer, 1> chain{reducer};
 
   template <class Value, int Width, class Valid = AllValid>
@@ -197,7 +208,8 @@ struct RowTotal<Reducer> {
     chain.add_pack(reducer, values, valid, count);
   }
   [[nodiscard]] ASSAY_DEVICE typename Reducer::Accumulator close() const {
-    return chain.total(reducer, 0, {});
+    return reducer.combine(earlier,
+                           chain.totals(reducer, [](int /*column*/) { return Indices{}; })[0]);
   }
 };
 

@@ -27,7 +27,7 @@ struct NormParameters {
   template <int Width, class Read>
   [[nodiscard]] ASSAY_DEVICE Weights<Pack<T, Width>> weights(Read read) const {
     return {weight.origin != nullptr ? read(weight) : repeated<Width>(convert<T>(Real{1})),
-            bias.origin != nullptr ? read(bias) : Pack<T, Width>{}};
+            bias.origin != nullptr ? read(bias) : repeated<Width>(convert<T>(-Real{0}))};
   }
 
   template <int Width>
@@ -42,6 +42,11 @@ struct NormParameters {
       for (int index = 0; index < Width; ++index)
         values[index] = operations::Mul{}(values[index], widen(by.factors[index]));
     }
+  }
+
+  // The same bits, with no branch: adding -0 changes nothing.
+  [[nodiscard]] ASSAY_DEVICE Real weighed(Real value, const Weights<Pack<T, 1>>& by) const {
+    return operations::Fma{}(value, widen(by.factors[0]), widen(by.terms[0]));
   }
 
   ASSAY_DEVICE void save(const ReduceGeometry& geometry, Index row, Real mean, Real rstd) const {
@@ -85,7 +90,7 @@ struct OverMoments {
 };
 
 template <class T>
-class LayerNorm : public OverMoments<T, reducers::Moments<T>> {
+class alignas(2 * sizeof(Computed<T>)) LayerNorm : public OverMoments<T, reducers::Moments<T>> {
  public:
   using Real = Computed<T>;
 

@@ -3,7 +3,8 @@
 //   lift(value, index)    the accumulator of one
 //   combine(a, b)         associative and commutative
 //   finish(total, count)  the result
-// and may add fold(total, values, valid, indices), where a whole pack has a cheaper way.
+// and may add fold(total, values, valid, indices) or total_of(values), where several values have a
+// cheaper way.
 #pragma once
 
 #include "assay/kernels/common/pack.cuh"
@@ -49,6 +50,23 @@ template <class Reducer>
 concept JoinsAtACost = requires {
   Reducer::joins_at_a_cost;
 };
+
+// Of a whole row.
+template <class Reducer, class Value, int Length>
+ASSAY_DEVICE typename Reducer::Accumulator total_of(const Reducer& reducer,
+                                                    const Array<Value, Length>& values) {
+  if constexpr (Length > 1 && requires { reducer.total_of(values); }) {
+    return reducer.total_of(values);
+  } else if constexpr (Length > 1 && JoinsAtACost<Reducer>) {
+    return fold(reducer, reducer.identity(), values, AllValid{}, {0, 1});
+  } else {
+    auto total = reducer.lift(values[0], 0);
+    ASSAY_UNROLL
+    for (int element = 1; element < Length; ++element)
+      total = reducer.combine(total, reducer.lift(values[element], element));
+    return total;
+  }
+}
 
 template <class Value, int Width>
 ASSAY_DEVICE Array<Value, 2 * Width> joined(const Array<Value, Width>& a,

@@ -16,12 +16,7 @@
 
 namespace assay::detail {
 
-struct HigherPeak {
-  template <class Real>
-  ASSAY_DEVICE Real operator()(Real a, Real b) const {
-    return fmax(a, b);
-  }
-};
+using reducers::HigherPeak;
 
 struct NoParameters {
   template <int Width, class Read>
@@ -84,8 +79,10 @@ class Softmax : public OverExponentials<T> {
       return flushing_fast_exp(exponent);
     } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
       return __expf(exponent);  // bf16 has float's subnormal range
+    } else if constexpr (std::is_same_v<T, float>) {
+      return operations::Exp{}(exponent);
     } else {
-      return reducers::decay(exponent);
+      return reducers::decay<true>(exponent);
     }
   }
 

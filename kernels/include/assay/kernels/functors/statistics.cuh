@@ -19,11 +19,19 @@ ASSAY_DEVICE Real mean_of_sum(Real sum, Real count) {
   return isfinite(sum) ? mean : sum;
 }
 
-// Whether divide_by_count has rounded this quotient as a full division would. A finish that takes
-// the full one only otherwise has no long chain of its own for each output.
 template <class Real>
-ASSAY_DEVICE bool is_plain_quotient(Real quotient) {
-  return fabs(quotient) > Real{0x1p-64} && isfinite(quotient);
+struct Quotient {
+  Real value;
+  bool is_good;  // rounded as a full division would
+};
+
+// A finish that takes the full division only where this is not good has no long chain of its own
+// for each output.
+template <class Real>
+ASSAY_DEVICE Quotient<Real> quick_quotient(Real sum, Real count) {
+  const Real quotient = divide_by_count(sum, count);
+  return {quotient, (fabs(quotient) > Real{0x1p-64} && isfinite(quotient)) ||
+                        reinterpret_bits<Word<sizeof(Real)>>(sum) == 0};
 }
 
 // No sum of f16 values, or of their squares, leaves the range of float.
@@ -79,13 +87,18 @@ struct Mean : SideBySideSums<T, Mean<T>, 2> {
                     : operations::Fma{}(value, Real{shrink}, total);
   }
 
-  [[nodiscard]] ASSAY_DEVICE Real finish(const typename Mean::Accumulator& total,
-                                         Index count) const {
+  [[nodiscard]] ASSAY_DEVICE Quotient<Real> finish_quickly(const typename Mean::Accumulator& total,
+                                                           Index count) const {
     const auto divisor = static_cast<Real>(count);
     // No mean of f16 values is subnormal.
-    if constexpr (!needs_scaling<T>) return mean_of_sum(total[0], divisor);
-    if (const Real quick = divide_by_count(total[0], divisor); is_plain_quotient(quick))
-      return quick;
+    if constexpr (!needs_scaling<T>) return {mean_of_sum(total[0], divisor), true};
+    return quick_quotient(total[0], divisor);
+  }
+
+  [[nodiscard]] ASSAY_DEVICE Real finish(const typename Mean::Accumulator& total,
+                                         Index count) const {
+    if (const auto quick = finish_quickly(total, count); quick.is_good) return quick.value;
+    const auto divisor = static_cast<Real>(count);
     const bool overflowed = !isfinite(total[0]);
     const Real sum = overflowed ? total[Mean::sums - 1] : total[0];
     const Real mean = operations::Div{}(sum, divisor);

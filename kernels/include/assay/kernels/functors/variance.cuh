@@ -29,8 +29,7 @@ struct Deviations {
   }
 
   [[nodiscard]] ASSAY_DEVICE Real divided_by(Real divisor) const {
-    if (const Real quick = divide_by_count(sums[0], divisor); is_plain_quotient(quick))
-      return quick;
+    if (const auto quick = quick_quotient(sums[0], divisor); quick.is_good) return quick.value;
     const bool overflowed = needs_scaling<T> && !isfinite(sums[0]);
     const Real quotient = operations::Div{}(overflowed ? sums[shrunk] : sums[0], divisor);
     return overflowed ? times(quotient, 1 / (shrink * shrink)) : quotient;
@@ -80,32 +79,34 @@ struct Var {
 
   // The lanes agree on a pivot, then on their mean, and so divide once and not at every level.
   [[nodiscard]] ASSAY_DEVICE Accumulator combine_in_warp(const Accumulator& own, int lanes) const {
-    const auto for_each_level = [&](auto exchange) {
-      ASSAY_UNROLL
-      for (int distance = warp_lanes / 2; distance > 0; distance /= 2) {
-        if (distance < lanes) exchange(distance);
-      }
-    };
     const bool is_empty = own.count == 0;
     Accumulator all{own.count, is_empty ? lowest<Real> : own.pivot, 0, own.deviations};
-    for_each_level([&](int distance) {
+    for_each_level(lanes, [&](int distance) {
       all.count += exchange_with_lane(all.count, distance);
       all.pivot = operations::Maximum{}(all.pivot, exchange_with_lane(all.pivot, distance));
     });
     const Real offset = is_empty ? 0 : (own.pivot - all.pivot) + own.mean;
     all.mean = times(offset, divide_by_count(own.count, all.count == 0 ? 1 : all.count));
-    for_each_level([&](int distance) { all.mean += exchange_with_lane(all.mean, distance); });
+    for_each_level(lanes,
+                   [&](int distance) { all.mean += exchange_with_lane(all.mean, distance); });
     const Real gap = offset - all.mean;
     all.deviations.add_product(gap, times(gap, own.count));
-    for_each_level(
-        [&](int distance) { all.deviations.add(exchange_with_lane(all.deviations, distance)); });
+    for_each_level(lanes, [&](int distance) {
+      all.deviations.add(exchange_with_lane(all.deviations, distance));
+    });
     return all;
   }
 
-  [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
+  [[nodiscard]] ASSAY_DEVICE Real freedom_of(Index count) const {
     const double freedom = static_cast<double>(count) - correction;
-    return total.deviations.divided_by(count == 0 || freedom <= 0 ? not_a_number<Real>
-                                                                  : static_cast<Real>(freedom));
+    return count == 0 || freedom <= 0 ? not_a_number<Real> : static_cast<Real>(freedom);
+  }
+  [[nodiscard]] ASSAY_DEVICE Quotient<Real> finish_quickly(const Accumulator& total,
+                                                           Index count) const {
+    return quick_quotient(total.deviations.sums[0], freedom_of(count));
+  }
+  [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
+    return total.deviations.divided_by(freedom_of(count));
   }
 
   // Two passes over a pack in registers need one division instead of one an element.

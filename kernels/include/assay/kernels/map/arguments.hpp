@@ -22,10 +22,14 @@ struct PackedRange {
 // With no axes every operand is flat. Otherwise axis 0 counts packs, not elements, the extents are
 // narrow, and there is no head or tail.
 struct DenseGeometry {
-  Admission admission = Admission::at_end;
+  Admission admission = Admission::after_wait;
   PackedRange range;
   Extents extents;
+  // Rows that are not whole packs may be whole halves of one. Offsets then fit an int.
+  bool has_half_packs = false;
 };
+
+constexpr bool takes_half_packs(int pack_width) { return pack_width >= 4; }
 
 // Wider elements are faster one at a time.
 constexpr bool takes_ragged_map(int inputs, int pack_width) {
@@ -146,6 +150,7 @@ struct TiledGeometry {
   int lists[max_inputs] = {};
   int first_cell = 0;  // of a column's first pack
   int pitch = 0;
+  bool has_aligned_parts = false;  // each can go to its cells in packs
 };
 
 // Wider elements are as fast one at a time.

@@ -1,5 +1,6 @@
 // The map for operands whose every pack is aligned and contiguous, or is one element repeated:
-// dense tensors, and broadcasts, slices and permutations whose rows are whole packs.
+// dense tensors, and broadcasts, slices and permutations whose rows are whole packs or halves of
+// one.
 #pragma once
 
 #include "assay/kernels/map/packed.cuh"
@@ -27,56 +28,60 @@ ASSAY_DEVICE void map_flat_packs(const Source& source, const PackedRange& range,
   }
 }
 
-template <class Out, class Source>
+template <class Out, int Width, class Source>
 ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geometry,
                                 int first_pack) {
-  constexpr int width = Source::template width<Out>;
+  constexpr bool is_half = Width < Source::template width<Out>;
+  constexpr int steps = (is_half ? 2 : 1) * dense_packs_per_thread;
+  using Place = std::conditional_t<is_half, typename Source::NarrowPlace, typename Source::Place>;
   const int left = static_cast<int>(geometry.range.packs.extent) - first_pack;
   // A pack past the end repeats the first, which keeps branches from between the loads.
-  Array<int, dense_packs_per_thread> packs;
+  Array<int, steps> packs;
   ASSAY_UNROLL
-  for (int step = 0; step < dense_packs_per_thread; ++step)
+  for (int step = 0; step < steps; ++step)
     packs[step] = first_pack + (step * block_threads() < left ? step * block_threads() : 0);
-  typename Source::Place places[dense_packs_per_thread] = {};
+  Place places[steps] = {};
   locate_narrow(places, source.operands, geometry.extents, 0, geometry.extents.rank, packs);
 
   await_previous_launch(geometry.admission);
-  typename Source::template Windows<width> windows[dense_packs_per_thread];
+  typename Source::template Windows<Width> windows[steps];
   ASSAY_UNROLL
-  for (int step = 0; step < dense_packs_per_thread; ++step) {
-    windows[step] = source.template request_each<width>([&]<class T>(int input, const T* origin) {
-      Pack<T, width> pack{};
+  for (int step = 0; step < steps; ++step) {
+    windows[step] = source.template request_each<Width>([&]<class T>(int input, const T* origin) {
+      Pack<T, Width> pack{};
       if (source.operands[input].stride[0] == 0) {
         pack.set(0, load(origin + places[step][input]));
       } else {
-        pack = load_aligned<width>(origin + places[step][input]);
+        pack = load_aligned<Width>(origin + places[step][input]);
       }
       return aligned_window(pack);
     });
   }
   ASSAY_UNROLL
-  for (int step = 0; step < dense_packs_per_thread; ++step) {
+  for (int step = 0; step < steps; ++step) {
     // Only now, so that no load waits for the one before it.
     Source::for_each_window(windows[step], [&](int input, auto& window) {
-      if (source.operands[input].stride[0] == 0) window.low = repeated<width>(window.low[0]);
+      if (source.operands[input].stride[0] == 0) window.low = repeated<Width>(window.low[0]);
     });
-    const Pack<Out, width> results = results_of<Out, width>(source, windows[step]);
+    const Pack<Out, Width> results = results_of<Out, Width>(source, windows[step]);
     if (step * block_threads() < left)
       store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
                     results);
   }
 }
 
-template <class Out, class Source>
+template <class Out, class Source, bool HasHalfPacks>
 __global__ void __launch_bounds__(max_block_threads)
     map_dense(const __grid_constant__ Source source,
               const __grid_constant__ DenseGeometry geometry) {
   constexpr int width = Source::template width<Out>;
   const PackedRange& range = geometry.range;
   begin_launch(geometry.admission);
-  if (geometry.extents.rank > 0) {
-    for_each_tile(
-        range, [&](Index first) { map_row_packs<Out>(source, geometry, static_cast<int>(first)); });
+  if (HasHalfPacks || geometry.extents.rank > 0) {
+    for_each_tile(range, [&](Index first) {
+      map_row_packs<Out, HasHalfPacks ? width / 2 : width>(source, geometry,
+                                                           static_cast<int>(first));
+    });
     return;
   }
 

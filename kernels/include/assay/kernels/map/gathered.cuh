@@ -19,6 +19,7 @@ ASSAY_DEVICE Array<int, 2> row_starts(const Operand& operand, const GatheredGeom
                                       const PackInRows& at) {
   Array<int, 2> rows{{at.row, at.row + 1}};
   Array<int, 2> starts{};
+  if (geometry.moving_axes == axes_in_a_gathered_row) return starts;
   const auto take_axis = [&](int axis) {
     ASSAY_UNROLL
     for (int each = 0; each < 2; ++each) {

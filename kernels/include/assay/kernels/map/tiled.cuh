@@ -3,6 +3,7 @@
 // sectors of the output.
 #pragma once
 
+#include "assay/kernels/common/stage.cuh"
 #include "assay/kernels/map/packed.cuh"
 
 namespace assay::detail {
@@ -104,6 +105,18 @@ struct MappedTile {
         ASSAY_UNROLL
         for (int each = 0; each < lines_in_a_part; ++each) {
           if (first + each < geometry.lines) cells[first + each] = held[part][each];
+        }
+      });
+    } else if (geometry.has_aligned_parts) {
+      // Single cells of columns that start alike would conflict four ways in the banks.
+      constexpr int piece = sizeof(T) == 8 ? 2 : lines_in_a_part;
+      for_each_part([&](int part, int first) {
+        ASSAY_UNROLL
+        for (int start = 0; start < lines_in_a_part; start += piece) {
+          Pack<T, piece> pack{};
+          ASSAY_UNROLL
+          for (int each = 0; each < piece; ++each) pack.set(each, held[part][start + each]);
+          store_to_shared(cells + first + start, pack);
         }
       });
     } else {

@@ -14,11 +14,25 @@ inline constexpr int column_width = std::min({Source::template width<>, 8,
                                               : sizeof(typename Reducer::Accumulator) <= 40 ? 2
                                                                                             : 1});
 
-// Caps the registers at 80 where that is enough: more resident threads keep more loads in flight.
 template <class Reducer, class Source>
-inline constexpr int resident_column_threads =
-    Source::input_count == 1 && sizeof(Chain<Reducer>) * column_width<Reducer, Source> <= 32 ? 768
-                                                                                             : 512;
+inline constexpr std::size_t column_chain_bytes =
+    sizeof(Chain<Reducer>) * column_width<Reducer, Source>;
+
+// Caps the registers at 80 where that is enough: more resident threads keep more loads in flight.
+// An exponential in f64 takes too long for that.
+template <class Reducer, class Source>
+inline constexpr bool has_light_columns =
+    Source::input_count == 1 && column_chain_bytes<Reducer, Source> <= 32 &&
+    !(JoinsAtACost<Reducer> && sizeof(typename Source::Value) == 8);
+
+template <class Reducer, class Source>
+inline constexpr int resident_column_threads = has_light_columns<Reducer, Source> ? 768 : 512;
+
+// With 128 registers, a second step of loads may fit.
+template <class Reducer, class Source>
+inline constexpr bool columns_run_ahead =
+    Source::takes_any_element && !has_light_columns<Reducer, Source> &&
+    column_chain_bytes<Reducer, Source> <= 64;
 
 // The totals of a tile in shared memory, with a row for each row lane. In a row, the same column of
 // every pack lies together, so that neighbouring threads write neighbouring cells.
@@ -27,8 +41,11 @@ struct TileTotals {
   Accumulator* cells;
   int packs;
 
+  [[nodiscard]] ASSAY_DEVICE Accumulator& in_pack(int row, int pack, int column) const {
+    return cells[(row * Width + column) * packs + pack];
+  }
   [[nodiscard]] ASSAY_DEVICE Accumulator& at(int row, unsigned column) const {
-    return cells[(row * Width + column % Width) * packs + column / Width];
+    return in_pack(row, static_cast<int>(column / Width), static_cast<int>(column % Width));
   }
 };
 
@@ -113,17 +130,25 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
     Chains<Reducer, width> chains(reducer);
     await_previous_launch();
     if (row_lane < row_lanes && own_columns > 0 && first < own_columns && first_row < rows.end)
-      walk.fold(reducer, chains);
+      walk.template fold<columns_run_ahead<Reducer, Source>>(reducer, chains);
 
     // Combine the threads that share columns.
-    ASSAY_UNROLL
-    for (int column = 0; column < width; ++column) {
-      if (row_lane < row_lanes && SomeValid{-first, strip_width - first}(column))
-        totals.at(row_lane, strip_in_tile * strip_width + first + column) =
-            chains.total(reducer, column, walk.indices_of(column));
+    const auto own = chains.totals(reducer, [&](int column) { return walk.indices_of(column); });
+    if (row_lane < row_lanes && columns.aligned) {
+      ASSAY_UNROLL
+      for (int column = 0; column < width; ++column)
+        totals.in_pack(row_lane, lane, column) = own[column];
+    } else if (row_lane < row_lanes) {
+      ASSAY_UNROLL
+      for (int column = 0; column < width; ++column) {
+        if (SomeValid{-first, strip_width - first}(column))
+          totals.at(row_lane, strip_in_tile * strip_width + first + column) = own[column];
+      }
     }
     __syncthreads();
-    combine_down(reducer, totals.cells, row_lanes, totals.packs * width);
+    // The last four rows need no barrier of their own.
+    const int height = combine_down(reducer, totals.cells, row_lanes, totals.packs * width,
+                                    columns.fold == 1 ? 4 : 1);
 
     ASSAY_NO_UNROLL
     for (int cell = thread_index(); cell < (columns.fold > 1 ? matrix_width : totals.packs * width);
@@ -131,11 +156,12 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
       const auto [cell_strip, column] = divide_narrow(cell, columns.strip_width);
       const ColumnTarget& target = targets[cell_strip];
       if (column >= target.columns) continue;
-      const Accumulator total = columns.fold == 1
-                                    ? totals.at(0, cell)
-                                    : unfolded(reducer, source, columns, totals,
-                                               advanced(corner, source.operands, column_axis, cell),
-                                               cell, split == 0 ? columns.leftover_rows : 0);
+      const Accumulator total =
+          columns.fold == 1 ? combine_four(reducer, &totals.at(0, cell), totals.packs * width,
+                                           height * totals.packs * width)
+                            : unfolded(reducer, source, columns, totals,
+                                       advanced(corner, source.operands, column_axis, cell), cell,
+                                       split == 0 ? columns.leftover_rows : 0);
       deliver(reducer, geometry, output, target.output + column,
               target.offset + column * output.stride[column_axis], split, total);
     }

@@ -20,17 +20,47 @@ template <class Reducer>
 using Finished = std::remove_cvref_t<decltype(std::declval<const Reducer&>().finish(
     std::declval<const typename Reducer::Accumulator&>(), Index{}))>;
 
+// A reducer whose finish branches has a quick way for all but rare totals. One branch for them all
+// lets their chains of instructions interleave.
+template <class Reducer, int Count>
+ASSAY_DEVICE Array<Finished<Reducer>, Count> finish_each(
+    const Reducer& reducer, const Array<typename Reducer::Accumulator, Count>& totals,
+    Index count) {
+  using Results = Array<Finished<Reducer>, Count>;
+  if constexpr (requires { reducer.finish_quickly(totals[0], count); }) {
+    Results results;
+    bool are_good = true;
+    ASSAY_UNROLL
+    for (int each = 0; each < Count; ++each) {
+      const auto quick = reducer.finish_quickly(totals[each], count);
+      results[each] = quick.value;
+      are_good &= quick.is_good;
+    }
+    if (are_good) return results;
+  }
+  // A user's result may have no default constructor.
+  return [&]<int... Each>(std::integer_sequence<int, Each...>) {
+    return Results{{reducer.finish(totals[Each], count)...}};
+  }
+  (std::make_integer_sequence<int, Count>{});
+}
+
+// Calls `use` with the output's typed origin.
+template <class Reducer, class Use>
+ASSAY_DEVICE void with_result_type(const ReduceGeometry& geometry, const Operand& output, Use use) {
+  using Result = typename Reducer::Result;
+  if constexpr (HalfFloat<Result>) {
+    if (geometry.wide_output) return use(static_cast<float*>(output.origin));
+  }
+  use(static_cast<Result*>(output.origin));
+}
+
 template <class Reducer>
 ASSAY_DEVICE void write_finished(const ReduceGeometry& geometry, const Operand& output,
                                  Index offset, const Finished<Reducer>& result) {
-  using Result = typename Reducer::Result;
-  if constexpr (HalfFloat<Result>) {
-    if (geometry.wide_output) {
-      static_cast<float*>(output.origin)[offset] = convert<float>(result);
-      return;
-    }
-  }
-  static_cast<Result*>(output.origin)[offset] = convert<Result>(result);
+  with_result_type<Reducer>(geometry, output, [&]<class Result>(Result* origin) {
+    origin[offset] = convert<Result>(result);
+  });
 }
 
 template <class Reducer>
@@ -51,17 +81,27 @@ ASSAY_DEVICE Accumulator* atomic_target(const ReduceGeometry& geometry, const Op
 // Hands over one split's total for the output at `position` in the iteration and `offset` in
 // memory.
 template <class Reducer, class Accumulator>
-ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry,
-                          const Operand& output, Index position, Index offset, Index split,
-                          const Accumulator& total) {
-  if (geometry.destination == Destination::output) {
-    write_result(reducer, geometry, output, offset, total);
-  } else if (geometry.destination == Destination::partials) {
+ASSAY_DEVICE void deliver_part(const ReduceGeometry& geometry, const Operand& output,
+                               Index position, Index offset, Index split,
+                               const Accumulator& total) {
+  if (geometry.destination == Destination::partials) {
     static_cast<Accumulator*>(geometry.workspace)[position * geometry.splits.divisor + split] =
         total;
   } else if constexpr (HasAtomicForm<Reducer>) {
     combine_atomically(atomic_target<Accumulator>(geometry, output, position, offset), total,
                        typename Reducer::AtomicOperation{});
+  }
+}
+
+// The same, where the split may be the only one.
+template <class Reducer, class Accumulator>
+ASSAY_DEVICE void deliver(const Reducer& reducer, const ReduceGeometry& geometry,
+                          const Operand& output, Index position, Index offset, Index split,
+                          const Accumulator& total) {
+  if (geometry.destination == Destination::output) {
+    write_result(reducer, geometry, output, offset, total);
+  } else {
+    deliver_part<Reducer>(geometry, output, position, offset, split, total);
   }
 }
 

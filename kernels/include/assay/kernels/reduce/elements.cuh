@@ -4,6 +4,7 @@
 
 #include "assay/kernels/reduce/columns.cuh"
 #include "assay/kernels/reduce/turned.cuh"
+#include "assay/kernels/reduce/walk_rows.cuh"
 
 namespace assay::detail {
 
@@ -37,27 +38,12 @@ inline constexpr int resident_element_blocks = [] {
   return Source::input_count > 2 || bytes > 64 ? 2 : bytes > (packed ? 32 : 16) ? 3 : 4;
 }();
 
-// Calls `take(rows)` with a compile-time count of rows, until `turns` are taken.
-template <int Most, class Take>
-ASSAY_DEVICE void take_rows(int turns, Take take) {
-  static_assert(Most == 4 || Most == 8);
-  ASSAY_NO_UNROLL
-  for (; turns >= Most; turns -= Most) take(std::integral_constant<int, Most>{});
-  if (Most == 8 && turns >= 4) {
-    take(std::integral_constant<int, 4>{});
-    turns -= 4;
-  }
-  if (turns == 3) take(std::integral_constant<int, 3>{});
-  if (turns == 2) take(std::integral_constant<int, 2>{});
-  if (turns == 1) take(std::integral_constant<int, 1>{});
-}
-
 // Unless the outputs are turned, `left` of them remain from `first` on.
 template <ElementsForm Form, class Reducer, class Source>
 ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& source,
                                          const ReduceGeometry& geometry,
                                          const TurnedOutputs& turned, int tile, int first, int left,
-                                         Range rows, int split) {
+                                         int first_row, int turns, int split) {
   constexpr int outputs = outputs_of_form<Reducer, Source, Form>;
   const bool is_turned = turned.grid.tiles > 0;
   Array<int, outputs> positions;
@@ -75,64 +61,50 @@ ASSAY_DEVICE void reduce_single_elements(const Reducer& reducer, const Source& s
   locate_narrow(starts, source.operands, geometry.extents, geometry.first_kept,
                 geometry.extents.rank, positions);
 
-  const Indices indices{rows.begin, 1};
-  Chains<Reducer, outputs> chains(reducer);
+  constexpr int most = (outputs <= 2 && Source::input_words == 1 ? 2 : 1) * element_rows_per_step;
   await_previous_launch();
-  const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) {
-    typename Source::template Elements<outputs> loaded[Rows];
-    ASSAY_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-      source.for_each_slot(loaded[row], [&](int input, const auto* origin, auto& held) {
-        const auto* const in_row =
-            origin + (rows.begin + chains.turns + row) * source.operands[input].stride[0];
+  const auto totals = fold_rows<outputs, most, Form == ElementsForm::many_outputs>(
+      reducer, turns, {first_row, 1}, [&]<int Rows>(std::integral_constant<int, Rows>, int turn) {
+        Array<typename Source::template Elements<outputs>, Rows> loaded;
         ASSAY_UNROLL
-        for (int output = 0; output < outputs; ++output)
-          held[output] = load(moved_by_bytes(in_row, starts[output][input], sizeof(*origin)));
+        for (int row = 0; row < Rows; ++row) {
+          source.for_each_slot(loaded[row], [&](int input, const auto* origin, auto& held) {
+            const auto* const in_row =
+                origin + wide_multiply_add(first_row + turn + row,
+                                           static_cast<int>(source.operands[input].stride[0]), 0);
+            ASSAY_UNROLL
+            for (int output = 0; output < outputs; ++output)
+              held[output] = load(moved_by_bytes(in_row, starts[output][input], sizeof(*origin)));
+          });
+        }
+        return
+            [&source, loaded](int row, int output) { return source.value_of(loaded[row], output); };
       });
-    }
-    chains.template add<Rows>(
-        reducer, AllValid{}, Rows,
-        [&](int row, int output) { return source.value_of(loaded[row], output); },
-        [&](int /*output*/) { return indices; });
-  };
-  const auto turns = static_cast<int>(rows.end - rows.begin);
-  if constexpr (Form == ElementsForm::many_outputs) {
-    with_constant<1, element_rows_per_step>(turns, take);
-  } else {
-    take_rows<(outputs <= 2 && Source::input_words == 1 ? 2 : 1) * element_rows_per_step>(turns,
-                                                                                          take);
-  }
 
-  const auto total_of = [&](int output) {
-    return chains.chains[output].close(chains.turns, indices);
-  };
   const Operand& operand = source.operands[Source::output];
-  if (is_turned) {
-    const auto cell_of = [&](int output) {
-      return TurnedCell<Reducer>{reducer.finish(total_of(output), geometry.reduced_count),
-                                 starts[output][Source::output]};
-    };
-    return TurnedTile(turned, tile).write<Reducer, outputs>(cell_of, geometry, operand);
-  }
-  // With few rows, deliver's choices would cost as much as the folding does.
-  if (geometry.destination == Destination::output && !geometry.wide_output) {
-    using Result = typename Reducer::Result;
-    // A repeated output is stored again: with no branch between them, the outputs share the work
-    // that depends only on the count.
-    ASSAY_UNROLL
-    for (int output = 0; output < outputs; ++output) {
-      *source.template address<Result>(Source::output, starts[output][Source::output]) =
-          convert<Result>(reducer.finish(total_of(output), geometry.reduced_count));
-    }
-  } else {
+  if (geometry.destination != Destination::output) {
     ASSAY_UNROLL
     for (int output = 0; output < outputs; ++output) {
       if (output * block_threads() < left) {
-        deliver(reducer, geometry, operand, first + output * block_threads(),
-                starts[output][Source::output], split, total_of(output));
+        deliver_part<Reducer>(geometry, operand, first + output * block_threads(),
+                              starts[output][Source::output], split, totals[output]);
       }
     }
+    return;
   }
+  const auto results = finish_each(reducer, totals, geometry.reduced_count);
+  if (is_turned) {
+    const auto cell_of = [&](int output) {
+      return TurnedCell<Reducer>{results[output], starts[output][Source::output]};
+    };
+    return TurnedTile(turned, tile).write<Reducer, outputs>(cell_of, geometry, operand);
+  }
+  // A repeated output is stored again, which needs no branch.
+  with_result_type<Reducer>(geometry, operand, [&]<class Result>(Result* origin) {
+    ASSAY_UNROLL
+    for (int output = 0; output < outputs; ++output)
+      origin[starts[output][Source::output]] = convert<Result>(results[output]);
+  });
 }
 
 // The input's and the output's packs are aligned, and no other block shares them.
@@ -144,26 +116,22 @@ ASSAY_DEVICE void reduce_packed_elements(const Reducer& reducer, const Source& s
   const auto start = located_narrow(source.operands, geometry.extents, geometry.first_kept,
                                     geometry.extents.rank, pack * width);
   const Result* next = source.template address<const Result>(0, start[0]);
-  Chains<Reducer, width> chains(reducer);
+  const Operand& input = source.operands[0];
+  const auto turns = static_cast<int>(geometry.reduced_count);
+  constexpr int most =
+      (JoinsAtACost<Reducer> || sizeof(Chain<Reducer>) > 8 ? 1 : 2) * element_rows_per_step;
   await_previous_launch();
-  take_rows<(JoinsAtACost<Reducer> || sizeof(Chain<Reducer>) > 8 ? 1 : 2) * element_rows_per_step>(
-      static_cast<int>(geometry.reduced_count), [&]<int Rows>(std::integral_constant<int, Rows>) {
-        Pack<Result, width> packs[Rows];
+  const auto totals = fold_rows<width, most, false>(
+      reducer, turns, {}, [&]<int Rows>(std::integral_constant<int, Rows>, int /*turn*/) {
+        Array<Pack<Result, width>, Rows> packs;
         ASSAY_UNROLL
-        for (int row = 0; row < Rows; ++row, next += source.operands[0].stride[0])
+        for (int row = 0; row < Rows; ++row, next += input.stride[0])
           packs[row] = load_aligned<width>(next);
-        chains.template add<Rows>(
-            reducer, AllValid{}, Rows,
-            [&](int row, int column) { return source.function(packs[row][column]); },
-            [](int /*column*/) { return Indices{}; });
+        return
+            [&source, packs](int row, int column) { return source.function(packs[row][column]); };
       });
-  Array<Computed<Result>, width> results;
-  ASSAY_UNROLL
-  for (int column = 0; column < width; ++column)
-    results[column] =
-        reducer.finish(chains.chains[column].close(chains.turns, {}), geometry.reduced_count);
   store_aligned(source.template address<Result>(Source::output, start[Source::output]),
-                to_pack<Result>(results));
+                to_pack<Result>(finish_each(reducer, totals, geometry.reduced_count)));
 }
 
 // The extents are narrow, and the offsets along the kept axes fit an int.
@@ -173,7 +141,8 @@ __global__ void __launch_bounds__(max_block_threads, resident_element_blocks<Red
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ ElementsGeometry elements) {
   ASSAY_NO_UNROLL
-  for (Index tile = blockIdx.x; tile < elements.tiles; tile += gridDim.x) {
+  for (unsigned tile = blockIdx.x; tile < static_cast<unsigned>(elements.tiles);
+       tile += gridDim.x) {
     const auto [split, output_tile] = divide_narrow(static_cast<int>(tile), elements.output_tiles);
     const int first = output_tile * static_cast<int>(elements.outputs.tile) + thread_index();
     const int left = static_cast<int>(elements.outputs.extent) - first;
@@ -181,8 +150,11 @@ __global__ void __launch_bounds__(max_block_threads, resident_element_blocks<Red
     if constexpr (Form == ElementsForm::pack) {
       reduce_packed_elements(reducer, source, geometry, first);
     } else {
-      reduce_single_elements<Form>(reducer, source, geometry, elements.turned, output_tile, first,
-                                   left, tile_range(elements.rows, split), split);
+      const auto split_rows = static_cast<int>(elements.rows.tile);
+      const int first_row = split * split_rows;
+      reduce_single_elements<Form>(
+          reducer, source, geometry, elements.turned, output_tile, first, left, first_row,
+          smaller(split_rows, static_cast<int>(elements.rows.extent) - first_row), split);
     }
   }
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "assay/kernels/common/source.cuh"
-#include "assay/kernels/functors/reducers.cuh"
+#include "assay/kernels/functors/chains.cuh"
 #include "assay/kernels/reduce/arguments.hpp"
 
 namespace assay::detail {
@@ -75,86 +75,130 @@ ASSAY_DEVICE auto extreme_in(const Source& source, const Windows& windows) {
   }
 }
 
-template <class Reducer, class Source, class Accumulator>
-ASSAY_DEVICE Accumulator fold_whole_packs(const Reducer& reducer, const Source& source,
-                                          const Run<Source>& run, Range body, Accumulator total) {
+template <class Source>
+inline constexpr int packs_in_flight = Source::input_count == 1 ? reduce_packs_per_step : 2;
+
+// Only the best pack is searched for its element.
+template <PicksOneElement Reducer, class Source>
+ASSAY_DEVICE void add_whole_packs(RowTotal<Reducer>& total, const Source& source,
+                                  const Run<Source>& run, Range body) {
   constexpr int width = Source::template width<>;
-  constexpr int in_flight = Source::input_count == 1 ? reduce_packs_per_step : 2;
-  const int pack_step = run.lanes * width;
-  if constexpr (PicksOneElement<Reducer>) {
-    // Only the best pack is searched for its element.
-    auto best = reducer.identity().value;
-    typename Source::template Windows<width> best_pack{};
-    Index best_element = -1;
-    for_each_step<in_flight>(source, run, body, [&](const auto& windows, Index element, int) {
-      ASSAY_UNROLL
-      for (int step = 0; step < in_flight; ++step) {  // a repeated pack cannot beat itself
-        const auto extreme = extreme_in<Reducer>(source, windows[step]);
-        if (!Reducer::beats(extreme, best) && (step > 0 || best_element >= 0)) continue;
-        best = extreme;
-        best_pack = windows[step];
-        best_element = element + step * pack_step;
-      }
-    });
-    if (best_element < 0) return total;
-    return fold(reducer, total, source.values(best_pack), AllValid{},
-                {run.first_index + best_element, 1});
-  } else {
-    for_each_step<in_flight>(source, run, body, [&](const auto& windows, Index element, int left) {
-      if constexpr (JoinsAtACost<Reducer>) {
-        if ((in_flight - 1) * pack_step < left) {
-          ASSAY_UNROLL
-          for (int step = 0; step < in_flight; step += 2) {
-            total = fold(reducer, total,
-                         joined(source.values(windows[step]), source.values(windows[step + 1])),
-                         AllValid{}, {});
-          }
-          return;
-        }
-      }
-      ASSAY_UNROLL
-      for (int step = 0; step < in_flight; ++step) {
-        // Cheap folds drop a repeated pack without a branch, behind which nvcc would move its load.
-        const bool is_repeat = step > 0 && step * pack_step >= left;
-        if (JoinsAtACost<Reducer> && (is_repeat || step == in_flight - 1)) break;
-        const auto folded =
-            fold(reducer, total, source.values(windows[step]), AllValid{},
-                 {run.first_index + element + (is_repeat ? 0 : step * pack_step), 1});
-        total = is_repeat ? total : folded;
-      }
-    });
-    return total;
-  }
+  constexpr int in_flight = packs_in_flight<Source>;
+  auto best = total.reducer.identity().value;
+  typename Source::template Windows<width> best_pack{};
+  Index best_element = -1;
+  for_each_step<in_flight>(source, run, body, [&](const auto& windows, Index element, int) {
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {  // a repeated pack cannot beat itself
+      const auto extreme = extreme_in<Reducer>(source, windows[step]);
+      if (!Reducer::beats(extreme, best) && (step > 0 || best_element >= 0)) continue;
+      best = extreme;
+      best_pack = windows[step];
+      best_element = element + step * run.lanes * width;
+    }
+  });
+  if (best_element >= 0) total.add(source.values(best_pack), {run.first_index + best_element, 1});
 }
 
-// Packs are aligned to the first input. The head and the tail are packs too, with the elements
-// outside the run masked off.
+// Sixteen elements at a time, or all of a step.
+template <JoinsAtACost Reducer, class Source>
+ASSAY_DEVICE void add_whole_packs(RowTotal<Reducer>& total, const Source& source,
+                                  const Run<Source>& run, Range body) {
+  constexpr int width = Source::template width<>;
+  constexpr int in_flight = packs_in_flight<Source>;
+  const int pack_step = run.lanes * width;
+  for_each_step<in_flight>(source, run, body, [&](const auto& windows, Index, int left) {
+    const auto pair_from = [&](int step) {
+      return joined(source.values(windows[step]), source.values(windows[step + 1]));
+    };
+    if ((in_flight - 1) * pack_step >= left) {
+      ASSAY_UNROLL
+      for (int step = 0; step < in_flight - 1; ++step) {
+        if (step > 0 && step * pack_step >= left) break;
+        total.add(source.values(windows[step]), {});
+      }
+    } else if constexpr (in_flight == 4 && width <= 4) {
+      total.add(joined(pair_from(0), pair_from(2)), {});
+    } else {
+      ASSAY_UNROLL
+      for (int step = 0; step < in_flight; step += 2) total.add(pair_from(step), {});
+    }
+  });
+}
+
+// A repeated pack is dropped without a branch, behind which nvcc would move its load.
+template <class Reducer, class Source>
+ASSAY_DEVICE void add_whole_packs(RowTotal<Reducer>& total, const Source& source,
+                                  const Run<Source>& run, Range body) {
+  constexpr int in_flight = packs_in_flight<Source>;
+  const int pack_step = run.lanes * Source::template width<>;
+  for_each_step<in_flight>(source, run, body, [&](const auto& windows, Index element, int left) {
+    ASSAY_UNROLL
+    for (int step = 0; step < in_flight; ++step) {
+      const bool is_repeat = step > 0 && step * pack_step >= left;
+      const auto folded = fold(total.reducer, total.total, source.values(windows[step]), AllValid{},
+                               {run.first_index + element + (is_repeat ? 0 : step * pack_step), 1});
+      total.total = is_repeat ? total.total : folded;
+    }
+  });
+}
+
+// The elements of a run before and after its whole packs. A lane takes two at a time.
+template <class Source>
+struct RunEdges {
+  const Source& source;
+  const Run<Source>& run;
+  Range body;
+  int count;
+  typename Source::template Elements<2> elements{};
+
+  [[nodiscard]] ASSAY_DEVICE Index element_at(int edge) const {
+    const auto head = static_cast<int>(body.begin);
+    return edge < head ? edge : body.end + (edge - head);
+  }
+
+  ASSAY_DEVICE void request(int edge) {
+    await_previous_launch();
+    source.for_each_slot(elements, [&](int input, const auto* origin, auto& held) {
+      held[0] = load(origin + run.start[input] + element_at(edge));
+      held[1] = load(origin + run.start[input] + element_at(smaller(edge + run.lanes, count - 1)));
+    });
+  }
+
+  // The first two have been requested.
+  template <class Reducer>
+  ASSAY_DEVICE void add_to(RowTotal<Reducer>& total) {
+    ASSAY_NO_UNROLL
+    for (int edge = run.lane; edge < count; edge += 2 * run.lanes) {
+      if (edge != run.lane) request(edge);
+      const int here = edge + run.lanes < count ? 2 : 1;
+      const Index first = element_at(edge);
+      total.add(Array<typename Source::Value, 2>{{source.value_of(elements, 0),
+                                                  source.value_of(elements, 1)}},
+                {run.first_index + first, element_at(edge + run.lanes) - first}, FirstValid{here},
+                here);
+    }
+  }
+};
+
+// Packs are aligned to the first input. The edges are requested first, so that they cost no trip to
+// memory of their own.
 template <class Reducer, class Source, class Accumulator>
 ASSAY_DEVICE Accumulator fold_contiguous_run(const Reducer& reducer, const Source& source,
-                                             const Run<Source>& run, Accumulator total) {
+                                             const Run<Source>& run, const Accumulator& earlier) {
   constexpr int width = Source::template width<>;
   int skipped = 0;
   source.for_each_input([&](int input, const auto* origin) {
     if (input == 0) skipped = misalignment<width>(origin + run.start[0]);
   });
   const Index head = smaller<Index>(skipped == 0 ? 0 : width - skipped, run.length);
-  const Index body_end = head + ((run.length - head) & -Index{width});
-  total = fold_whole_packs(reducer, source, run, {head, body_end}, total);
-  if (head == 0 && body_end == run.length) return total;
-  ASSAY_NO_UNROLL
-  for (int edge = run.lane; edge < 2; edge += run.lanes) {
-    const Index element = edge == 0 ? -skipped : body_end;
-    const SomeValid valid = edge == 0 ? SomeValid{skipped, skipped + static_cast<int>(head)}
-                                      : SomeValid{0, static_cast<int>(run.length - body_end)};
-    if (valid.first == valid.end) continue;
-    await_previous_launch();
-    const auto window = source.template request_each<width>([&](int input, const auto* origin) {
-      return fetch<width>(origin + run.start[input] + element, source.operands[input], valid);
-    });
-    total =
-        fold(reducer, total, source.values(window, valid), valid, {run.first_index + element, 1});
-  }
-  return total;
+  const Index packed = (run.length - head) & -Index{width};
+  RunEdges<Source> edges{source, run, {head, head + packed}, static_cast<int>(run.length - packed)};
+  if (run.lane < edges.count) edges.request(run.lane);
+  RowTotal<Reducer> total{reducer, earlier};
+  add_whole_packs(total, source, run, edges.body);
+  edges.add_to(total);
+  return total.close();
 }
 
 }  // namespace assay::detail

@@ -22,20 +22,6 @@ ASSAY_DEVICE Array<typename Source::Value, Count> values_from(const Source& sour
 // A loop over so few elements would cost more than their bytes do.
 inline constexpr int longest_unrolled_row = 7;
 
-template <class Reducer, class Value, int Length>
-ASSAY_DEVICE typename Reducer::Accumulator total_of(const Reducer& reducer,
-                                                    const Array<Value, Length>& values) {
-  if constexpr (JoinsAtACost<Reducer> && Length > 1) {
-    return fold(reducer, reducer.identity(), values, AllValid{}, {0, 1});
-  } else {
-    auto total = reducer.lift(values[0], 0);
-    ASSAY_UNROLL
-    for (int element = 1; element < Length; ++element)
-      total = reducer.combine(total, reducer.lift(values[element], element));
-    return total;
-  }
-}
-
 // In rising order a tie needs no look at the indices.
 template <PicksOneElement Reducer, class Source, class T>
 ASSAY_DEVICE typename Reducer::Accumulator pick_in_order(const Source& source, const T* row,
@@ -69,11 +55,28 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
     const int body = rows.length & -width;
     // Neighbouring threads start at different packs, which spreads them over the banks.
     int first = thread_index() * width & rows.rotation_mask;
-    ASSAY_NO_UNROLL
-    for (int left = body; left > 0; left -= width) {
-      add_pack(first, AllValid{}, width);
+    const auto next_pack = [&] {
+      const int taken = first;
       first = first + width == body ? 0 : first + width;
+      return taken;
+    };
+    int left = body;
+    if constexpr (JoinsAtACost<Reducer> && width < 8) {
+      ASSAY_NO_UNROLL
+      for (; left >= 8; left -= 8) {
+        Array<typename Source::Value, 8> values;
+        ASSAY_UNROLL
+        for (int at = 0; at < 8; at += width) {
+          const auto pack = load_aligned<width>(row + next_pack());
+          ASSAY_UNROLL
+          for (int element = 0; element < width; ++element)
+            values[at + element] = source.function(pack[element]);
+        }
+        total.add(values, {});
+      }
     }
+    ASSAY_NO_UNROLL
+    for (; left > 0; left -= width) add_pack(next_pack(), AllValid{}, width);
     if (body < rows.length) add_pack(body, FirstValid{rows.length - body}, rows.length - body);
     return total.close();
   }

@@ -97,37 +97,55 @@ struct ColumnWalk {
         [&](int column) { return indices_of(column); });
   }
 
-  template <class Reducer>
+  // A reducer with registers to spare requests each step before it folds the one before, so that
+  // memory does not wait for its arithmetic.
+  template <bool RunsAhead, class Reducer>
   ASSAY_DEVICE void fold(const Reducer& reducer, Chains<Reducer, Width>& chains) const {
     constexpr int rows = column_rows_per_step<Source>;
+    using Step = Array<typename Source::template Windows<Width>, rows>;
     const bool starts_inside = is_inside(0);
     const int inside_end = is_inside(turns - 1) ? turns : turns - 1;
     auto place = place_of(0);
-    ASSAY_NO_UNROLL
-    while (chains.turns < turns) {
-      const bool is_alone = (chains.turns == 0 && !starts_inside) || chains.turns == inside_end;
-      const int count = is_alone ? 1 : smaller(inside_end - chains.turns, rows);
-      typename Source::template Windows<Width> windows[rows];
+    // Returns how many rows it takes.
+    const auto request_step = [&](Step& step, int turn) {
+      const bool is_alone = (turn == 0 && !starts_inside) || turn == inside_end;
+      const int count = is_alone ? 1 : smaller(inside_end - turn, rows);
       if (count == rows && geometry.first_kept == 1) {
         ASSAY_UNROLL
-        for (auto& window : windows) {
+        for (auto& window : step.items) {
           window = request(place);
           place = advanced(place, source.operands, 0, row_step());
         }
-        add(reducer, chains, windows, AllValid{}, rows);
-        continue;
+        return count;
       }
       if (is_alone) {
         const auto alone = source.template request_each<Width>([&](int input, const auto* origin) {
           return aligned_window(load_some<Width>(origin + place[input], in_strip));
         });
         ASSAY_UNROLL
-        for (auto& window : windows) window = alone;
+        for (auto& window : step.items) window = alone;
       } else {
-        request_some(windows, chains.turns, count);
+        request_some(step.items, turn, count);
       }
-      add(reducer, chains, windows, FirstValid{count}, count);
-      place = place_of(chains.turns);
+      place = place_of(turn + count);
+      return count;
+    };
+    Step later{};
+    int later_count = 0;
+    ASSAY_NO_UNROLL
+    while (chains.turns < turns) {
+      Step step = later;
+      int count = later_count;
+      if constexpr (!RunsAhead) {
+        count = request_step(step, chains.turns);
+      } else if (chains.turns + count < turns) {
+        later_count = request_step(later, chains.turns + count);
+      }
+      if (count == rows) {
+        add(reducer, chains, step.items, AllValid{}, rows);
+      } else if (count > 0) {
+        add(reducer, chains, step.items, FirstValid{count}, count);
+      }
     }
   }
 };

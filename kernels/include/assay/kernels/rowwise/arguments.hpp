@@ -61,12 +61,20 @@ struct HeldRowwiseGeometry {
   int lanes_log2 = 0;
 };
 
+// A flat pack must fetch its weights, and shift them if rows are not whole packs. So a tile of many
+// rows is better written down its columns.
+enum class StagedWrite : std::uint8_t { flat, down_packs, down_columns };
+
 // Shared memory holds a tile's rows, and from `statistics_offset` on a functor for each.
 struct StagedRowwiseGeometry {
   Cut rows;
   int length = 0;
   int lanes_log2 = 0;
   int statistics_offset = 0;
+  StagedWrite write = StagedWrite::flat;
+  // Going down, a thread takes every `row_step`th row, or batch of rows.
+  Divider column_lanes{};
+  int row_step = 0;
 };
 
 // Where a block keeps its piece of a long row.

@@ -77,6 +77,32 @@ struct HeldColumns {
     fold_step(totals, last_count);
   }
 
+  // For a thread that holds whole columns, of at most `Length` rows. It takes one exponential for
+  // each element in place of two, and a missing row counts for nothing as -inf.
+  template <int Length>
+  ASSAY_DEVICE void replace_columns(T* out, Index out_step) {
+    const T* next = in;
+    ASSAY_UNROLL
+    for (int row = 0; row < Length; ++row, next += in_step) {
+      packs[row] = row < last_count ? load_aligned<Width>(next)
+                                    : repeated<Width>(convert<T>(Computed<T>{lowest<Computed<T>>}));
+    }
+    Array<Computed<T>, Width> results[Length];
+    ASSAY_UNROLL
+    for (int column = 0; column < Width; ++column) {
+      OwnRow<Computed<T>, Length> own;
+      ASSAY_UNROLL
+      for (int row = 0; row < Length; ++row) own.values[row] = widen(packs[row][column]);
+      Function::replace_row(own, {});
+      ASSAY_UNROLL
+      for (int row = 0; row < Length; ++row) results[row][column] = own.values[row];
+    }
+    ASSAY_UNROLL
+    for (int row = 0; row < Length; ++row, out += out_step) {
+      if (row < last_count) store_aligned(out, to_pack<T>(results[row]));
+    }
+  }
+
   ASSAY_DEVICE void load_last_step() { load_step(earlier_steps, SomeValid{0, last_count}); }
 
   // From the step that is held back to the first, since the latest is the likeliest to be in cache.
@@ -154,6 +180,16 @@ __global__ void __launch_bounds__(max_block_threads,
     };
 
     await_previous_launch();
+    if constexpr (!TakesWeights<Function> && Width > 1) {
+      if (row_lanes == 1 && columns.rows.extent <= Held::rows) {
+        with_constant<1, Held::rows / 2>(
+            static_cast<int>(columns.rows.extent + 1) / 2, [&](auto pairs) {
+              held.template replace_columns<2 * decltype(pairs)::value>(
+                  source.template address<T>(1, start[1]), source.operands[1].stride[0]);
+            });
+        continue;
+      }
+    }
     typename Held::Totals totals;
     if (pass == RowwisePass::write) {
       held.load_last_step();

@@ -38,10 +38,12 @@ ASSAY_DEVICE void write_staged_piece(const Function& function,
   const int step = block_threads() * width;
   int at = thread_index() * width - place_in_line(out);
   if (at < 0) at += step;
-  const auto write_body = [&](auto load_pack) {
+  const auto write_body = [&]<bool Aligned>(std::bool_constant<Aligned>) {
     const auto results_at = [&](int place) {
-      return applied(function, parameters, load_pack(first + place),
-                     weights_at<T>(parameters, column + place));
+      const T* const staged = first + place;
+      return applied(function, parameters,
+                     Aligned ? load_aligned<width>(staged) : fetch_wide<width>(staged).realigned(),
+                     weights_at<T, Aligned>(parameters, column + place));
     };
     // Weights leave no registers for a second pack.
     if constexpr (!TakesWeights<Function>) {
@@ -55,10 +57,10 @@ ASSAY_DEVICE void write_staged_piece(const Function& function,
     ASSAY_NO_UNROLL
     for (; at < body_end; at += step) store_aligned(out + at, results_at(at));
   };
-  if (misalignment<width>(first + head) == 0) {
-    write_body([](const T* staged) { return load_aligned<width>(staged); });
+  if (misalignment<width>(first + head) == 0 && are_weights_aligned<T>(parameters, column + head)) {
+    write_body(std::true_type{});
   } else {
-    write_body([](const T* staged) { return fetch_wide<width>(staged).realigned(); });
+    write_body(std::false_type{});
   }
   const int edge = thread_index() < head ? thread_index() : body_end + thread_index() - head;
   if (edge < count) out[edge] = applied_to_one(function, parameters, first[edge], column + edge);

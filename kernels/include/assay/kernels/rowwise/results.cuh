@@ -16,6 +16,25 @@ using ParametersOf = typename Function::Parameters;
 template <class Function>
 concept TakesWeights = !std::is_empty_v<ParametersOf<Function>>;
 
+// A row in one thread's registers.
+template <class Real, int Length>
+struct OwnRow {
+  Array<Real, Length> values;
+
+  template <class Replace>
+  ASSAY_DEVICE void replace(Replace replacement) {
+    ASSAY_UNROLL
+    for (Real& value : values.items) value = replacement(value);
+  }
+
+  template <class Operation, class Add>
+  [[nodiscard]] ASSAY_DEVICE Real total(Real identity, Operation /*operation*/, Add add) const {
+    ASSAY_UNROLL
+    for (const Real value : values.items) identity = add(identity, value);
+    return identity;
+  }
+};
+
 // Rows that lie one stride apart are the usual case, and need no loop.
 template <int Count>
 ASSAY_DEVICE Offsets<Count> row_offsets(const Operand (&operands)[Count],
@@ -38,6 +57,17 @@ ASSAY_DEVICE auto weights_at(const Parameters& parameters, Index column) {
     const T* const first = static_cast<const T*>(along_row.origin) + column;
     return Aligned ? load_aligned<width>(first) : load_unaligned<width>(first, along_row);
   });
+}
+
+template <class T, class Parameters>
+ASSAY_DEVICE bool are_weights_aligned(const Parameters& parameters, Index column) {
+  bool aligned = true;
+  static_cast<void>(parameters.template weights<1>([&](const Operand& along_row) {
+    aligned = aligned &&
+              misalignment<pack_width<T>>(static_cast<const T*>(along_row.origin) + column) == 0;
+    return Pack<T, 1>{};
+  }));
+  return aligned;
 }
 
 // For `Width` elements in one column.

@@ -12,24 +12,6 @@ namespace assay::detail {
 template <class Function>
 concept ReplacesShortRows = !TakesWeights<Function>;
 
-template <class Real, int Length>
-struct OwnRow {
-  Array<Real, Length> values;
-
-  template <class Replace>
-  ASSAY_DEVICE void replace(Replace replacement) {
-    ASSAY_UNROLL
-    for (Real& value : values.items) value = replacement(value);
-  }
-
-  template <class Operation, class Add>
-  [[nodiscard]] ASSAY_DEVICE Real total(Real identity, Operation /*operation*/, Add add) const {
-    ASSAY_UNROLL
-    for (const Real value : values.items) identity = add(identity, value);
-    return identity;
-  }
-};
-
 template <class Function, int Length, class T>
 ASSAY_DEVICE void replace_row(T* staged) {
   OwnRow<Computed<T>, Length> row;
@@ -54,8 +36,10 @@ __global__ void __launch_bounds__(max_block_threads)
     const auto row_count = static_cast<int>(rows.end - rows.begin);
     const int count = row_count * geometry.length;
     const Index first = rows.begin * geometry.length;
-    T* const staged =
-        stage_range(source.template address<const T>(0, first), count, source.operands[0]);
+    const T* const in = source.template address<const T>(0, first);
+    T* const staged = start_staging_range(in, count, source.operands[0]);
+    read_ahead(in, count, source.operands[0]);
+    await_copies();
     __syncthreads();
     // A row stays in registers only if its length is known when compiling.
     with_constant<1, longest_short_rowwise>(geometry.length, [&](auto known) {

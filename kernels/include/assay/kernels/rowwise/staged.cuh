@@ -4,7 +4,7 @@
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/rowwise/results.cuh"
+#include "assay/kernels/rowwise/weighed_columns.cuh"
 
 namespace assay::detail {
 
@@ -18,24 +18,34 @@ ASSAY_DEVICE typename Function::Total fold_staged_run(const T* staged, int begin
   const int body_begin = (begin + width - 1) & -width;
   const int body_end = end & -width;
   const int body = body_end - body_begin;
-  // Neighbouring rows start at different packs, which spreads them over the banks.
-  const int rotation =
-      body >= 8 * width ? ((thread_index() - lane) * width - body_begin) & (7 * width) : 0;
-  const auto values_at = [&](int at) {
-    at += rotation;
-    return widened(load_aligned<width>(staged + body_begin + (at >= body ? at - body : at)));
-  };
   auto total = reducer.identity();
-  int at = lane * width;
-  ASSAY_NO_UNROLL
-  for (; at + lanes * width < body; at += 2 * lanes * width) {
-    total =
-        reducer.fold(total, joined(values_at(at), values_at(at + lanes * width)), AllValid{}, {});
+  const auto fold_body = [&](auto place_of) {
+    const auto values_at = [&](int at) {
+      return widened(load_aligned<width>(staged + body_begin + place_of(at)));
+    };
+    int at = lane * width;
+    ASSAY_NO_UNROLL
+    for (; at + lanes * width < body; at += 2 * lanes * width) {
+      total =
+          reducer.fold(total, joined(values_at(at), values_at(at + lanes * width)), AllValid{}, {});
+    }
+    if (at < body) total = reducer.fold(total, values_at(at), AllValid{}, {});
+  };
+  // Eight packs cover the banks. Rows of fewer lanes start at different packs, to spread over them.
+  if (lanes >= 8 || body < 8 * width) {
+    fold_body([](int at) { return at; });
+  } else {
+    const int rotation = ((thread_index() - lane) * width - body_begin) & (7 * width);
+    fold_body([&](int at) { return at + rotation - (at + rotation >= body ? body : 0); });
   }
-  if (at < body) total = reducer.fold(total, values_at(at), AllValid{}, {});
-  StagedRow{begin, end}.for_each_edge<width>(lane, lanes, [&](int edge, SomeValid valid) {
-    total = reducer.fold(total, widened(load_aligned<width>(staged + edge)), valid, {});
-  });
+  if (lanes < 2 * width) {
+    StagedRow{begin, end}.for_each_edge<width>(lane, lanes, [&](int edge, SomeValid valid) {
+      total = reducer.fold(total, widened(load_aligned<width>(staged + edge)), valid, {});
+    });
+  } else if (const int edge = begin + lane + (begin + lane < body_begin ? 0 : body); edge < end) {
+    // A third of the instructions of a masked pack.
+    total = reducer.fold(total, widened(Pack<T, 1>{staged[edge]}), AllValid{}, {});
+  }
   return total;
 }
 
@@ -149,10 +159,21 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
       function.save(parameters, whole, rows.begin + row);
     }
     __syncthreads();
-    T* const out = source.template address<T>(1, first - begin);
-    apply_across_rows(staged, begin, count, length, functions, parameters, out);
-    __syncthreads();
-    write_whole_packs(staged, begin, begin + count * length, length, functions, parameters, out);
+    T* const out = source.template address<T>(1, first);
+    if (!TakesWeights<Function> || geometry.write == StagedWrite::flat) {
+      apply_across_rows(staged, begin, count, length, functions, parameters, out - begin);
+      __syncthreads();
+      write_whole_packs(staged, begin, begin + count * length, length, functions, parameters,
+                        out - begin);
+    } else if constexpr (TakesWeights<Function>) {
+      if (geometry.write == StagedWrite::down_packs) {
+        write_down_packs(staged + begin, count, geometry, functions, parameters, out);
+      } else {
+        replace_down_columns(staged + begin, count, geometry, functions, parameters);
+        __syncthreads();
+        write_staged_range<4>(out, count * length, [&](int at) { return staged + begin + at; });
+      }
+    }
     __syncthreads();  // the next tile overwrites this one
   }
 }

@@ -8,7 +8,7 @@
 namespace assay::detail {
 
 // Writes the run's elements in packs aligned to the output, and returns the range that they cover.
-template <class Function, class Source, class T = typename Function::Element>
+template <bool IsLong, class Function, class Source, class T = typename Function::Element>
 ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
                                const Function& function, const ParametersOf<Function>& parameters) {
   constexpr int width = pack_width<T>;
@@ -18,8 +18,24 @@ ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
   const Index head = smaller<Index>((width - misalignment<width>(out)) % width, run.length);
   const Index body_end = head + ((run.length - head) & -Index{width});
   const int pack_step = run.lanes * width;
+  Index first = head + run.lane * width;
+  if (IsLong && !TakesWeights<Function> && misalignment<width>(in + head) == 0) {
+    constexpr int batch = reduce_packs_per_step;
+    ASSAY_NO_UNROLL
+    for (; first + (batch - 1) * pack_step < body_end; first += batch * pack_step) {
+      Array<Pack<T, width>, batch> packs;
+      ASSAY_UNROLL
+      for (int step = 0; step < batch; ++step)
+        packs[step] = load_aligned<width>(in + first + step * pack_step);
+      ASSAY_UNROLL
+      for (int step = 0; step < batch; ++step) {
+        store_aligned(out + first + step * pack_step,
+                      applied(function, parameters, packs[step], weights_at<T>(parameters, 0)));
+      }
+    }
+  }
   ASSAY_NO_UNROLL
-  for (Index first = head + run.lane * width; first < body_end; first += in_flight * pack_step) {
+  for (; first < body_end; first += in_flight * pack_step) {
     Window<T, width> windows[in_flight];
     ASSAY_UNROLL
     for (int step = 0; step < in_flight; ++step) {
@@ -38,10 +54,11 @@ ASSAY_DEVICE Range write_packs(const Source& source, const Run<Source>& run,
   return {head, body_end};
 }
 
-template <class Function, class Source, class T = typename Function::Element>
+template <bool IsLong = false, class Function, class Source, class T = typename Function::Element>
 ASSAY_DEVICE void write_run(const Source& source, const Run<Source>& run, bool is_contiguous,
                             const Function& function, const ParametersOf<Function>& parameters) {
-  const Range packed = is_contiguous ? write_packs(source, run, function, parameters) : Range{0, 0};
+  const Range packed =
+      is_contiguous ? write_packs<IsLong>(source, run, function, parameters) : Range{0, 0};
   const Index packed_count = packed.end - packed.begin;
   for (Index single = run.lane; single < run.length - packed_count; single += run.lanes) {
     const Index element = single < packed.begin ? single : single + packed_count;
@@ -85,14 +102,15 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_in_fixed_order(const Reducer& re
 }
 
 // When rows are split, reduce_rows has already left each split's total in the workspace.
-template <class Function>
-__global__ void __launch_bounds__(doubled_block_threads,
-                                  sizeof(typename Function::Element) < 8 ? 2 : 1)
+template <class Function, bool IsSplit>
+__global__ void __launch_bounds__(sizeof(typename Function::Element) == 8 ? doubled_block_threads
+                                  : IsSplit                               ? 1024
+                                                                          : 768,
+                                  1)
     rowwise_strided(const __grid_constant__ RowSource<Function> source,
                     const __grid_constant__ ParametersOf<Function> parameters,
                     const __grid_constant__ ReduceGeometry geometry,
                     const __grid_constant__ StridedRowwiseGeometry strided) {
-  await_previous_launch();
   const RowsGeometry& rows = strided.rows;
   using Reducer = typename Function::Statistic;
   const Reducer reducer;
@@ -103,9 +121,11 @@ __global__ void __launch_bounds__(doubled_block_threads,
     const RowShare share = row_share(geometry, rows, tile);
     const auto start = start_of_row(source, geometry, share.exists ? share.row : 0);
     auto total = reducer.identity();
-    if (share.exists && splits > 1) {
+    await_previous_launch();
+    if constexpr (IsSplit) {
       const auto* partials = static_cast<const typename Reducer::Accumulator*>(geometry.workspace);
-      total = fold_partials(reducer, partials + share.row * splits, splits, share.lane, lanes);
+      if (share.exists)
+        total = fold_partials(reducer, partials + share.row * splits, splits, share.lane, lanes);
     } else if (share.exists && strided.has_fixed_order) {
       total = fold_in_fixed_order(
           reducer, source.template address<const typename Function::Element>(0, start[0]),
@@ -121,7 +141,7 @@ __global__ void __launch_bounds__(doubled_block_threads,
     const Run<RowSource<Function>> run{
         advanced(start, source.operands, 0, share.elements.begin), share.elements.begin,
         share.elements.end - share.elements.begin, share.lane, lanes};
-    write_run(source, run, strided.writes_packs, function, parameters);
+    write_run<IsSplit>(source, run, strided.writes_packs, function, parameters);
   }
 }
 

@@ -95,6 +95,7 @@ class ChunkAlong {
 
  private:
   static constexpr int width = pack_width<T, Out>;
+  static constexpr int batch = 4;
 
   ASSAY_DEVICE static Total add(Total a, Total b) { return operations::Add{}(a, b); }
 
@@ -114,6 +115,18 @@ class ChunkAlong {
     ASSAY_NO_UNROLL
     for (int at = begin_; at < end_; at += width) {
       const int place = piece_.shift + at;
+      // A result may replace its element, so the compiler cannot move a load above a store itself.
+      if (at >= 0 && static_cast<unsigned>(at + (batch - 1) * width) < plain_end) {
+        Array<Pack<T, width>, batch> packs;
+        ASSAY_UNROLL
+        for (int each = 0; each < batch; ++each)
+          packs[each] = load_aligned<width>(staged + place + each * width);
+        ASSAY_UNROLL
+        for (int each = 0; each < batch; ++each)
+          visit(place + each * width, as_totals(packs[each]), 0);
+        at += (batch - 1) * width;
+        continue;
+      }
       if (static_cast<unsigned>(at) < plain_end) {
         visit(place, as_totals(load_aligned<width>(staged + place)), 0);
         continue;

@@ -165,6 +165,10 @@ ASSAY_DEVICE void store_piece(const ScanGeometry& scan, const Piece& piece, cons
   }
   // Shared memory has the input's alignment, which need not be the output's.
   const int skipped = (scan.input_shift - misalignment<width>(origin)) & (width - 1);
+  if (scan.output.spacing == Spacing::flat && scan.strips.tiles == 1 && skipped == 0) {
+    return write_staged_range<4>(origin + piece.position, piece.height * piece.width,
+                                 [&](int at) { return results + piece.shift + at; });
+  }
   for_each_pack<Out>(
       scan, scan.output, piece,
       [&](Out* to, int place) {

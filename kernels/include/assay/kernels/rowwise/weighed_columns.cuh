@@ -1,0 +1,59 @@
+// Applying a functor with weights to a tile of staged rows. A thread stays in the same columns, and
+// so reads its weights once.
+#pragma once
+
+#include "assay/kernels/rowwise/results.cuh"
+
+namespace assay::detail {
+
+// For rows of whole, aligned packs.
+template <class Function, class T>
+ASSAY_DEVICE void write_down_packs(const T* staged, int rows, const StagedRowwiseGeometry& geometry,
+                                   const Function* functions,
+                                   const ParametersOf<Function>& parameters, T* out) {
+  constexpr int width = pack_width<T>;
+  const auto [first_row, pack] = divide_narrow(thread_index(), geometry.column_lanes);
+  if (first_row >= geometry.row_step) return;
+  const auto weights = weights_at<T>(parameters, pack * width);
+  ASSAY_NO_UNROLL
+  for (int row = first_row; row < rows; row += geometry.row_step) {
+    const int at = row * geometry.length + pack * width;
+    store_aligned(out + at,
+                  applied(functions[row], parameters, load_aligned<width>(staged + at), weights));
+  }
+}
+
+// For any rows, in place.
+template <class Function, class T>
+ASSAY_DEVICE void replace_down_columns(T* staged, int rows, const StagedRowwiseGeometry& geometry,
+                                       const Function* functions,
+                                       const ParametersOf<Function>& parameters) {
+  const auto lanes = static_cast<int>(geometry.column_lanes.divisor);
+  const auto [group, lane] = divide_narrow(thread_index(), geometry.column_lanes);
+  if (group >= geometry.row_step) return;
+  ASSAY_NO_UNROLL
+  for (int column = lane; column < geometry.length; column += lanes) {
+    const auto weights = weights_in<T, 1>(parameters, column);
+    // Several at a time, since the compiler cannot move a load above a store itself.
+    const auto replace = [&]<int Rows>(int top) {
+      T* const cell = staged + top * geometry.length + column;
+      Array<Computed<T>, Rows> values;
+      ASSAY_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        const Function function = functions[top + row];
+        values[row] = parameters.weighed(function(widen(cell[row * geometry.length])), weights);
+      }
+      ASSAY_UNROLL
+      for (int row = 0; row < Rows; ++row) cell[row * geometry.length] = convert<T>(values[row]);
+    };
+    constexpr int batch = 8;
+    int top = group * batch;
+    ASSAY_NO_UNROLL
+    for (; top + batch <= rows; top += geometry.row_step * batch)
+      replace.template operator()<batch>(top);
+    ASSAY_NO_UNROLL
+    for (; top < rows; ++top) replace.template operator()<1>(top);
+  }
+}
+
+}  // namespace assay::detail
