@@ -38,6 +38,42 @@ Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads
              : 1;
 }
 
+// The most threads that should share a column: with plenty of columns, more only add to the tree.
+Index wanted_row_lanes(const Reduction& reduction, Index rows, Index packs) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const auto lanes_for = [&](Index rows_per_lane, Index threads_to_fill) {
+    return std::min(rows / rows_per_lane,
+                    threads_to_fill * reduction.limits.multiprocessors / packs);
+  };
+  return Index{1} << log2_at_most(
+             std::max(lanes_for(tuned.rows_per_lane(reduction.request.combines_at_a_cost),
+                                tuned_for_size(reduction).threads_to_fill),
+                      lanes_for(tuned.least_rows_per_lane, tuned.least_threads_to_fill)));
+}
+
+// Whether a tile may have several whole matrices. The kernel finds the rows that folding leaves
+// over only for one.
+bool may_share_tiles(const Reduction& reduction, Index packs_per_row, int fold) {
+  const Index most_lanes = fold > 1 ? reduction.tuned.columns.narrow_matrix_lanes
+                                    : 2 * tuned_for_size(reduction).least_lanes;
+  return reduction.reduced_count % fold == 0 &&
+         packs_per_row <= std::min(most_lanes, tuned_for_size(reduction).threads);
+}
+
+// For matrices that share tiles. From memory, the lanes of one should read a run of its rows.
+Index row_lanes_of_whole_matrices(const Reduction& reduction, Index packs_per_row, int fold) {
+  const Index width = reduction.kept[0].extent;
+  const Index rows = reduction.reduced_count / fold;
+  const Index wanted = wanted_row_lanes(reduction, rows, reduction.outputs / width * packs_per_row);
+  if (reduction.size().fits_cache() || !all_inputs_step(reduction, reduction.reduced[0], width))
+    return wanted;
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const Index for_a_run =
+      std::min(tuned.run_packs / packs_per_row,
+               rows / tuned.rows_per_lane(reduction.request.combines_at_a_cost));
+  return std::max(wanted, Index{1} << log2_at_most(for_a_run));
+}
+
 // Rows that are folded into one so that it is a whole number of packs, or 1.
 int choose_fold(const Reduction& reduction) {
   const Index width = reduction.kept[0].extent;
@@ -51,21 +87,11 @@ int choose_fold(const Reduction& reduction) {
   if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.reduced[0], width) ||
       !fits)
     return 1;
-  const Index steps = reduction.reduced_count / fold / std::max<Index>(threads / lanes, 1);
+  Index row_lanes = std::max<Index>(threads / lanes, 1);
+  if (may_share_tiles(reduction, lanes, fold))
+    row_lanes = std::min(row_lanes, row_lanes_of_whole_matrices(reduction, lanes, fold));
+  const Index steps = reduction.reduced_count / fold / row_lanes;
   return steps >= (width < pack ? 1 : reduce_packs_per_step) ? fold : 1;
-}
-
-// The most threads that should share a column: with plenty of columns, more only add to the tree.
-Index wanted_row_lanes(const Reduction& reduction, Index rows, Index packs) {
-  const ColumnsTuning& tuned = reduction.tuned.columns;
-  const auto lanes_for = [&](Index rows_per_lane, Index threads_to_fill) {
-    return std::min(rows / rows_per_lane,
-                    threads_to_fill * reduction.limits.multiprocessors / packs);
-  };
-  return Index{1} << log2_at_most(
-             std::max(lanes_for(tuned.rows_per_lane(reduction.request.combines_at_a_cost),
-                                tuned_for_size(reduction).threads_to_fill),
-                      lanes_for(tuned.least_rows_per_lane, tuned.least_threads_to_fill)));
 }
 
 // With only a few tiles for each multiprocessor, one more on some decides the time. Returns the
@@ -84,21 +110,23 @@ Index even_tiles(const Reduction& reduction, Index tiles, Index threads) {
 
 // For rows that start on pack boundaries: a strip is a pack.
 void lay_aligned_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
-  const Index threads = tuned_for_size(reduction).threads;
+  Index threads = tuned_for_size(reduction).threads;
   const Index least_lanes = tuned_for_size(reduction).least_lanes;
   const int pack = reduction.request.column_width;
   const Index width = reduction.kept[0].extent;
   const Index rows = reduction.reduced_count / columns.fold;
   const Index packs_per_row = divide_up(width * columns.fold, pack);
   const Index packs = reduction.outputs / width * packs_per_row;
-  Index lanes = std::max<Index>(threads / wanted_row_lanes(reduction, rows, packs), 1);
-  if (columns.fold > 1) {
-    lanes = packs_per_row;
-  } else if (packs_per_row <= std::min<Index>(2 * least_lanes, threads)) {
-    lanes = std::min(std::max<Index>(lanes / packs_per_row, 1) * packs_per_row, packs);
-  } else {
+  Index lanes = packs_per_row;
+  if (may_share_tiles(reduction, packs_per_row, columns.fold)) {
+    const Index row_lanes = row_lanes_of_whole_matrices(reduction, packs_per_row, columns.fold);
+    if (has_narrow_matrices(reduction))
+      threads = std::min(threads, reduction.tuned.columns.narrow_matrix_threads);
+    lanes *= std::clamp<Index>(threads / row_lanes / packs_per_row, 1, packs / packs_per_row);
+  } else if (columns.fold == 1) {
     // Equal tiles, so that the last is not nearly empty.
-    lanes = divide_up(packs, divide_up(packs, std::max<Index>(lanes, least_lanes)));
+    const Index wanted = threads / wanted_row_lanes(reduction, rows, packs);
+    lanes = divide_up(packs, divide_up(packs, std::max(wanted, least_lanes)));
   }
   const Index tiles = divide_up(packs, lanes);
   if (const Index even = even_tiles(reduction, tiles, threads);
@@ -182,6 +210,27 @@ bool are_rows_aligned(const Reduction& reduction, int pack, int fold) {
     }
   }
   return aligned;
+}
+
+bool has_narrow_matrices(const Reduction& reduction) {
+  const ColumnsTuning& tuned = reduction.tuned.columns;
+  const Index width = reduction.kept[0].extent;
+  if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.kept[0], 1) ||
+      !all_inputs_step(reduction, reduction.reduced[0], width) ||
+      reduction.outputs / width <
+          tuned.narrow_matrices_to_fill * reduction.limits.multiprocessors ||
+      reduction.size().is_below_bytes(tuned.least_bytes_in_narrow_matrices))
+    return false;
+  const int pack = reduction.request.column_width;
+  const int fold = choose_fold(reduction);
+  const Index lanes = width * fold / pack;
+  const bool is_costly = reduction.request.combines_at_a_cost;
+  Index least_rows = tuned.rows_per_lane(is_costly);
+  // Single elements are slowest where they use least of a sector.
+  if (width <= reduction.request.pack_width && lanes <= tuned.narrowest_lanes(is_costly))
+    least_rows = std::max(least_rows / fold, tuned.least_narrowest_rows);
+  return are_rows_aligned(reduction, pack, fold) && lanes <= tuned.narrow_matrix_lanes &&
+         may_share_tiles(reduction, lanes, fold) && reduction.reduced_count / fold >= least_rows;
 }
 
 bool has_turns_enough(const Reduction& reduction, const ColumnsGeometry& columns) {

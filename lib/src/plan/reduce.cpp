@@ -84,6 +84,9 @@ void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
     add_launches(reduction, *short_rows, plan);
   } else if (const auto packed = plan_packed_elements(reduction)) {
     add_launches(reduction, *packed, plan);
+  } else if (const auto narrow =
+                 has_narrow_matrices(reduction) ? plan_columns(reduction) : std::nullopt) {
+    add_launches(reduction, *narrow, plan);
   } else if (const auto staged_columns = plan_staged_columns(reduction)) {
     add_launches(reduction, *staged_columns, plan);
   } else if (const auto columns =
@@ -100,7 +103,8 @@ void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
 }
 
 void plan_reading(Reduction& reduction, ReducePlan& plan) {
-  if (const auto spread = is_better_spread(reduction) ? plan_spread(reduction) : std::nullopt) {
+  const bool is_spread = is_better_spread(reduction) && !has_narrow_matrices(reduction);
+  if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
     add_launches(reduction, *spread, plan);
   } else if (plan_inner_axis_last(reduction, plan)) {
     return;

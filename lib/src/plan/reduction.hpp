@@ -89,6 +89,9 @@ inline constexpr Index group_depth = 12;
 bool has_tall_columns(const Reduction& reduction);
 // The same for a plan, once its threads have their rows.
 bool has_turns_enough(const Reduction& reduction, const ColumnsGeometry& columns);
+// Whether the input is many dense matrices that can share the columns kernel's tiles, and that gain
+// by it with fewer rows.
+bool has_narrow_matrices(const Reduction& reduction);
 // Whether the input's time is all latency.
 bool is_better_spread(const Reduction& reduction);
 // Whether there are packs enough to pay for the rows kernel's start, and for that of each segment.

@@ -245,6 +245,15 @@ struct ColumnsTuning {
   ByCost rows_per_lane{16, 32};
   Index least_rows_per_lane = 4;
   Index least_threads_to_fill = 256;
+  // Narrow matrices share a tile, and the lanes of one read this long a run.
+  Index run_packs = 32;
+  Index narrow_matrix_lanes = 32;
+  // So many of them are read this way rather than an element at a time.
+  Index narrow_matrices_to_fill = 2;
+  Index least_bytes_in_narrow_matrices = 80000;
+  ByCost narrowest_lanes{7, 3};
+  Index least_narrowest_rows = 8;  // folded ones
+  Index narrow_matrix_threads = 128;
   // With fewer rows than these, a thread's tree outweighs them.
   Index least_folded_turns = 5;
   Index least_turns_of_large_totals = 13;

@@ -151,8 +151,11 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
                                     columns.fold == 1 ? 4 : 1);
 
     ASSAY_NO_UNROLL
-    for (int cell = thread_index(); cell < (columns.fold > 1 ? matrix_width : totals.packs * width);
-         cell += block_threads()) {
+    for (int each = thread_index();; each += block_threads()) {
+      // A folded matrix has its outputs at the first cells of its row.
+      const auto [matrix_in_tile, column_in_matrix] = divide_narrow(each, columns.width);
+      const int cell = matrix_in_tile * matrix_width * columns.fold + column_in_matrix;
+      if (cell >= totals.packs * width) break;
       const auto [cell_strip, column] = divide_narrow(cell, columns.strip_width);
       const ColumnTarget& target = targets[cell_strip];
       if (column >= target.columns) continue;
