@@ -256,9 +256,10 @@ void AllowedOutputs::find_repetition() {
   if (outputs <= recipe_period || test_.op->rows || allows_any_tie()) return;
   const bool is_softmax = test_.op->fold == Fold::softmax;
   if (is_softmax && !problem_.reduced[problem_.shape.size() - 1]) return;
-  // A running sum stands still only over zeros.
+  // A running sum stands still only over zeros, and a broadcast repeats a planted element.
   if (test_.op->is_scan() &&
-      std::ranges::any_of(patterns_[0].table, [](auto bits) { return bits != 0; }))
+      (std::ranges::any_of(patterns_[0].table, [](auto bits) { return bits != 0; }) ||
+       (!patterns_[0].planted.empty() && reduced_axes_[0].steps[0] == 0)))
     return;
   const Axis& outermost = output_axes_.back();
   const bool all_constant =

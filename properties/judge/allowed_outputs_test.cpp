@@ -22,6 +22,11 @@ TEST(AllowedOutputs, RepetitionChangesNoResult) {
         "op=softmax dtype=f16 shape=2x70001 values=list:1,2,3 set=70005:9",
         "op=cumsum dtype=i32 shape=2x70001 values=const:0 set=5:9,70000:8,70005:7",
         "op=exclusive_cumsum dtype=i32 shape=140001 values=const:0 set=5:9,140000:8",
+        "op=cumsum dtype=i32 shape=140001 strides=0 values=const:0 set=7:7",
+        "op=exclusive_cumsum dtype=i32 shape=2x70001 strides=0,0 values=const:0 set=0:7",
+        "op=cumsum dtype=i32 shape=2x70001 strides=1,0 values=const:0 set=70001:7",
+        "op=cumsum dtype=i32 shape=2x70001 strides=0,1 values=const:0 set=5:7",
+        "op=softmax dtype=f16 shape=140001 strides=0 values=const:0 set=7:7",
         "op=cumsum dtype=i32 shape=140001 values=const:1"}) {
     const Case test = parse_line(line);
     const Problem problem = resolve(test);
