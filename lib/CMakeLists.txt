@@ -8,8 +8,8 @@ add_library(assay_planner STATIC
   src/plan/companions.cpp
   src/plan/dense.cpp
   src/plan/few_rows.cpp
-  src/plan/interleaved.cpp
   src/plan/iteration.cpp
+  src/plan/lines.cpp
   src/plan/map.cpp
   src/plan/overlap.cpp
   src/plan/packed.cpp
@@ -18,7 +18,9 @@ add_library(assay_planner STATIC
   src/plan/rows.cpp
   src/plan/rowwise.cpp
   src/plan/rowwise_columns.cpp
+  src/plan/rowwise_copied.cpp
   src/plan/rowwise_lanes.cpp
+  src/plan/rowwise_lie.cpp
   src/plan/rowwise_long.cpp
   src/plan/rowwise_permuted.cpp
   src/plan/rowwise_spread.cpp

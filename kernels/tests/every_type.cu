@@ -8,7 +8,7 @@
 #include "assay/kernels/functors/norms.cuh"
 #include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
-#include "assay/kernels/map/interleaved.cuh"
+#include "assay/kernels/map/lines.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
@@ -56,7 +56,7 @@ const void* const instantiated[] = {
              map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
              map_squares<__half, Source<OnElements<operations::Add>, __half, __half>, 8>,
-             map_interleaved<__nv_bfloat16, Plain<std::int8_t>>>,
+             map_lines<__nv_bfloat16, Plain<std::int8_t>>>,
     &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,

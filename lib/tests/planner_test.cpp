@@ -124,13 +124,21 @@ TEST(Planner, EachLayoutGetsItsMap) {
   EXPECT_EQ(kernel_for({2000, 3000, 9}, tensor_at(address, 4, {2000, 3000, 9}, {9, 18000, 1})),
             "map_tiled");
 
-  const Tensor planes = tensor_at(address, 2, {4 * many, 3}, {1, 4 * many});
-  MapPlan plan;
-  EXPECT_TRUE(plan_map({"cast", dense(2, {4 * many, 3}), {&planes, 1}, 4}, {}, {}, plan).ok());
-  EXPECT_STREQ(plan.summary.launches[0].kernel, "map_interleaved");
+  const auto cast_of_halves = [&](const Dims& shape, const Dims& strides) -> std::string {
+    const Tensor input = tensor_at(address, 2, shape, strides);
+    MapPlan plan;
+    EXPECT_TRUE(plan_map({"cast", dense(2, shape), {&input, 1}, 4}, {}, {}, plan).ok());
+    return plan.summary.launches[0].kernel;
+  };
+  EXPECT_EQ(cast_of_halves({4 * many, 3}, {1, 4 * many}), "map_lines interleaved");
+  EXPECT_EQ(cast_of_halves({9703, 2767}, {1, 9703}), "map_lines");
+  EXPECT_EQ(cast_of_halves({1001, 639}, {1, 1001}), "map_tiled");
+  EXPECT_EQ(cast_of_halves({512, 64, 2, 64, 2}, {16384, 64, 8192, 1, 4096}),
+            "map_dense of zipped packs");
+  EXPECT_EQ(cast_of_halves({512, 63, 2, 63, 2}, {15876, 63, 7938, 1, 3969}), "map_strided");
 
   const Tensor padded = tensor_at(address, 4, {many, 63}, {65, 1});
-  plan = {};
+  MapPlan plan;
   EXPECT_TRUE(plan_map({"copy", dense(2, {many, 63}), {&padded, 1}, 4}, {}, {}, plan).ok());
   EXPECT_STREQ(plan.summary.launches[0].kernel, "map_ragged");
 }
@@ -142,10 +150,12 @@ TEST(Planner, TheReciprocalOfAShortRunDividesEveryPlaceInTwoPacks) {
     const auto bytes = [&](int place, const Dims& strides) {
       return tensor_at(std::uintptr_t{1} << (56 + place), 1, shape, strides);
     };
-    Tensor bias = bytes(0, {0, 1});
-    bias.data = static_cast<const char*>(bias.data) + 1;  // or a run of 8 would be half a pack
+    const Tensor bias = bytes(0, {0, 1});
+    Tensor output = bytes(1, {run, 1});
+    // Or runs of 2 and of 8 would make halves of packs.
+    output.data = static_cast<const char*>(output.data) + 1;
     MapPlan plan;
-    ASSERT_TRUE(plan_map({"copy", bytes(1, {run, 1}), {&bias, 1}, width}, {}, {}, plan).ok());
+    ASSERT_TRUE(plan_map({"copy", output, {&bias, 1}, width}, {}, {}, plan).ok());
     const int reciprocal = std::get<GatheredGeometry>(plan.launch).run_reciprocal;
     for (int place = 0; place < 2 * width; ++place)
       EXPECT_EQ(place * reciprocal >> run_reciprocal_bits, place / run) << run;
@@ -293,6 +303,24 @@ TEST(Planner, LongPermutedRowsAreReducedAndThenMapped) {
             "rowwise_columns");
   request.workspace = request.output.data;
   plan_with({}, ErrorCode::overlap);
+}
+
+TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
+  const auto kernels_for = [](const Dims& shape, const Dims& strides, Index axis) {
+    const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, shape, strides);
+    ReduceRequest request{{"softmax", dense(1, shape), {&input, 1}, 4}, Axes{axis}};
+    request.column_width = 4;
+    request.accumulator_size = 8;
+    request.has_short_rowwise = true;
+    RowwisePlan plan;
+    EXPECT_TRUE(plan_rowwise(request, {}, {}, plan).ok());
+    EXPECT_EQ(plan.copy.has_value(), kernels_of(plan.summary).starts_with("map"));
+    return kernels_of(plan.summary);
+  };
+  EXPECT_EQ(kernels_for({1158, 265, 7}, {1, 8106, 1158}, 2), "map_tiled rowwise_short");
+  EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_spread of packs");
+  // Neighbouring rows would share a pack.
+  EXPECT_EQ(kernels_for({50, 30001}, {1, 50}, 1), "reduce_spread finish_partials map_tiled");
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {

@@ -23,14 +23,18 @@ bool is_even(const Reduction& reduction, Index tiles, Index unit) {
   return 100 * tiles >= reduction.tuned.columns.even_percent * round_up(tiles, unit);
 }
 
+Index resident_blocks_of(const Reduction& reduction, Index resident_threads, Index threads) {
+  return std::clamp<Index>(resident_threads / threads, 1,
+                           reduction.tuning.blocks_per_multiprocessor);
+}
+
 // A block has a long start and ends with a tree, so it pays to have few: one wave.
 Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
   const ColumnsTuning& tuned = reduction.tuned.columns;
   const Index resident =
       is_large(reduction) ? reduction.request.resident_column_threads : tuned.small.threads_to_fill;
   const Index wave =
-      reduction.limits.multiprocessors *
-      std::clamp<Index>(resident / threads, 1, reduction.tuning.blocks_per_multiprocessor);
+      reduction.limits.multiprocessors * resident_blocks_of(reduction, resident, threads);
   if (wave >= 2 * tiles) return wave / tiles;
   return is_large(reduction) && tiles < wave - wave / 8 &&
                  !is_even(reduction, tiles, reduction.limits.multiprocessors)
@@ -99,8 +103,8 @@ int choose_fold(const Reduction& reduction) {
 Index even_tiles(const Reduction& reduction, Index tiles, Index threads) {
   const ColumnsTuning& tuned = reduction.tuned.columns;
   const Index multiprocessors = reduction.limits.multiprocessors;
-  const Index resident = std::clamp<Index>(reduction.request.resident_column_threads / threads, 1,
-                                           reduction.tuning.blocks_per_multiprocessor);
+  const Index resident =
+      resident_blocks_of(reduction, reduction.request.resident_column_threads, threads);
   const bool is_one_wave = tiles <= resident * multiprocessors;
   const Index unit = multiprocessors * (is_one_wave ? 1 : resident);
   const bool stays = tiles < multiprocessors || is_even(reduction, tiles, unit) ||

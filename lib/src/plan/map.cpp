@@ -1,6 +1,7 @@
 // Chooses among the maps, in this order:
-//   squares      an input's fastest axis is not the output's, and both are whole aligned packs
-//   interleaved  the output's is a few lines of a large input of narrow elements
+//   dense        the output's fastest axis is a pair, and the inputs are halves of packs along the
+//   next squares      an input's fastest axis is not the output's, and both are whole aligned packs
+//   lines        the same at any alignment, for a large input of narrow elements
 //   tiled        any other input whose fastest axis is not the output's, unless it is small
 //   dense        every pack of every operand is aligned and contiguous, or one element repeated
 //   tiled        a large input has short runs in another order than the output's
@@ -78,8 +79,8 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
   nest.merge();
 
   const InputSize size{count_of(shape), request.output.element_size, limits, tuning};
-  if (!plan_squares(request, size, nest, plan) && !plan_interleaved(request, size, nest, plan) &&
-      !plan_tiled(request, size, nest, plan))
+  if (!plan_zipped_packs(request, size, nest, plan) && !plan_squares(request, size, nest, plan) &&
+      !plan_lines(request, size, nest, plan) && !plan_tiled(request, size, nest, plan))
     plan_untransposed(request, size, nest, plan);
   const WaveTuning& wave = tuning_for(limits).wave;
   const auto* const dense = std::get_if<DenseGeometry>(&plan.launch);

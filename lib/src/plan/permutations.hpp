@@ -9,8 +9,7 @@ namespace assay::detail {
 
 bool plan_squares(const Request& request, const InputSize& size, const LoopNest& nest,
                   MapPlan& plan);
-bool plan_interleaved(const Request& request, const InputSize& size, const LoopNest& nest,
-                      MapPlan& plan);
+bool plan_lines(const Request& request, const InputSize& size, const LoopNest& nest, MapPlan& plan);
 bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& nest, MapPlan& plan);
 // For an input that shares the output's fastest axis, in short runs.
 bool plan_tiled_runs(const Request& request, const InputSize& size, const LoopNest& nest,

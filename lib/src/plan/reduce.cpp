@@ -77,15 +77,14 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
 }
 
 // For an input of any size.
-void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
+void plan_by_layout(Reduction& reduction, bool is_narrow, ReducePlan& plan) {
   if (const auto turned = plan_turned_elements(reduction)) {
     add_launches(reduction, *turned, plan);
   } else if (const auto short_rows = plan_short_rows(reduction)) {
     add_launches(reduction, *short_rows, plan);
   } else if (const auto packed = plan_packed_elements(reduction)) {
     add_launches(reduction, *packed, plan);
-  } else if (const auto narrow =
-                 has_narrow_matrices(reduction) ? plan_columns(reduction) : std::nullopt) {
+  } else if (const auto narrow = is_narrow ? plan_columns(reduction) : std::nullopt) {
     add_launches(reduction, *narrow, plan);
   } else if (const auto staged_columns = plan_staged_columns(reduction)) {
     add_launches(reduction, *staged_columns, plan);
@@ -103,13 +102,14 @@ void plan_by_layout(Reduction& reduction, ReducePlan& plan) {
 }
 
 void plan_reading(Reduction& reduction, ReducePlan& plan) {
-  const bool is_spread = is_better_spread(reduction) && !has_narrow_matrices(reduction);
+  const bool is_narrow = has_narrow_matrices(reduction);
+  const bool is_spread = is_better_spread(reduction) && !is_narrow;
   if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
     add_launches(reduction, *spread, plan);
   } else if (plan_inner_axis_last(reduction, plan)) {
     return;
   } else {
-    plan_by_layout(reduction, plan);
+    plan_by_layout(reduction, is_narrow, plan);
   }
   plan.finish_geometry = plan.geometry;
   const CacheTuning& tuned = reduction.tuned.cache;

@@ -38,7 +38,7 @@ Status check_request(const ReduceRequest& request, OutputShape output, Dims& sha
   if (status.ok())
     status = check_reduced_shape(request, "the output", request.output.shape, shape,
                                  output == OutputShape::reduced ? reduced : AxisSet{});
-  if (status.ok()) status = check_overlaps(request, false);
+  if (status.ok()) status = check_overlaps(request, request.is_in_place);
   if (status.ok()) status = check_companions(request, shape);
   if (status.ok() && request.combine != Combine::ordered && !request.has_atomic_form) {
     return refuse(request, ErrorCode::option, "only sum, prod, min and max combine atomically");

@@ -81,6 +81,8 @@ bool is_better_permuted(const Reduction& reduction);
 // Not for a functor with weights, or where the workspace has no room.
 bool can_be_permuted(const Reduction& reduction);
 void plan_rowwise_permuted(const Reduction& whole, RowwisePlan& plan);
+// Returns false, with no change, where it does not suit.
+bool plan_rowwise_copied(const Reduction& reduction, RowwisePlan& plan);
 
 // The most combinations in a block's tree.
 inline constexpr Index group_depth = 12;

@@ -1,4 +1,5 @@
 // Chooses among the row-wise kernels, in this order:
+//   copied    a permuted input that one pass would move badly: a copy, and then one of these
 //   spread    a small input, and layouts that the others read or write badly
 //   held      aligned rows that a group of lanes holds in registers
 //   short     dense rows that a thread holds in registers
@@ -8,6 +9,7 @@
 //   columns   a kept axis is contiguous, in the input or the output
 //   strided   everything else
 // Bits that do not depend on the batch come from the held or the strided kernel.
+#include "rowwise_lie.hpp"
 #include "staging.hpp"
 #include "wave.hpp"
 
@@ -60,6 +62,14 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
 
+  if (plan_rowwise_copied(reduction, plan))
+    return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
+  // Scattered stores cost more than scattered loads.
+  if (const Lie lie = lie_of(reduction);
+      (lie == Lie::along || lie == Lie::across) && reduction.kept.rank() > 1) {
+    reduction.kept.follow_memory_order(1, request, reduction.operands);
+    settle_loops(reduction);
+  }
   plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
   if (const auto spread = plan_rowwise_spread(reduction)) {
     add_whole(reduction, *spread, plan);

@@ -18,13 +18,16 @@ Cut cut_for_cluster(const Reduction& reduction) {
                          : std::min<Index>(tuned.cluster_blocks, reduction.limits.max_blocks);
   const Index to_fill_device =
       std::min(reduction.limits.multiprocessors / reduction.outputs, length / round_of(reduction));
-  // Blocks that wait for each other cost a tenth of the speed, so a row that fits stays whole.
-  const Index to_fit =
-      length <= most_staged(reduction)
-          ? 1
-          : divide_up(length, (reduction.request.takes_weights ? tuned.piece_bytes_with_weights
-                                                               : tuned.piece_bytes) /
-                                  element_size);
+  // Blocks that wait for each other cost a tenth of the speed, so a row that fits mostly stays
+  // whole.
+  const bool takes_weights = reduction.request.takes_weights;
+  const bool stays_whole =
+      length <= most_staged(reduction) && reduction.outputs >= reduction.limits.multiprocessors &&
+      (!takes_weights || length * element_size <= tuned.most_whole_row_bytes_with_weights);
+  const Index piece_bytes =
+      takes_weights ? tuned.piece_bytes_with_weights(reduction.request.combines_at_a_cost)
+                    : tuned.piece_bytes;
+  const Index to_fit = stays_whole ? 1 : divide_up(length, piece_bytes / element_size);
   for (Index pieces = std::min(std::max(to_fit, to_fill_device), most);; --pieces) {
     const Cut cut = cut_in_pieces(length, pieces, line_bytes / element_size);
     if (pieces == 1 || length - (cut.tiles - 1) * cut.tile >= reduction.request.pack_width)

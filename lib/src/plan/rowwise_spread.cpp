@@ -1,34 +1,10 @@
 // The plan for the row-wise kernel that spreads a row over the registers of its lanes.
+#include "rowwise_lie.hpp"
 #include "spread.hpp"
 #include "staging.hpp"
 
 namespace assay::detail {
 namespace {
-
-// How the rows lie: as aligned packs, along the fastest axis of both operands, across that of both,
-// along one and across the other, or across two different ones.
-enum class Lie : std::uint8_t { in_packs, along, across, turned, twisted };
-
-bool are_rows_dense(const LoopNest& kept, Index length) {
-  for (int axis = 0; axis < kept.rank(); length *= kept[axis++].extent) {
-    if (kept[axis].extent > 1 && kept[axis].stride[1] != length) return false;
-  }
-  return true;
-}
-
-Lie lie_of(const Reduction& reduction) {
-  if (are_whole_aligned_packs(reduction)) return Lie::in_packs;
-  const auto fastest = [&](std::size_t operand) {
-    int found = -1;
-    for (int axis = 0; axis < reduction.kept.rank(); ++axis) {
-      const LoopAxis& best = found < 0 ? reduction.reduced[0] : reduction.kept[found];
-      if (order_of(reduction.kept[axis], operand) < order_of(best, operand)) found = axis;
-    }
-    return found;
-  };
-  if (fastest(0) == fastest(1)) return fastest(0) < 0 ? Lie::along : Lie::across;
-  return std::min(fastest(0), fastest(1)) < 0 ? Lie::turned : Lie::twisted;
-}
 
 bool is_fastest(const Reduction& reduction, Lie lie) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
@@ -68,11 +44,14 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
 
 // Whether the output is dense, in an order of rows that suits the input.
 bool writes_one_run(const Reduction& reduction, Lie lie) {
-  return (lie == Lie::along || lie == Lie::turned) &&
-         stages_spread_results(reduction.request.output.element_size) &&
-         has_contiguous_rows(reduction, 1) &&
-         !reduction.size().is_below(reduction.tuned.rowwise_spread.least_staged_elements) &&
-         are_rows_dense(reduction.kept, reduction.reduced_count);
+  const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
+  const int element_size = reduction.request.output.element_size;
+  const Index least = reduction.reduced_count * element_size < line_bytes
+                          ? tuned.least_staged_elements_in_short_rows
+                          : tuned.least_staged_elements;
+  return (lie == Lie::along || lie == Lie::turned) && stages_spread_results(element_size) &&
+         has_contiguous_rows(reduction, 1) && !reduction.size().is_below(least) &&
+         are_output_rows_dense(reduction);
 }
 
 // What a lane should hold, if the block has lanes enough.
@@ -154,6 +133,16 @@ int stage_results(const Reduction& reduction, int used, SpreadRowwiseGeometry& g
                       element_size);
 }
 
+// An idle thread loads another's element, so a barrier must come before that is replaced.
+bool are_idle_loads_ordered(const SpreadRowwiseGeometry& geometry) {
+  const Spread& threads = geometry.threads;
+  const bool is_any_idle =
+      geometry.rows % threads.rows != 0 || geometry.last_item + 1 < threads.lanes;
+  const bool is_interleaved = threads.lane_shift > 0 && threads.lanes > 1;
+  return !is_any_idle || is_interleaved || threads.lanes > warp_lanes ||
+         geometry.staged_offset >= 0;
+}
+
 const char* name_of(const SpreadRowwiseGeometry& geometry) {
   if (geometry.packed)
     return geometry.is_long ? "rowwise_spread of many packs" : "rowwise_spread of packs";
@@ -168,7 +157,8 @@ bool is_better_permuted(const Reduction& reduction) {
   const bool has_wide_float_columns =
       lie == Lie::turned && has_contiguous_rows(reduction, 0) &&
       reduction.request.output.element_size == sizeof(float) &&
-      reduction.outputs >= reduction.tuned.rowwise.least_turned_float_columns;
+      reduction.outputs >= reduction.tuned.rowwise.least_turned_float_columns &&
+      reduction.size().is_below(reduction.tuned.rowwise.most_turned_float_elements);
   return (lie == Lie::turned || lie == Lie::twisted) && !has_wide_float_columns &&
          can_be_permuted(reduction);
 }
@@ -215,6 +205,7 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
   if (writes_one_run(reduction, lie))
     shared_bytes = stage_results(reduction, shared_bytes, geometry);
   if (shared_bytes > reduction.limits.max_shared_bytes - static_shared_reserve) return std::nullopt;
+  if (reduction.request.is_in_place && !are_idle_loads_ordered(geometry)) return std::nullopt;
   if (lie == Lie::twisted &&
       reduction.kept.lay_in_patches(
           1, 0, std::max<Index>(sector_bytes / element_size, tuned.least_patch_width)))

@@ -48,13 +48,15 @@ class ScanPlanner {
     find_matrices();
     choose_piece_size();
     cut_strips();
+    choose_look_back();
     cut_height();
     cut_chunks();
     const int shared_bytes = lay_out_shared_memory();
 
     if (scan_.splits.tiles > 1) {
-      vacate.packs = divide_up(ticket_bytes + scan_.tiles * scan_.strips.tile * slot_size(),
-                               widest_load_bytes);
+      scan_.first_row_of_sums = matrices_ * scan_.splits.tiles;
+      const Index rows = scan_.first_row_of_sums + divide_up(scan_.first_row_of_sums, radix());
+      vacate.packs = divide_up(ticket_bytes + rows * row_bytes(), widest_load_bytes);
       const int threads = reduction_.tuning.block_threads;
       add_launch(summary, "vacate_slots", reduction_.limits, threads,
                  {cut_by_size(vacate.packs, threads)});
@@ -141,6 +143,14 @@ class ScanPlanner {
                                        : strip + input_pack_ + width_ % input_pack_);
   }
 
+  void choose_look_back() {
+    scan_.radix_log2 = width_ == 1 ? tuned_.row_radix_log2 : tuned_.column_radix_log2;
+    scan_.latest_splits =
+        width_ == 1 ? static_cast<int>(reduction_.size().shrunk_count(tuned_.latest_row_splits))
+                    : 0;
+    scan_.pause_nanoseconds = tuned_.pause_nanoseconds;
+  }
+
   void cut_height() {
     const Index pitch = scan_.pitch;
     // A whole number of cache lines, where that is a small step.
@@ -169,8 +179,6 @@ class ScanPlanner {
     scan_.period = divider_for(scan_.has_whole_matrices ? height_ : most_counted);
     for (Index start = height_; scan_.has_whole_matrices && start < input_pack_; start += height_)
       scan_.starts_in_pack |= 1U << start;
-    scan_.radix_log2 = width_ == 1 ? tuned_.row_radix_log2 : tuned_.column_radix_log2;
-    scan_.pause_nanoseconds = tuned_.pause_nanoseconds;
   }
 
   // One block walks all of a strip if there are strips enough. Fewer will do where the workspace
@@ -179,8 +187,8 @@ class ScanPlanner {
     const Index strips = matrices_ * scan_.strips.tiles;
     const auto packs = static_cast<Index>(std::min<std::size_t>(
         reduction_.tuning.max_workspace_bytes / widest_load_bytes, most_counted));
-    const Index room =
-        (packs * widest_load_bytes - ticket_bytes) / slot_size() / strips / scan_.strips.tile;
+    const Index rows = (packs * widest_load_bytes - ticket_bytes) / row_bytes();
+    const Index room = (rows - divide_up(rows, radix() + 1)) / matrices_;
     const Index to_fill =
         room < pieces ? tuned_.strips_to_fill_without_room : tuned_.strips_to_fill;
     if (strips / reduction_.limits.multiprocessors >= to_fill &&
@@ -244,13 +252,17 @@ class ScanPlanner {
       const Index digits = divide_up(log2_at_most(scan_.splits.tiles - 1) + 1, scan_.radix_log2);
       const Index gathering =
           divide_up(digits << scan_.radix_log2, scan_.chunks) + across_block + 1;
-      depth += (digits + 1) * gathering + pieces;
+      depth += (digits + 1) * gathering + divide_up(scan_.latest_splits, scan_.chunks) + pieces;
     }
     return depth;
   }
 
-  [[nodiscard]] int slot_size() const {
-    return slot_bytes(request_.accumulator_size, request_.is_integer);
+  [[nodiscard]] Index radix() const { return Index{1} << scan_.radix_log2; }
+
+  // Of the workspace's slots.
+  [[nodiscard]] Index row_bytes() const {
+    return scan_.strips.tiles * scan_.strips.tile *
+           slot_bytes(request_.accumulator_size, request_.is_integer);
   }
 
   const ScanRequest& request_;

@@ -82,6 +82,20 @@ Sides choose_sides(const Request& request, const InputSize& size, const LoopNest
   return sides;
 }
 
+Index skew_period(const Request& request, const LoopNest& down) {
+  Index period = sector_bytes / request.output.element_size;
+  for (int axis = 0; axis < down.rank(); ++axis)
+    period = std::gcd(period, down[axis].stride[request.inputs.size()]);
+  return period;
+}
+
+Index most_skew(const Request& request, const Operands& operands, const LoopNest& down) {
+  const int element_size = request.output.element_size;
+  const Index period = skew_period(request, down);
+  return sector_bytes / element_size - period +
+         misalignment_of(operands[request.inputs.size()], element_size, static_cast<int>(period));
+}
+
 Cut cut_down(Index count, Index leading, Index wanted) {
   return cut_by_size(count, leading < 2 * wanted ? leading : wanted);
 }

@@ -33,6 +33,12 @@ struct SidesOptions {
 Sides choose_sides(const Request& request, const InputSize& size, const LoopNest& nest,
                    std::size_t input, SidesOptions options = {});
 
+// Every column's run of the output starts as far past a multiple of this.
+Index skew_period(const Request& request, const LoopNest& down);
+
+// The most that one starts past a sector boundary.
+Index most_skew(const Request& request, const Operands& operands, const LoopNest& down);
+
 // Tiles of `wanted` positions down, or of a leading part that is not much longer.
 Cut cut_down(Index count, Index leading, Index wanted);
 

@@ -19,24 +19,10 @@ struct Job {
   const TiledTuning& tuned = tuning_for(size.limits).tiled;
   Index lines = sides.across.count();
   Index sector = sector_bytes / request.output.element_size;
+  Index skew = most_skew(request, operands, sides.down);
 
   [[nodiscard]] bool lanes_go_across() const {
     return order_of(sides.across[0], leader) < order_of(sides.down[0], leader);
-  }
-
-  // Every column's run starts as far past a multiple of this.
-  [[nodiscard]] Index skew_period() const {
-    Index period = sector;
-    for (int axis = 0; axis < sides.down.rank(); ++axis)
-      period = std::gcd(period, sides.down[axis].stride[output]);
-    return period;
-  }
-
-  // The most that one starts past a sector boundary.
-  [[nodiscard]] Index most_skew() const {
-    return sector - skew_period() +
-           misalignment_of(operands[output], request.output.element_size,
-                           static_cast<int>(skew_period()));
   }
 
   // Whether an input is constant along a run of the output, or contiguous.
@@ -116,7 +102,7 @@ std::optional<Tile> cut_whole_lines(const Job& job) {
 
 Tile cut_lines(const Job& job) {
   const Index block = job.size.tuning.block_threads;
-  const Index overlap = job.most_skew();
+  const Index overlap = job.skew;
   const Index share = job.lines_of_a_lane();
   const Index threads = std::min(block, job.tuned.threads);
   const Index fewest_lanes =
@@ -156,11 +142,11 @@ bool offsets_fit(const Job& job) {
 Index lay_cells(const Job& job, const Tile& tile, TiledGeometry& tiled) {
   const int width = job.request.pack_width;
   const Index run = tile.across.tile * (tile.is_one_run ? tile.down.tile : 1);
-  const Index run_cells = round_up(run + job.most_skew(), width);
+  const Index run_cells = round_up(run + job.skew, width);
   tiled.run_packs = divider_for((tile.across.tiles > 1 ? run : run_cells) / width);
   tiled.first_cell = static_cast<int>(round_up(tile.overlap, width));
   const Index staged_lines = tiled.parts * tile.column_lanes * lines_in_a_part;
-  const Index column_cells = tiled.first_cell + job.most_skew() - tile.overlap + staged_lines;
+  const Index column_cells = tiled.first_cell + job.skew - tile.overlap + staged_lines;
   // An odd number of packs spreads the columns over the banks.
   tiled.pitch =
       static_cast<int>(tile.is_one_run ? job.lines : (divide_up(column_cells, width) | 1) * width);
@@ -168,7 +154,7 @@ Index lay_cells(const Job& job, const Tile& tile, TiledGeometry& tiled) {
   const bool are_all_wide = std::ranges::all_of(
       job.request.inputs, [](const Tensor& input) { return input.element_size == 8; });
   const Index cell_step =
-      std::gcd(std::gcd(job.skew_period(), job.most_skew()), Index{tiled.pitch});
+      std::gcd(std::gcd(skew_period(job.request, job.sides.down), job.skew), Index{tiled.pitch});
   tiled.has_aligned_parts = cell_step % (are_all_wide ? 2 : lines_in_a_part) == 0;
 
   Index bytes = 0;

@@ -32,6 +32,8 @@ struct MapTuning {
   Index most_hasty_blocks = 80;
   Index least_half_pack_elements = 2000;
   Index least_lone_half_pack_elements = 8000;
+  Index least_narrow_zipped_elements = 1000;
+  Index least_wide_zipped_elements = 20000;
 
   // A large broadcast input would leave the cache before it is read again.
   Index most_packs_before_a_repeat = 1 << 18;
@@ -108,15 +110,22 @@ struct TiledTuning {
   Index least_prefetched_elements = 40000;
 };
 
-struct InterleavedTuning {
-  Index most_lines = 15;
-  Index many_lines = 8;
-  Index least_columns = 1024;
-  // The strided map is faster for less.
-  Index least_elements = 60000;
-  Index least_elements_in_many_lines = 5000;
+struct LinesTuning {
+  // The tiled map is faster for less, and for shorter sides.
+  Index least_elements = 75000;
+  Index least_columns = 32;
+  Index least_run = 48;
+  Index least_skewed_run = 300;
+  // Up to so many lines, a run goes on through the columns. The strided map is faster for less.
+  Index most_interleaved_lines = 15;
+  Index many_interleaved_lines = 8;
+  Index least_interleaved_columns = 1024;
+  Index least_interleaved_elements = 5000;
+  Index least_elements_in_few_lines = 60000;
+
+  Index line_bytes = 256;
   Index tile_bytes = 16384;
-  Index most_tile_packs = 2048;
+  Index least_tile_elements = 2048;
   Index tiles_to_fill = 4;
   // A tile with more packs gets a whole block, and any other half of one.
   Index packs_for_whole_block = 768;
@@ -336,6 +345,7 @@ struct RowwiseSpreadTuning {
 
   // Results go through shared memory, so that no warp writes part of a sector.
   Index least_staged_elements = 3000;
+  Index least_staged_elements_in_short_rows = 2000;
   Index longest_staged_row_of_one_lane = 8;
 
   Index threads = 256;
@@ -364,13 +374,15 @@ struct RowwiseTuning {
   ByCost most_staged_norm_packs{8, 16};
 
   // Longer ones leave a tile too few rows to pay for a thread's weights.
-  ByCost longest_row_down_columns{0, 2048};
+  ByCost longest_row_down_columns{1024, 2048};
 
   int cluster_blocks = 16;
   int cluster_threads = 128;
-  // Five blocks to a multiprocessor, or six with weights, which take more threads.
+  // Five blocks to a multiprocessor. Weights take more threads, and so a cheap functor has six.
   Index piece_bytes = 44000;
-  Index piece_bytes_with_weights = 36000;
+  ByCost piece_bytes_with_weights{36000, 44000};
+  // Two blocks to a multiprocessor are too few to hide the weights.
+  Index most_whole_row_bytes_with_weights = 90000;
   int partly_held_threads = 128;
   Index partly_held_staged_bytes = 44000;
   int partly_held_read_ahead_bytes = 9 << 20;
@@ -398,6 +410,23 @@ struct RowwiseTuning {
   Index turned_lanes = 4;
   Index turned_threads = 64;
   Index least_turned_float_columns = 64;
+  Index most_turned_float_elements = 150000;
+};
+
+// Where a permuted input is better copied first. One pass would use little of each sector.
+struct RowwiseCopiedTuning {
+  Index least_narrow_elements = 7000;
+  Index least_wide_elements = 90000;
+  Index shortest_twisted_row = 12;
+  Index least_twisted_axis = 8;
+  // Rows along the input, and across the output.
+  Index longest_tiny_row = 6;
+  Index shortest_long_row = 256;
+  // Rows along the output, that a block could not write as one run, or would have too few of.
+  Index least_scattered_elements = 4000;
+  Index least_scattered_axis = 100;
+  Index shortest_lone_row = 1500;
+  Index least_elements_in_lone_rows = 1500;
 };
 
 // The bytes of pieces are for the default grain, and shrink with it.
@@ -428,6 +457,8 @@ struct ScanTuning {
   // A column's look-back reads a sum for every column of the strip, so its tree is narrower.
   int row_radix_log2 = 6;
   int column_radix_log2 = 3;
+  // About as many as start while a sum is gathered and published. Columns gain nothing by it.
+  Index latest_row_splits = 448;
   int pause_nanoseconds = 20;
 };
 
@@ -469,7 +500,7 @@ struct ArchitectureTuning {
   SidesTuning sides;
   SquaresTuning squares;
   TiledTuning tiled;
-  InterleavedTuning interleaved;
+  LinesTuning lines;
   SplitTuning splits;
   RowsTuning rows;
   SpreadTuning spread;
@@ -478,10 +509,11 @@ struct ArchitectureTuning {
   FewRowsTuning few_rows;
   RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
+  RowwiseCopiedTuning rowwise_copied;
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 104 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 139 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 

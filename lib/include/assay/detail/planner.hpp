@@ -2,6 +2,7 @@
 // plans far beyond any device's size can be checked.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <variant>
 
@@ -67,6 +68,8 @@ struct ReduceRequest : Request {
   bool has_short_rowwise = false;
   bool takes_weights = false;
   bool is_batch_invariant = false;
+  // The input may be the output. Only some plans are safe for that, so no caller is offered it.
+  bool is_in_place = false;
   // Where partials will go; no operand may lie there.
   const void* workspace = nullptr;
 };
@@ -76,7 +79,7 @@ using Operands = std::array<Operand, max_inputs + 1>;
 
 // A launch is the arguments of one kernel, which their type names.
 using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, StridedGeometry,
-                               SquaresGeometry, TiledGeometry, InterleavedGeometry>;
+                               SquaresGeometry, TiledGeometry, LinesGeometry>;
 using ReduceLaunch =
     std::variant<SeedGeometry, RowsGeometry, SpreadGeometry, ShortRowsGeometry, ColumnsGeometry,
                  StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
@@ -112,6 +115,8 @@ struct ReducePlan : PlanOverAxes<ReduceLaunch> {
 struct RowwisePlan : PlanOverAxes<RowwiseLaunch> {
   // Where a map writes the results: the input, the two numbers of a functor, and the output.
   std::array<Operand, 4> mapped;
+  // If the input is first copied to the output, that is one more launch of the summary.
+  std::optional<MapPlan> copy;
 };
 
 Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning& tuning,

@@ -5,7 +5,7 @@
 #include "assay/detail/planner.hpp"
 #include "assay/kernels/map/dense.cuh"
 #include "assay/kernels/map/gathered.cuh"
-#include "assay/kernels/map/interleaved.cuh"
+#include "assay/kernels/map/lines.cuh"
 #include "assay/kernels/map/ragged.cuh"
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
@@ -22,19 +22,9 @@ Source bind_source(const Function& function, std::span<const Operand> operands) 
 }
 
 template <class Out, class... In, class Function>
-Status run_map(Context& context, const char* operation, const Function& function,
-               const Tensor& output, std::span<const Tensor> inputs) {
+void launch_map(Launcher& launcher, const Function& function, const MapPlan& plan) {
   using Bound = Source<Function, In...>;
-  if (!context.status().ok()) return context.status();
-  Request request{operation, output, inputs, Bound::template width<Out>};
-  request.may_start_early = !holds_user_code<Function>;
-  MapPlan plan;
-  Status status = plan_map(request, context.limits(), context.tuning(), plan);
-  if (status.ok()) status = adopt_plan(context, operation, plan.summary);
-  if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
-
   const auto source = bind_source<Bound>(function, plan.operands);
-  Launcher launcher(context, operation, request.may_start_early);
   if (const auto* dense = std::get_if<DenseGeometry>(&plan.launch)) {
     if (!dense->has_half_packs) launcher.launch<map_dense<Out, Bound, false>>(source, *dense);
     if constexpr (takes_half_packs(Bound::template width<Out>)) {
@@ -63,11 +53,27 @@ Status run_map(Context& context, const char* operation, const Function& function
       launch_squares.template operator()<small_square_side>();
     if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
       launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
-    if constexpr (takes_interleaved_map(Bound::input_count, (sizeof(In) + ...))) {
-      if (const auto* interleaved = std::get_if<InterleavedGeometry>(&plan.launch))
-        launcher.launch<map_interleaved<Out, Bound>>(source, *interleaved);
+    if constexpr (takes_lines(Bound::input_count, std::max({sizeof(In)...}))) {
+      if (const auto* lines = std::get_if<LinesGeometry>(&plan.launch))
+        launcher.launch<map_lines<Out, Bound>>(source, *lines);
     }
   }
+}
+
+template <class Out, class... In, class Function>
+Status run_map(Context& context, const char* operation, const Function& function,
+               const Tensor& output, std::span<const Tensor> inputs) {
+  using Bound = Source<Function, In...>;
+  if (!context.status().ok()) return context.status();
+  Request request{operation, output, inputs, Bound::template width<Out>};
+  request.may_start_early = !holds_user_code<Function>;
+  MapPlan plan;
+  Status status = plan_map(request, context.limits(), context.tuning(), plan);
+  if (status.ok()) status = adopt_plan(context, operation, plan.summary);
+  if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
+
+  Launcher launcher(context, operation, request.may_start_early);
+  launch_map<Out, In...>(launcher, function, plan);
   return launcher.status();
 }
 

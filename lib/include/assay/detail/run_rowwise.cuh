@@ -55,7 +55,10 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
   const OutputOperand output{{plan.operands[Bound::output]}};
   const ReduceGeometry& geometry = plan.geometry;
   Launcher launcher(context, request.operation, plan.gains_by_early_start);
-  for (const RowwiseLaunch& launch : std::span(plan.launches).first(plan.summary.launch_count)) {
+  using Bits = Word<sizeof(typename Function::Element)>;
+  if (plan.copy) launch_map<Bits, Bits>(launcher, Widen{}, *plan.copy);
+  const int own_launches = plan.summary.launch_count - (plan.copy ? 1 : 0);
+  for (const RowwiseLaunch& launch : std::span(plan.launches).first(own_launches)) {
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, geometry, *rows);
     if constexpr (MapsPermutedRows<Function>) launch_permuted<Function>(launcher, plan, launch);

@@ -188,11 +188,47 @@ ASSAY_DEVICE void await_older_copies() {
 #endif
 }
 
+// One thread writes whole, aligned packs from shared memory. Plain stores that wait for memory hold
+// up every load of their multiprocessor, those from shared memory too, and these do not. There is
+// no twin: elsewhere, the block stores them.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+inline constexpr bool has_bulk_stores = true;
+#else
+inline constexpr bool has_bulk_stores = false;
+#endif
+
+// A barrier after which the block's writes to shared memory may be stored in bulk.
+ASSAY_DEVICE void meet_for_bulk_store() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+#endif
+  __syncthreads();
+}
+
+// Returns once `from` may be written again.
+ASSAY_DEVICE void store_in_bulk([[maybe_unused]] void* to, [[maybe_unused]] const void* from,
+                                [[maybe_unused]] int bytes) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  const auto shared = static_cast<unsigned>(__cvta_generic_to_shared(from));
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(
+                   __cvta_generic_to_global(to)),
+               "r"(shared), "r"(bytes)
+               : "memory");
+  asm volatile("cp.async.bulk.commit_group;" ::: "memory");
+  asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+#endif
+}
+
 // The blocks of a cluster read each other's shared memory between the first two of these calls,
 // and make the third before they end or write it again. There is no twin: without the hardware, no
 // plan has clusters.
 ASSAY_DEVICE void meet_cluster() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ >= 13
+  // A full release would also wait for the stores to global memory.
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::: "memory");
+  asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+  __cluster_barrier_wait();
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
   __cluster_barrier_arrive();
   __cluster_barrier_wait();
 #elif defined(__CUDA_ARCH__)

@@ -15,6 +15,17 @@ ASSAY_DEVICE void store_to_shared(T* address, const Pack<T, Width>& pack) {
   }
 }
 
+// Starts to copy an aligned pack, or only its valid elements if it crosses an end of the span.
+template <class T>
+ASSAY_DEVICE void start_copying_pack(T* to, const T* from, const Operand& operand,
+                                     SomeValid valid) {
+  if (can_fetch_wide<pack_width<T>>(from, operand)) {
+    start_copy_to_shared(to, from);
+  } else {
+    store_to_shared(to, load_some<pack_width<T>>(from, valid));
+  }
+}
+
 // How many elements `address` lies past the start of a line.
 template <class T>
 ASSAY_DEVICE int place_in_line(const T* address) {
@@ -100,6 +111,21 @@ ASSAY_DEVICE void write_staged_range(T* out, int count, StagedAt staged_at) {
       store_some(out + at, pack, SomeValid{-at, count - at});
     }
   }
+}
+
+// The same for results in one piece, which lie as far past a pack boundary as `out` does. The block
+// comes from meet_for_bulk_store().
+template <class T>
+ASSAY_DEVICE void write_long_range(T* out, const T* staged, int count) {
+  if (!has_bulk_stores)
+    return write_staged_range<4>(out, count, [&](int at) { return staged + at; });
+  constexpr int width = pack_width<T>;
+  const int head = smaller((width - misalignment<width>(out)) % width, count);
+  const int body = (count - head) & -width;
+  const int edge = thread_index() + (thread_index() < head ? 0 : body);
+  if (edge < count) out[edge] = staged[edge];
+  if (thread_index() == 0 && body > 0)
+    store_in_bulk(out + head, staged + head, body * int{sizeof(T)});
 }
 
 // A row is elements [begin, end) of shared memory, and is a pack long or more.

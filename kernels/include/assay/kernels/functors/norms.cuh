@@ -30,23 +30,27 @@ struct NormParameters {
             bias.origin != nullptr ? read(bias) : repeated<Width>(convert<T>(-Real{0}))};
   }
 
+  // With no bias it adds -0, which changes nothing.
+  template <int Width>
+  [[nodiscard]] ASSAY_DEVICE Array<Real, Width> weighed(Array<Real, Width> values,
+                                                        const Weights<Pack<T, Width>>& by) const {
+    ASSAY_UNROLL
+    for (int index = 0; index < Width; ++index)
+      values[index] =
+          operations::Fma{}(values[index], widen(by.factors[index]), widen(by.terms[index]));
+    return values;
+  }
+
+  // The same bits. The branch saves widening terms that are used once.
   template <int Width>
   ASSAY_DEVICE void weigh(Array<Real, Width>& values, const Weights<Pack<T, Width>>& by) const {
     if (bias.origin != nullptr) {
-      ASSAY_UNROLL
-      for (int index = 0; index < Width; ++index)
-        values[index] =
-            operations::Fma{}(values[index], widen(by.factors[index]), widen(by.terms[index]));
+      values = weighed(values, by);
     } else {
       ASSAY_UNROLL
       for (int index = 0; index < Width; ++index)
         values[index] = operations::Mul{}(values[index], widen(by.factors[index]));
     }
-  }
-
-  // The same bits, with no branch: adding -0 changes nothing.
-  [[nodiscard]] ASSAY_DEVICE Real weighed(Real value, const Weights<Pack<T, 1>>& by) const {
-    return operations::Fma{}(value, widen(by.factors[0]), widen(by.terms[0]));
   }
 
   ASSAY_DEVICE void save(const ReduceGeometry& geometry, Index row, Real mean, Real rstd) const {

@@ -27,6 +27,9 @@ struct DenseGeometry {
   Extents extents;
   // Rows that are not whole packs may be whole halves of one. Offsets then fit an int.
   bool has_half_packs = false;
+  // A pack of the output then takes turns at two halves, which lie this far apart in each input.
+  bool is_zipped = false;
+  int second_half[max_inputs] = {};
 };
 
 constexpr bool takes_half_packs(int pack_width) { return pack_width >= 4; }
@@ -154,20 +157,35 @@ struct TiledGeometry {
 };
 
 // Wider elements are as fast one at a time.
-constexpr bool takes_interleaved_map(int inputs, int input_bytes) {
-  return inputs == 1 && input_bytes <= 2;
+constexpr bool takes_lines(int inputs, std::size_t widest_input) {
+  return inputs <= 2 && widest_input <= 2;
 }
 
-// Axis 0 has the lines, and the input is contiguous along axis 1. The output is so along both.
-// `pitch` is as far from a whole number of packs as the lines' stride is, so each line keeps its
-// alignment in shared memory. The extents are narrow.
-struct InterleavedGeometry {
+// Axis 0 has the lines, and the output is contiguous along it. The other axes have the columns, and
+// the leading input is contiguous along a plane of those. Any other is constant or contiguous along
+// a run of the output, which is a column, or a whole tile of a few lines. As in the tiled map, runs
+// are moved back to a sector boundary. The extents are narrow.
+struct LinesGeometry {
   Extents extents;
-  int tiles = 0;
-  Divider plane_tiles;
+  int leader = 0;
+  TileGrid grid;
+  int tile_lines = 0;
+  int overlap = 0;
+  int plane_columns = 0;
   int tile_columns = 0;
+  Divider plane_tiles;
+  bool is_one_run = false;
+  Divider run_packs{};
+
+  // Shared memory has each column's place, and from this byte on the lines. `pitch` is as far from
+  // a whole number of packs as their stride is, so each keeps its alignment.
+  int cells = 0;
   int pitch = 0;
-  Divider line_packs;
+  int padding = 0;  // after each pack's worth of lines, which spreads them over the banks
+  Divider line_packs{};
+  // A run meets the padding, or goes on in the next column, at each of these bits.
+  unsigned jumps_in_pack = 1;
+  int jump = 0;
 };
 
 }  // namespace assay::detail

@@ -1,6 +1,6 @@
 // The map for operands whose every pack is aligned and contiguous, or is one element repeated:
 // dense tensors, and broadcasts, slices and permutations whose rows are whole packs or halves of
-// one.
+// one. Two such rows may be interleaved.
 #pragma once
 
 #include "assay/kernels/map/packed.cuh"
@@ -28,6 +28,41 @@ ASSAY_DEVICE void map_flat_packs(const Source& source, const PackedRange& range,
   }
 }
 
+// A pack past the end repeats the first, which keeps branches from between the loads.
+template <class Place, int Steps, class Source>
+ASSAY_DEVICE void locate_packs(Place (&places)[Steps], const Source& source,
+                               const DenseGeometry& geometry, int first_pack, int left) {
+  Array<int, Steps> packs;
+  ASSAY_UNROLL
+  for (int step = 0; step < Steps; ++step)
+    packs[step] = first_pack + (step * block_threads() < left ? step * block_threads() : 0);
+  locate_narrow(places, source.operands, geometry.extents, 0, geometry.extents.rank, packs);
+}
+
+// Of an input that repeats along its rows, only the first element.
+template <int Width, class Source, class OffsetOf>
+ASSAY_DEVICE auto request_row_packs(const Source& source, OffsetOf offset_of) {
+  return source.template request_each<Width>([&]<class T>(int input, const T* origin) {
+    Pack<T, Width> pack{};
+    if (source.operands[input].stride[0] == 0) {
+      pack.set(0, load(origin + offset_of(input)));
+    } else {
+      pack = load_aligned<Width>(origin + offset_of(input));
+    }
+    return aligned_window(pack);
+  });
+}
+
+// A step of its own, so that no load waits for the one before it.
+template <class Out, int Width, class Source>
+ASSAY_DEVICE Pack<Out, Width> results_of_row_packs(
+    const Source& source, typename Source::template Windows<Width>& windows) {
+  Source::for_each_window(windows, [&](int input, auto& window) {
+    if (source.operands[input].stride[0] == 0) window.low = repeated<Width>(window.low[0]);
+  });
+  return results_of<Out, Width>(source, windows);
+}
+
 template <class Out, int Width, class Source>
 ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geometry,
                                 int first_pack) {
@@ -35,35 +70,49 @@ ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geome
   constexpr int steps = (is_half ? 2 : 1) * dense_packs_per_thread;
   using Place = std::conditional_t<is_half, typename Source::NarrowPlace, typename Source::Place>;
   const int left = static_cast<int>(geometry.range.packs.extent) - first_pack;
-  // A pack past the end repeats the first, which keeps branches from between the loads.
-  Array<int, steps> packs;
-  ASSAY_UNROLL
-  for (int step = 0; step < steps; ++step)
-    packs[step] = first_pack + (step * block_threads() < left ? step * block_threads() : 0);
   Place places[steps] = {};
-  locate_narrow(places, source.operands, geometry.extents, 0, geometry.extents.rank, packs);
+  locate_packs(places, source, geometry, first_pack, left);
 
   await_previous_launch(geometry.admission);
   typename Source::template Windows<Width> windows[steps];
   ASSAY_UNROLL
-  for (int step = 0; step < steps; ++step) {
-    windows[step] = source.template request_each<Width>([&]<class T>(int input, const T* origin) {
-      Pack<T, Width> pack{};
-      if (source.operands[input].stride[0] == 0) {
-        pack.set(0, load(origin + places[step][input]));
-      } else {
-        pack = load_aligned<Width>(origin + places[step][input]);
-      }
-      return aligned_window(pack);
-    });
-  }
+  for (int step = 0; step < steps; ++step)
+    windows[step] =
+        request_row_packs<Width>(source, [&](int input) { return places[step][input]; });
   ASSAY_UNROLL
   for (int step = 0; step < steps; ++step) {
-    // Only now, so that no load waits for the one before it.
-    Source::for_each_window(windows[step], [&](int input, auto& window) {
-      if (source.operands[input].stride[0] == 0) window.low = repeated<Width>(window.low[0]);
-    });
-    const Pack<Out, Width> results = results_of<Out, Width>(source, windows[step]);
+    const auto results = results_of_row_packs<Out, Width>(source, windows[step]);
+    if (step * block_threads() < left)
+      store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
+                    results);
+  }
+}
+
+template <class Out, class Source>
+ASSAY_DEVICE void map_zipped_packs(const Source& source, const DenseGeometry& geometry,
+                                   int first_pack) {
+  constexpr int half = Source::template width<Out> / 2;
+  const int left = static_cast<int>(geometry.range.packs.extent) - first_pack;
+  typename Source::NarrowPlace places[dense_packs_per_thread] = {};
+  locate_packs(places, source, geometry, first_pack, left);
+
+  await_previous_launch(geometry.admission);
+  typename Source::template Windows<half> windows[dense_packs_per_thread][2];
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    windows[step][0] =
+        request_row_packs<half>(source, [&](int input) { return places[step][input]; });
+    windows[step][1] = request_row_packs<half>(
+        source, [&](int input) { return places[step][input] + geometry.second_half[input]; });
+  }
+  ASSAY_UNROLL
+  for (int step = 0; step < dense_packs_per_thread; ++step) {
+    const auto even = results_of_row_packs<Out, half>(source, windows[step][0]);
+    const auto odd = results_of_row_packs<Out, half>(source, windows[step][1]);
+    Pack<Out, 2 * half> results{};
+    ASSAY_UNROLL
+    for (int index = 0; index < 2 * half; ++index)
+      results.set(index, (index % 2 == 0 ? even : odd)[index / 2]);
     if (step * block_threads() < left)
       store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
                     results);
@@ -77,6 +126,13 @@ __global__ void __launch_bounds__(max_block_threads)
   constexpr int width = Source::template width<Out>;
   const PackedRange& range = geometry.range;
   begin_launch(geometry.admission);
+  if constexpr (HasHalfPacks) {
+    if (geometry.is_zipped) {
+      return for_each_tile(range, [&](Index first) {
+        map_zipped_packs<Out>(source, geometry, static_cast<int>(first));
+      });
+    }
+  }
   if (HasHalfPacks || geometry.extents.rank > 0) {
     for_each_tile(range, [&](Index first) {
       map_row_packs<Out, HasHalfPacks ? width / 2 : width>(source, geometry,

@@ -182,6 +182,8 @@ __global__ void __launch_bounds__(max_block_threads,
     await_previous_launch();
     if constexpr (!TakesWeights<Function> && Width > 1) {
       if (row_lanes == 1 && columns.rows.extent <= Held::rows) {
+        // An idle thread would divide by nothing, which takes its warp down a slow path.
+        if (!exists) continue;
         with_constant<1, Held::rows / 2>(
             static_cast<int>(columns.rows.extent + 1) / 2, [&](auto pairs) {
               held.template replace_columns<2 * decltype(pairs)::value>(
@@ -203,17 +205,18 @@ __global__ void __launch_bounds__(max_block_threads,
       if (row_lanes > 1)
         share_totals<typename Function::Statistic>(totals, lane, lanes, row_lane, row_lanes);
     }
+    if (!exists) continue;
     if (pass != RowwisePass::totals) {
       Array<Function, Width> functions;
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column) {
         functions[column] = Function(totals[column], columns.rows.extent, parameters);
-        if (exists && held.first_row == 0)
+        if (held.first_row == 0)
           functions[column].save(parameters, geometry, first_column + column);
       }
       held.write(functions, parameters, source.template address<T>(1, start[1]),
                  row_lanes * source.operands[1].stride[0]);
-    } else if (exists && row_lane == 0) {
+    } else if (row_lane == 0) {
       ASSAY_UNROLL
       for (int column = 0; column < Width; ++column) partial(column)[split] = totals[column];
     }

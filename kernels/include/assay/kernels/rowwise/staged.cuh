@@ -170,8 +170,8 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
         write_down_packs(staged + begin, count, geometry, functions, parameters, out);
       } else {
         replace_down_columns(staged + begin, count, geometry, functions, parameters);
-        __syncthreads();
-        write_staged_range<4>(out, count * length, [&](int at) { return staged + begin + at; });
+        meet_for_bulk_store();
+        write_long_range(out, staged + begin, count * length);
       }
     }
     __syncthreads();  // the next tile overwrites this one

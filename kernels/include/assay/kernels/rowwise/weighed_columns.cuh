@@ -41,7 +41,8 @@ ASSAY_DEVICE void replace_down_columns(T* staged, int rows, const StagedRowwiseG
       ASSAY_UNROLL
       for (int row = 0; row < Rows; ++row) {
         const Function function = functions[top + row];
-        values[row] = parameters.weighed(function(widen(cell[row * geometry.length])), weights);
+        const Array<Computed<T>, 1> value{{function(widen(cell[row * geometry.length]))}};
+        values[row] = parameters.weighed(value, weights)[0];
       }
       ASSAY_UNROLL
       for (int row = 0; row < Rows; ++row) cell[row * geometry.length] = convert<T>(values[row]);

@@ -58,13 +58,16 @@ struct ScanGeometry {
   // For a walk along packs: a bit for each multiple of the period in a pack.
   unsigned starts_in_pack = 1;
 
-  int radix_log2 = 1;  // of the look-back's tree
+  int radix_log2 = 1;     // of the look-back's tree
+  int latest_splits = 0;  // whose own totals it reads, at least
+  Index first_row_of_sums = 0;
   int pause_nanoseconds = 0;
   void* workspace = nullptr;
   bool is_exclusive = false;
 };
 
-// The workspace holds the counter of tickets, and then a slot for each column of each tile.
+// The workspace holds the counter of tickets, and then rows with a slot for each column: one for
+// each split's total, and after those one for each sum of the tree.
 inline constexpr int ticket_bytes = widest_load_bytes;
 
 // An integer has no value to spare for a vacant slot, so it takes a word for each half.

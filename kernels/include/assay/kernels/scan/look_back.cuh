@@ -1,10 +1,10 @@
 // How a split learns the total of those before it, in the same launch.
 //
-// Each split publishes one sum, as in a Fenwick tree of radix r: if its number ends in m digits of
-// r - 1, that of the r^m splits that end with it. The splits before any one are then covered by at
-// most r - 1 sums for each digit. Which sums those are, and the order in which they are added,
-// depend on the number alone, so the bits never depend on timing. No chain of waits is longer than
-// the number has digits.
+// Each split publishes its own total. Some also publish a sum, as in a Fenwick tree of radix r: if
+// a split's number ends in m digits of r - 1, that of the r^m splits that end with it. A split
+// reads the totals of the latest few before it, since a sum of those would come a wait later. At
+// most r - 1 sums for each digit cover the rest. Which those are, and the order in which they are
+// added, depend on the number alone, so the bits never depend on timing.
 //
 // A slot is its own flag: it is vacant while all its bits are set. So no fence is needed.
 #pragma once
@@ -83,45 +83,60 @@ ASSAY_DEVICE Array<Total, Width> await_totals(const TotalSlot<Total>* slots, int
 // Publishes for the splits after this one, and returns the total of those before it. Every thread
 // of the block must call it.
 template <class Total, int Width>
-ASSAY_DEVICE Array<Total, Width> look_back(const ScanGeometry& scan, Index tile, Index split,
-                                           int chunk, int lane, const Array<Total, Width>& own) {
+ASSAY_DEVICE Array<Total, Width> look_back(const ScanGeometry& scan, Index tile, int chunk,
+                                           int lane, const Array<Total, Width>& own) {
   using Totals = Array<Total, Width>;
-  auto* const slots =
-      reinterpret_cast<TotalSlot<Total>*>(static_cast<char*>(scan.workspace) + ticket_bytes) +
-      tile * scan.strips.tile + lane * Width;
-  const Index slots_per_split = scan.strips.tiles * scan.strips.tile;
+  const Division in_row = divide(tile, scan.strip_tiles);
+  const Index split = divide(in_row.quotient, scan.split_tiles).remainder;
   const int bits = scan.radix_log2;
   const int last_digit = (1 << bits) - 1;
+  const auto slots_in = [&](Index row) {
+    return reinterpret_cast<TotalSlot<Total>*>(static_cast<char*>(scan.workspace) + ticket_bytes) +
+           (row * scan.strips.tiles + in_row.remainder) * scan.strips.tile + lane * Width;
+  };
+  const auto row_of_total = [&](Index of) { return in_row.quotient - split + of; };
+  const auto row_of_sum = [&](Index of) {
+    return scan.first_row_of_sums + (row_of_total(of) >> bits);
+  };
+  const auto publish = [&](Index row, const Totals& published) {
+    if (chunk != 0) return;
+    ASSAY_UNROLL
+    for (int column = 0; column < Width; ++column) slots_in(row)[column].publish(published[column]);
+  };
 
-  // The chunks of a lane share out the sums of digits [first, end).
-  const auto gather = [&](int first, int end) {
+  // The chunks of a lane share out the sums of digits [first, end) of `base`, the highest first,
+  // and the totals of `latest` splits from it on.
+  const auto gather = [&](Index base, int first, int end, int latest) {
+    const int sum_items = (end - first) << bits;
     Totals sums{};
-    if (first == end) return sums;
+    if (sum_items + latest == 0) return sums;
     ASSAY_NO_UNROLL
-    for (int item = (first << bits) + chunk; item < end << bits && chunk < scan.chunks;
-         item += scan.chunks) {
-      const int shift = (item >> bits) * bits;
-      const Index group = (split >> shift & ~Index{last_digit}) + (item & last_digit);
-      if (group >= split >> shift) continue;
-      const Index publisher = ((group + 1) << shift) - 1;
-      sums = added(sums, await_totals<Total, Width>(slots - (split - publisher) * slots_per_split,
-                                                    scan.pause_nanoseconds));
+    for (int item = chunk; item < sum_items + latest && chunk < scan.chunks; item += scan.chunks) {
+      Index row = row_of_total(base + item - sum_items);
+      if (item < sum_items) {
+        const int shift = (end - 1 - (item >> bits)) * bits;
+        const Index group = (base >> shift & ~Index{last_digit}) + (item & last_digit);
+        if (group >= base >> shift) continue;
+        row = row_of_sum(((group + 1) << shift) - 1);
+      }
+      sums = added(sums, await_totals<Total, Width>(slots_in(row), scan.pause_nanoseconds));
     }
     return sum_chunks(scan, lane, ChunkTotal<Totals>{sums, false}).all;
   };
 
   int full_digits = 0;
   while ((split >> full_digits * bits & last_digit) == last_digit) ++full_digits;
-  int digits = full_digits;
-  while (split >> digits * bits != 0) ++digits;
+  const Index skipped = full_digits > 0 ? 0 : smaller<Index>(split, scan.latest_splits);
+  const Index base = (split - skipped) & ~Index{last_digit};
+  int digits = 1;
+  while (base >> digits * bits != 0) ++digits;
 
-  const Totals near = gather(0, full_digits);
-  if (chunk == 0) {
-    const Totals published = added(near, own);
-    ASSAY_UNROLL
-    for (int column = 0; column < Width; ++column) slots[column].publish(published[column]);
-  }
-  return added(gather(full_digits, digits), near);
+  publish(row_of_total(split), own);
+  const Totals near =
+      gather(base, 1, full_digits > 0 ? full_digits : digits, static_cast<int>(split - base));
+  if (full_digits == 0) return near;
+  publish(row_of_sum(split), added(near, own));
+  return added(gather(base, full_digits, digits, 0), near);
 }
 
 }  // namespace assay::detail

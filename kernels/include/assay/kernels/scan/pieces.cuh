@@ -120,7 +120,6 @@ ASSAY_DEVICE void for_each_batch(const ScanGeometry& scan, const ScanOperand& te
 // The caller synchronises.
 template <class T>
 ASSAY_DEVICE void stage_piece(const ScanGeometry& scan, const Piece& piece, T* staged) {
-  constexpr int width = pack_width<T>;
   const Operand& operand = scan.input.operand[0];
   const T* const origin = static_cast<const T*>(operand.origin);
   if (scan.input.spacing == Spacing::strided) {
@@ -140,11 +139,7 @@ ASSAY_DEVICE void stage_piece(const ScanGeometry& scan, const Piece& piece, T* s
       scan, scan.input, piece,
       [&](const T* from, int place) { start_copy_to_shared(staged + place, from); },
       [&](const T* from, int place, SomeValid valid) {
-        if (can_fetch_wide<width>(from, operand)) {
-          start_copy_to_shared(staged + place, from);
-        } else {
-          store_to_shared(staged + place, load_some<width>(from, valid));
-        }
+        start_copying_pack(staged + place, from, operand, valid);
       });
   read_ahead(origin + piece.position, piece.height * piece.width, operand);
   await_copies();
@@ -166,8 +161,8 @@ ASSAY_DEVICE void store_piece(const ScanGeometry& scan, const Piece& piece, cons
   // Shared memory has the input's alignment, which need not be the output's.
   const int skipped = (scan.input_shift - misalignment<width>(origin)) & (width - 1);
   if (scan.output.spacing == Spacing::flat && scan.strips.tiles == 1 && skipped == 0) {
-    return write_staged_range<4>(origin + piece.position, piece.height * piece.width,
-                                 [&](int at) { return results + piece.shift + at; });
+    return write_long_range(origin + piece.position, results + piece.shift,
+                            piece.height * piece.width);
   }
   for_each_pack<Out>(
       scan, scan.output, piece,

@@ -9,7 +9,6 @@ namespace assay::detail {
 
 struct ScanTile {
   Index position;
-  Index split;
   Index height;
   int width;
 };
@@ -21,7 +20,7 @@ ASSAY_DEVICE ScanTile scan_tile(const ScanGeometry& scan, Index tile) {
   const Range lines = tile_range(scan.splits, split.remainder);
   const Range columns = tile_range(scan.strips, strip.remainder);
   return {(matrices.begin * scan.splits.extent + lines.begin) * scan.strips.extent + columns.begin,
-          split.remainder, (matrices.end - matrices.begin) * (lines.end - lines.begin),
+          (matrices.end - matrices.begin) * (lines.end - lines.begin),
           static_cast<int>(columns.end - columns.begin)};
 }
 
@@ -67,7 +66,7 @@ __global__ void __launch_bounds__(max_block_threads, 4)
       if (!knows_carry) {
         carry = added(carry, sums.all);
         if (line < tile.height) continue;
-        carry = look_back(scan, ticket, tile.split, chunk, lane, carry);
+        carry = look_back(scan, ticket, chunk, lane, carry);
         knows_carry = true;
         if (piece.height < tile.height) {
           line = 0;
@@ -80,7 +79,7 @@ __global__ void __launch_bounds__(max_block_threads, 4)
       for (int each = lane; each < scan.lanes.divisor; each += block_threads())
         Chunk(scan, piece, chunk, each).write(staged, results, added(carry, sums.before));
       carry = added(carry, sums.all);
-      __syncthreads();
+      meet_for_bulk_store();
       store_piece(scan, piece, results);
       __syncthreads();  // the next piece overwrites this one
     }
