@@ -26,6 +26,7 @@ add_library(assay_planner STATIC
   src/plan/rowwise_spread.cpp
   src/plan/rowwise_staged.cpp
   src/plan/scan.cpp
+  src/plan/scan_spread.cpp
   src/plan/short_rows.cpp
   src/plan/sides.cpp
   src/plan/splitting.cpp

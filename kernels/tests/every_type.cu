@@ -23,6 +23,7 @@
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
+#include "assay/kernels/scan/spread.cuh"
 #include "assay/kernels/scan/tiles.cuh"
 
 namespace assay::detail {
@@ -74,9 +75,9 @@ const void* const instantiated[] = {
              rowwise_long<Softmax<__half>, LongRow::partly_held>,
              rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,
              rowwise_spread<LayerNorm<__half>, 8, 2>, rowwise_spread<Softmax<float>, 1, 8>,
-             rowwise_short<Softmax<__half>>, rowwise_staged<LayerNorm<__half>>,
+             rowwise_short<Softmax<__half>, true>, rowwise_staged<LayerNorm<__half>>,
              rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,
-             scan_tiles<bool, ChunkAlong<bool>>>};
+             scan_tiles<bool, ChunkAlong<bool>>, scan_spread<std::int8_t, 2>>};
 
 }  // namespace assay::detail

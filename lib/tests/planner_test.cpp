@@ -135,6 +135,7 @@ TEST(Planner, EachLayoutGetsItsMap) {
   EXPECT_EQ(cast_of_halves({1001, 639}, {1, 1001}), "map_tiled");
   EXPECT_EQ(cast_of_halves({512, 64, 2, 64, 2}, {16384, 64, 8192, 1, 4096}),
             "map_dense of zipped packs");
+  EXPECT_EQ(cast_of_halves({4 * many, 4}, {1, 4 * many}), "map_dense of zipped packs");
   EXPECT_EQ(cast_of_halves({512, 63, 2, 63, 2}, {15876, 63, 7938, 1, 3969}), "map_strided");
 
   const Tensor padded = tensor_at(address, 4, {many, 63}, {65, 1});

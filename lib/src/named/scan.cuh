@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../plan/scan.hpp"
+#include "assay/kernels/scan/spread.cuh"
 #include "assay/kernels/scan/tiles.cuh"
 #include "assay/scan.hpp"
 #include "dispatch.cuh"
@@ -14,6 +15,7 @@ Status run_scan(Context& context, ScanRequest request, Scan kind) {
   constexpr int packed_columns = sizeof(ScanResult<T>) < 8 ? pack_width<T> : 1;
   if (!context.status().ok()) return context.status();
   request.accumulator_size = sizeof(reducers::Summed<T>);
+  request.pack_width = pack_width<T, ScanResult<T>>;
   request.is_integer = !Floating<T>;
   request.packed_columns = packed_columns;
   request.workspace = context.workspace().data;
@@ -22,10 +24,16 @@ Status run_scan(Context& context, ScanRequest request, Scan kind) {
   if (status.ok()) status = adopt_plan(context, request.operation, plan.summary);
   if (!status.ok() || context.is_dry_run() || plan.summary.launch_count == 0) return status;
 
+  Launcher launcher(context, request.operation);
+  if (auto& spread = plan.spread) {
+    spread->is_exclusive = kind == Scan::exclusive;
+    if (spread->packed) launcher.launch<scan_spread<T, pack_width<T, ScanResult<T>>>>(*spread);
+    if (!spread->packed) launcher.launch<scan_spread<T, 1>>(*spread);
+    return launcher.status();
+  }
   ScanGeometry& scan = plan.scan;
   scan.workspace = plan.vacate.workspace = context.workspace().data;
   scan.is_exclusive = kind == Scan::exclusive;
-  Launcher launcher(context, request.operation);
   if (plan.vacate.packs > 0) launcher.launch<vacate_slots<>>(plan.vacate);
   if (scan.walk == Walk::along_packs) launcher.launch<scan_tiles<T, ChunkAlong<T>>>(scan);
   if (scan.walk == Walk::down_packs)

@@ -97,8 +97,10 @@ bool plan_zipped_packs(const Request& request, const InputSize& size, const Loop
   const MapTuning& tuned = tuning_for(size.limits).map;
   const std::size_t output = request.inputs.size();
   const int width = request.pack_width;
-  if (!takes_half_packs(width) || nest.rank() < 2 || nest[0].extent != 2 ||
-      nest[0].stride[output] != 1 || nest[1].stride[output] != 2 ||
+  if (!takes_half_packs(width) || nest.rank() < 2 || (nest[0].extent != 2 && nest[0].extent != 4))
+    return false;
+  const auto parts = static_cast<int>(nest[0].extent);
+  if (nest[0].stride[output] != 1 || nest[1].stride[output] != parts ||
       size.is_below(width >= 8 ? tuned.least_narrow_zipped_elements
                                : tuned.least_wide_zipped_elements) ||
       !offsets_fit(request, nest))
@@ -108,20 +110,21 @@ bool plan_zipped_packs(const Request& request, const InputSize& size, const Loop
   LoopNest of_inputs = rows;
   of_inputs.add_outer(nest[0]);
   for (std::size_t input = 0; input < output; ++input) {
-    if (!has_whole_pack_rows(request, of_inputs, plan.operands, input, width / 2)) return false;
+    if (!has_whole_pack_rows(request, of_inputs, plan.operands, input, width / parts)) return false;
   }
   LoopNest of_output = rows;
-  of_output[0].extent *= 2;
+  of_output[0].extent *= parts;
   of_output[0].stride[output] = 1;
   if (!has_whole_pack_rows(request, of_output, plan.operands, output, width)) return false;
 
-  rows[0].extent /= width / 2;
-  for (Index& step : rows[0].stride) step *= width / 2;
+  rows[0].extent /= width / parts;
+  for (Index& step : rows[0].stride) step *= width / parts;
   DenseGeometry& dense = add_dense(request, size, width, 0, plan);
   plan.summary.launches[0].kernel = "map_dense of zipped packs";
-  dense.has_half_packs = dense.is_zipped = true;
+  dense.has_half_packs = true;
+  dense.zipped_parts = parts;
   for (std::size_t input = 0; input < output; ++input)
-    dense.second_half[input] = static_cast<int>(nest[0].stride[input]);
+    dense.part_steps[input] = static_cast<int>(nest[0].stride[input]);
   rows.append_to(dense.extents, plan.operands);
   return true;
 }

@@ -14,7 +14,7 @@ bool plan_whole_packs(const Request& request, const InputSize& size, const LoopN
                       MapPlan& plan);
 bool plan_half_packs(const Request& request, const InputSize& size, const LoopNest& nest,
                      MapPlan& plan);
-// For an output whose fastest axis has two elements, such as a pixel shuffle's.
+// For an output whose fastest axis has two or four elements, such as a pixel shuffle's.
 bool plan_zipped_packs(const Request& request, const InputSize& size, const LoopNest& nest,
                        MapPlan& plan);
 

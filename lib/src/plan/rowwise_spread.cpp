@@ -26,6 +26,8 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
   if (lie == Lie::along) {
     const bool is_dense = is_dense_pair(reduction);
     if (is_dense && length <= longest_short_rowwise && request.has_short_rowwise) return false;
+    if (is_dense && may_pad_rows(reduction))
+      return size.is_below(tuned.most_elements_in_padded_rows);
     return size.is_below(tuned.most_elements_along) || is_double ||
            (!is_dense && (is_float || length <= tuned.longest_short_row));
   }

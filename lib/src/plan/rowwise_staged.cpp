@@ -30,7 +30,8 @@ std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction&
   const Index length = reduction.reduced_count;
   const int threads = reduction.tuning.block_threads;
   const Index capacity = std::min(round_of(reduction), most_staged(reduction));
-  if (!reduction.request.has_short_rowwise || length > longest_short_rowwise ||
+  const bool is_padded = may_pad_rows(reduction);
+  if (!reduction.request.has_short_rowwise || (length > longest_short_rowwise && !is_padded) ||
       !is_dense_pair(reduction))
     return std::nullopt;
   const Index fitting = rows_for_a_block(reduction, capacity / length);
@@ -38,7 +39,7 @@ std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction&
                                fitting > warp_lanes ? fitting / warp_lanes * warp_lanes : fitting);
   return Reading<ShortRowwiseGeometry>{
       .arguments = {rows, static_cast<int>(length)},
-      .kernel = "rowwise_short",
+      .kernel = is_padded ? "rowwise_short padded" : "rowwise_short",
       .threads = threads,
       .cuts = {rows},
       .depth = length,

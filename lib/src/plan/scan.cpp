@@ -72,10 +72,8 @@ class ScanPlanner {
   }
 
  private:
-  // The axes go in the output's order, because scattered stores cost more than scattered loads.
   void find_matrices() {
-    LoopNest& kept = reduction_.kept;
-    kept.follow_memory_order(output_place, request_, reduction_.operands);
+    const LoopNest& kept = reduction_.kept;
     const LoopAxis& scanned = reduction_.reduced[0];
     LoopNest axes;
     int axis = 0;
@@ -298,6 +296,10 @@ Status plan_scan(const ScanRequest& request, const DeviceLimits& limits, const T
   Reduction reduction{in_order, limits, tuning, operands, loops};
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
+  // The axes go in the output's order, because scattered stores cost more than scattered loads.
+  reduction.kept.follow_memory_order(output_place, request, operands);
+  settle_loops(reduction);
+  if (plan_scan_spread(request, reduction, plan)) return {};
   ScanPlanner(request, reduction, plan.scan).plan(plan.summary, plan.vacate);
   return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
 }

@@ -31,6 +31,15 @@ Index packs_to_read(const Reduction& reduction) {
   return (are_whole || packs >= tuned.least_packs_with_edges) && !are_singles_faster ? packs : 0;
 }
 
+// A warp then uses more of each line if it goes down a few, and not across many.
+bool has_narrow_planes(const Reduction& reduction) {
+  const SpreadTuning& tuned = reduction.tuned.spread;
+  return reduction.are_neighbours_outputs() && reduction.kept.rank() > 1 &&
+         reduction.kept[0].extent <= tuned.widest_narrow_plane &&
+         std::abs(reduction.reduced[0].stride[0]) < reduction.kept[1].stride[0] &&
+         !reduction.size().is_below(tuned.least_elements_in_narrow_planes);
+}
+
 struct RowShares {
   Index threads;
   Index lanes;
@@ -72,6 +81,11 @@ RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning:
   if (rows > common.least_rows && threads > common.least_threads &&
       2 * reduction.outputs < rows * reduction.limits.multiprocessors)
     threads /= 2;
+  if (has_narrow_planes(reduction)) {
+    const Index across =
+        std::max(Index{1} << log2_at_least(reduction.kept[0].extent), common.least_rows);
+    threads = std::min(threads, std::max(lanes * across, common.least_threads));
+  }
   return {threads, lanes, 1};
 }
 

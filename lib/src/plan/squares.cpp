@@ -95,9 +95,12 @@ bool plan_squares_of(const Job& job, int width, MapPlan& plan) {
 bool plan_any_squares(const Job& job, MapPlan& plan) {
   const int width = job.request.pack_width;
   const Index run_bytes = job.sides.across.count() * job.request.output.element_size;
+  const Index most_split = job.request.inputs.size() == 1
+                               ? job.tuned.most_lone_elements_in_split_sectors
+                               : job.tuned.most_elements_in_split_sectors;
   if (run_bytes % sector_bytes != 0 &&
       !job.size.is_below(run_bytes < sector_bytes ? job.tuned.most_elements_in_part_sectors
-                                                  : job.tuned.most_elements_in_split_sectors))
+                                                  : most_split))
     return false;
   if (width <= small_square_side)
     return !job.size.is_below(job.tuned.least_wide_elements) && plan_squares_of(job, width, plan);

@@ -33,6 +33,14 @@ inline bool is_dense_pair(const Reduction& reduction) {
          are_all_rows_contiguous(reduction) && misalignment(0) == misalignment(1);
 }
 
+// For the kernel that gives a thread a row. Rows of whole packs would share their banks.
+inline bool may_pad_rows(const Reduction& reduction) {
+  const Index length = reduction.reduced_count;
+  return reduction.request.has_short_rowwise && reduction.request.output.element_size == 2 &&
+         length > longest_short_rowwise && length <= longest_padded_rowwise &&
+         length % reduction.request.pack_width != 0;
+}
+
 // At most `fitting`, and fewer where a small input would leave multiprocessors idle.
 inline Index rows_for_a_block(const Reduction& reduction, Index fitting) {
   const ShortRowsTuning& tuned = reduction.tuned.short_rows;

@@ -76,7 +76,8 @@ struct SquaresTuning {
   Index least_wide_elements = 450;
   Index most_elements_in_small_squares = 12000;
   // Only the tiled map keeps whole the sectors that two runs share.
-  Index most_elements_in_split_sectors = 60000;
+  Index most_lone_elements_in_split_sectors = 60000;
+  Index most_elements_in_split_sectors = 90000;
   Index most_elements_in_part_sectors = 5000;
 };
 
@@ -217,6 +218,8 @@ struct SpreadTuning {
   Index wanted_rows = 32;
   Index least_middling_elements = 4000;
   Index most_narrow_tile_elements = 12000;
+  Index widest_narrow_plane = 16;
+  Index least_elements_in_narrow_planes = 1000;
 };
 
 struct ShortRowsTuning {
@@ -319,9 +322,10 @@ struct RowwiseSpreadTuning {
   Index most_bytes_with_weights = 64000;
   Index most_cached_packs_with_weights = 8;  // in a row
   Index most_elements_along = 16000;
+  Index most_elements_in_padded_rows = 8000;
   Index most_elements_across = 50000;
   // At any size: columns that are not packs, and rows of f64 or with gaps between them.
-  Index longest_short_column = 20;
+  Index longest_short_column = 24;
   Index shortest_long_column = 128;
   Index longest_short_row = 128;
   Index most_elements_in_long_rows = 5000;
@@ -429,6 +433,17 @@ struct RowwiseCopiedTuning {
   Index least_elements_in_lone_rows = 1500;
 };
 
+struct SpreadScanTuning {
+  struct ByItem {
+    Index most_elements;
+    Index most_small_elements;
+    Index wanted_items;  // of a lane, or twice as many if the input is not small
+  };
+  ByItem packs{150000, 30000, 2};
+  ByItem singles{5000, 3000, 4};
+  ByItem interleaved{12000, 4000, 4};
+};
+
 // The bytes of pieces are for the default grain, and shrink with it.
 struct ScanTuning {
   // Eight blocks to a multiprocessor for whole matrices. A split also waits for others, so a few
@@ -510,6 +525,7 @@ struct ArchitectureTuning {
   RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
   RowwiseCopiedTuning rowwise_copied;
+  SpreadScanTuning scan_spread;
   ScanTuning scan;
 };
 

@@ -67,8 +67,13 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
       launcher.launch<finish_partials<Reducer, Compiled::in_library>>(Reducer{}, output, geometry,
                                                                       *finish);
     if constexpr (ReplacesShortRows<Function>) {
-      if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch))
-        launcher.launch<rowwise_short<Function>>(source, *rows);
+      if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch)) {
+        if (rows->length <= longest_short_rowwise) {
+          launcher.launch<rowwise_short<Function, false>>(source, *rows);
+        } else if constexpr (sizeof(typename Function::Element) == 2) {
+          launcher.launch<rowwise_short<Function, true>>(source, *rows);
+        }
+      }
     }
     if (const auto* rows = std::get_if<SpreadRowwiseGeometry>(&launch)) {
       const auto launch_if = [&]<bool Packed, bool Long>() {

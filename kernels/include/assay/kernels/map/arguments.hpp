@@ -27,9 +27,10 @@ struct DenseGeometry {
   Extents extents;
   // Rows that are not whole packs may be whole halves of one. Offsets then fit an int.
   bool has_half_packs = false;
-  // A pack of the output then takes turns at two halves, which lie this far apart in each input.
-  bool is_zipped = false;
-  int second_half[max_inputs] = {};
+  // If not 0, a pack of the output takes turns at 2 or 4 parts, which lie a step apart in each
+  // input.
+  int zipped_parts = 0;
+  int part_steps[max_inputs] = {};
 };
 
 constexpr bool takes_half_packs(int pack_width) { return pack_width >= 4; }

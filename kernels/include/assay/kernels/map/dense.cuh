@@ -1,6 +1,6 @@
 // The map for operands whose every pack is aligned and contiguous, or is one element repeated:
 // dense tensors, and broadcasts, slices and permutations whose rows are whole packs or halves of
-// one. Two such rows may be interleaved.
+// one. Two or four rows may be interleaved.
 #pragma once
 
 #include "assay/kernels/map/packed.cuh"
@@ -88,34 +88,37 @@ ASSAY_DEVICE void map_row_packs(const Source& source, const DenseGeometry& geome
   }
 }
 
-template <class Out, class Source>
+template <class Out, int Parts, class Source>
 ASSAY_DEVICE void map_zipped_packs(const Source& source, const DenseGeometry& geometry,
                                    int first_pack) {
-  constexpr int half = Source::template width<Out> / 2;
+  constexpr int width = Source::template width<Out> / Parts;
   const int left = static_cast<int>(geometry.range.packs.extent) - first_pack;
   typename Source::NarrowPlace places[dense_packs_per_thread] = {};
   locate_packs(places, source, geometry, first_pack, left);
 
   await_previous_launch(geometry.admission);
-  typename Source::template Windows<half> windows[dense_packs_per_thread][2];
+  typename Source::template Windows<width> windows[dense_packs_per_thread][Parts];
   ASSAY_UNROLL
   for (int step = 0; step < dense_packs_per_thread; ++step) {
-    windows[step][0] =
-        request_row_packs<half>(source, [&](int input) { return places[step][input]; });
-    windows[step][1] = request_row_packs<half>(
-        source, [&](int input) { return places[step][input] + geometry.second_half[input]; });
+    ASSAY_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+      windows[step][part] = request_row_packs<width>(source, [&](int input) {
+        return places[step][input] + part * geometry.part_steps[input];
+      });
+    }
   }
   ASSAY_UNROLL
   for (int step = 0; step < dense_packs_per_thread; ++step) {
-    const auto even = results_of_row_packs<Out, half>(source, windows[step][0]);
-    const auto odd = results_of_row_packs<Out, half>(source, windows[step][1]);
-    Pack<Out, 2 * half> results{};
+    Pack<Out, Parts * width> zipped{};
     ASSAY_UNROLL
-    for (int index = 0; index < 2 * half; ++index)
-      results.set(index, (index % 2 == 0 ? even : odd)[index / 2]);
+    for (int part = 0; part < Parts; ++part) {
+      const auto results = results_of_row_packs<Out, width>(source, windows[step][part]);
+      ASSAY_UNROLL
+      for (int index = 0; index < width; ++index) zipped.set(index * Parts + part, results[index]);
+    }
     if (step * block_threads() < left)
       store_aligned(source.template address<Out>(Source::output, places[step][Source::output]),
-                    results);
+                    zipped);
   }
 }
 
@@ -127,9 +130,12 @@ __global__ void __launch_bounds__(max_block_threads)
   const PackedRange& range = geometry.range;
   begin_launch(geometry.admission);
   if constexpr (HasHalfPacks) {
-    if (geometry.is_zipped) {
+    if (geometry.zipped_parts != 0) {
       return for_each_tile(range, [&](Index first) {
-        map_zipped_packs<Out>(source, geometry, static_cast<int>(first));
+        if (geometry.zipped_parts == 2)
+          map_zipped_packs<Out, 2>(source, geometry, static_cast<int>(first));
+        if (geometry.zipped_parts == 4)
+          map_zipped_packs<Out, 4>(source, geometry, static_cast<int>(first));
       });
     }
   }

@@ -7,6 +7,9 @@ namespace assay::detail {
 
 // A thread holds a whole row in registers.
 inline constexpr int longest_short_rowwise = 15;
+// Narrow elements are slow in the other kernels up to here. Such a row is padded to a few lengths.
+inline constexpr int longest_padded_rowwise = 32;
+inline constexpr int rowwise_padding_step = 4;
 inline constexpr int most_cluster_blocks = 16;
 // Packs of a row that a lane holds in registers. With four, finding the row and combining the lanes
 // took half of a 16-bit norm's instructions.

@@ -12,19 +12,28 @@ namespace assay::detail {
 template <class Function>
 concept ReplacesShortRows = !TakesWeights<Function>;
 
-template <class Function, int Length, class T>
-ASSAY_DEVICE void replace_row(T* staged) {
-  OwnRow<Computed<T>, Length> row;
-  ASSAY_UNROLL
-  for (int element = 0; element < Length; ++element) row.values[element] = widen(staged[element]);
-  Function::replace_row(row, {});
-  ASSAY_UNROLL
-  for (int element = 0; element < Length; ++element)
-    staged[element] = convert<T>(row.values[element]);
+// Elements from `Least` on may be missing, and then count for nothing as -inf.
+template <class Function, int Length, int Least = Length, class T>
+ASSAY_DEVICE void replace_rows(T* staged, int rows, int length) {
+  ASSAY_NO_UNROLL
+  for (int each = thread_index(); each < rows; each += block_threads()) {
+    T* const first = staged + each * (Least == Length ? Length : length);
+    OwnRow<Computed<T>, Length> row;
+    ASSAY_UNROLL
+    for (int element = 0; element < Length; ++element) {
+      row.values[element] = element < Least || element < length ? widen(first[element])
+                                                                : Computed<T>{lowest<Computed<T>>};
+    }
+    Function::replace_row(row, {});
+    ASSAY_UNROLL
+    for (int element = 0; element < Length; ++element) {
+      if (element < Least || element < length) first[element] = convert<T>(row.values[element]);
+    }
+  }
 }
 
 // The input and the output are equally far from a pack boundary.
-template <class Function>
+template <class Function, bool IsPadded>
 __global__ void __launch_bounds__(max_block_threads)
     rowwise_short(const __grid_constant__ RowSource<Function> source,
                   const __grid_constant__ ShortRowwiseGeometry geometry) {
@@ -42,12 +51,18 @@ __global__ void __launch_bounds__(max_block_threads)
     await_copies();
     __syncthreads();
     // A row stays in registers only if its length is known when compiling.
-    with_constant<1, longest_short_rowwise>(geometry.length, [&](auto known) {
-      constexpr int length = decltype(known)::value;
-      ASSAY_NO_UNROLL
-      for (int row = thread_index(); row < row_count; row += block_threads())
-        replace_row<Function, length>(staged + row * length);
-    });
+    if constexpr (IsPadded) {
+      constexpr int step = rowwise_padding_step;
+      with_constant<longest_short_rowwise / step + 2, longest_padded_rowwise / step>(
+          (geometry.length + step - 1) / step, [&](auto steps) {
+            constexpr int length = decltype(steps)::value * step;
+            replace_rows<Function, length, length - step + 1>(staged, row_count, geometry.length);
+          });
+    } else {
+      with_constant<1, longest_short_rowwise>(geometry.length, [&](auto known) {
+        replace_rows<Function, decltype(known)::value>(staged, row_count, geometry.length);
+      });
+    }
     __syncthreads();
     write_staged_range(source.template address<T>(1, first), count,
                        [&](int at) { return staged + at; });

@@ -66,6 +66,24 @@ struct ScanGeometry {
   bool is_exclusive = false;
 };
 
+// Items that a lane of the spread scan holds in registers.
+constexpr int spread_scan_held(bool are_packs) { return are_packs ? 4 : 16; }
+
+// Axis 0 is scanned, and the extents are narrow. A row's lanes come in groups that lie side by side
+// in a warp. Each group has a part of the row, and its lanes take turns at the items.
+struct SpreadScanGeometry {
+  Operand operands[2];
+  Extents extents;
+  Spread threads;
+  int group_lanes_log2 = 0;
+  int rows = 0;
+  int tiles = 0;
+  int items = 0;
+  int held = 0;
+  bool packed = false;
+  bool is_exclusive = false;
+};
+
 // The workspace holds the counter of tickets, and then rows with a slot for each column: one for
 // each split's total, and after those one for each sum of the tree.
 inline constexpr int ticket_bytes = widest_load_bytes;
