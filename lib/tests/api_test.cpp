@@ -159,7 +159,7 @@ TEST_F(Api, NormsRefuseBadOptionsByName) {
 
 // With little room a split has several pieces, and with none a block walks a whole column.
 TEST_F(Api, RunningSumsAreRightWithAnyRoomForTheirSplits) {
-  constexpr int count = 3 * 1201;
+  constexpr int count = 3 * 1401;  // more than a block holds in registers
   std::vector<float> values(count);
   for (int index = 0; index < count; ++index) values[index] = static_cast<float>(index % 7 - 2);
   const DeviceArray<float> in(values);

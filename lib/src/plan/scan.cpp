@@ -55,7 +55,9 @@ class ScanPlanner {
 
     if (scan_.splits.tiles > 1) {
       scan_.first_row_of_sums = matrices_ * scan_.splits.tiles;
-      const Index rows = scan_.first_row_of_sums + divide_up(scan_.first_row_of_sums, radix());
+      const Index sums =
+          scan_.splits.tiles < radix() ? 0 : divide_up(scan_.first_row_of_sums, radix());
+      const Index rows = scan_.first_row_of_sums + sums;
       vacate.packs = divide_up(ticket_bytes + rows * row_bytes(), widest_load_bytes);
       const int threads = reduction_.tuning.block_threads;
       add_launch(summary, "vacate_slots", reduction_.limits, threads,
@@ -186,7 +188,9 @@ class ScanPlanner {
     const auto packs = static_cast<Index>(std::min<std::size_t>(
         reduction_.tuning.max_workspace_bytes / widest_load_bytes, most_counted));
     const Index rows = (packs * widest_load_bytes - ticket_bytes) / row_bytes();
-    const Index room = (rows - divide_up(rows, radix() + 1)) / matrices_;
+    // Fewer splits than the radix publish no sums.
+    const Index room = std::max((rows - divide_up(rows, radix() + 1)) / matrices_,
+                                std::min(rows / matrices_, radix() - 1));
     const Index to_fill =
         room < pieces ? tuned_.strips_to_fill_without_room : tuned_.strips_to_fill;
     if (strips / reduction_.limits.multiprocessors >= to_fill &&

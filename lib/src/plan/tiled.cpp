@@ -248,9 +248,9 @@ bool suits_tiles(const Request& request, const InputSize& size, const LoopNest& 
   if (nest[0].stride[input] == 0 || order_of(nest[0], input) <= order_of(nest[down], input))
     return false;
   // A warp of the strided map then reads a few runs, and writes one.
-  const Index most_untiled = size.fits_cache() || request.inputs.size() > 1
-                                 ? tuned.most_untiled_lines
-                                 : tuned.most_untiled_lone_lines;
+  const Index most_untiled = request.inputs.size() > 1 ? tuned.most_untiled_lines
+                             : size.fits_cache()       ? tuned.most_cached_untiled_lone_lines
+                                                       : tuned.most_untiled_lone_lines;
   if (down == 1 && nest[0].extent <= most_untiled) return false;
   const bool has_full_tiles = std::min(nest[0].extent, nest[down].extent) >= tuned.tile_columns;
   return !size.is_below(!has_full_tiles              ? tuned.least_elements

@@ -87,7 +87,8 @@ struct TiledTuning {
   Index least_elements_in_full_tiles = 4000;
   Index least_lone_elements_in_full_tiles = 1500;
   Index most_untiled_lines = 15;
-  Index most_untiled_lone_lines = 8;  // of one input, from memory
+  Index most_untiled_lone_lines = 8;  // of one input
+  Index most_cached_untiled_lone_lines = 10;
   Index least_elements_in_short_runs = 60000;
   Index short_run_bytes = 256;
   Index least_between_short_runs = 1024;
