@@ -14,7 +14,7 @@ bool is_better_copied(const Reduction& reduction) {
   const bool is_narrow = reduction.request.output.element_size <= 2;
   const bool is_large =
       !size.is_below(is_narrow ? tuned.least_narrow_elements : tuned.least_wide_elements);
-  // A block covers a short one several times, and so meets the output's neighbours too.
+  // The input's. A block covers a short one several times, and so meets the output's neighbours.
   const Index fastest_axis = reduction.kept[0].extent;
   if (lie == Lie::twisted) {
     return is_large && length >= size.shrunk_count(tuned.shortest_twisted_row) &&

@@ -114,7 +114,7 @@ struct TileOfLines {
     Out* const run = source.template address<Out>(Source::output, place[Source::output]);
     const int first = left + pack * width - misalignment<sector_bytes / sizeof(Out)>(run);
     const SomeValid part{first < 0 ? -first : 0, length - first};
-    const auto results_for = [&]<class Valid>(int skipped, Valid valid) {
+    const auto windows_for = [&]<class Valid>(int skipped, Valid valid) {
       const auto request = [&]<class T>(int input, const T* origin) {
         if (is_leader(input)) return gather<T>(start_of(first + skipped), skipped, valid);
         const Operand& operand = source.operands[input];
@@ -130,7 +130,7 @@ struct TileOfLines {
     const bool is_whole = first >= 0 && part.end >= width;
     if (part.first >= width || part.end <= 0) return;
     const auto results = results_of<Out, width>(
-        source, is_whole ? results_for(0, AllValid{}) : results_for(part.first, part), part);
+        source, is_whole ? windows_for(0, AllValid{}) : windows_for(part.first, part), part);
     if (is_whole) {
       store_aligned(run + first, results);
     } else {
