@@ -1,6 +1,4 @@
 // The plan for the map that stages an input's own lines.
-#include <numeric>
-
 #include "permutations.hpp"
 #include "sides.hpp"
 
@@ -170,18 +168,13 @@ bool plan_for_leader(const Job& job, MapPlan& plan) {
 
 bool plan_lines(const Request& request, const InputSize& size, const LoopNest& nest,
                 MapPlan& plan) {
-  if (!has_packed_runs(request, nest) || request.inputs.empty() ||
+  const auto leader = first_turned_input(request, nest);
+  if (!leader ||
       !takes_lines(static_cast<int>(request.inputs.size()),
                    std::ranges::max(request.inputs, {}, &Tensor::element_size).element_size))
     return false;
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (nest[first_axis_down(nest, input)].stride[input] == 1 &&
-        std::abs(nest[0].stride[input]) > 1) {
-      const Sides sides = choose_sides(request, size, nest, input, {.most_axes_across = 1});
-      return plan_for_leader({request, size, plan.operands, sides, input}, plan);
-    }
-  }
-  return false;
+  const Sides sides = choose_sides(request, size, nest, *leader, {.most_axes_across = 1});
+  return plan_for_leader({request, size, plan.operands, sides, *leader}, plan);
 }
 
 }  // namespace assay::detail

@@ -1,7 +1,7 @@
 // Chooses among the maps, in this order:
-//   dense        the output's fastest axis has 2 or 4 elements, and the inputs are parts of packs
-//   along the next squares      an input's fastest axis is not the output's, and both are whole
-//   aligned packs lines        the same at any alignment, for a large input of narrow elements
+//   dense        the output interleaves 2 or 4 rows, which are whole parts of packs
+//   squares      an input's fastest axis is not the output's, and both are whole aligned packs
+//   lines        the same at any alignment, for a large input of narrow elements
 //   tiled        any other input whose fastest axis is not the output's, unless it is small
 //   dense        every pack of every operand is aligned and contiguous, or one element repeated
 //   tiled        a large input has short runs in another order than the output's

@@ -100,7 +100,7 @@ bool is_better_spread(const Reduction& reduction);
 bool has_long_runs(const Reduction& reduction);
 // Whether every row, `fold` of them at a time, starts on a boundary of `pack` elements.
 bool are_rows_aligned(const Reduction& reduction, int pack, int fold = 1);
-// Of a row-wise operation: its input, its output and any weights.
+// Of a row-wise operation or a scan: its input, its output and any weights.
 bool are_whole_aligned_packs(const Reduction& reduction);
 bool are_columns_packed(const Reduction& reduction);
 // For rows of such packs.

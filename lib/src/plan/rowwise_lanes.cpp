@@ -52,8 +52,8 @@ bool are_registers_faster(const Reduction& reduction) {
 bool are_whole_aligned_packs(const Reduction& reduction) {
   const int width = reduction.request.pack_width;
   const auto is_aligned = [&](int operand) {
-    bool aligned = misalignment_of(reduction.operands[operand],
-                                   reduction.request.output.element_size, width) == 0;
+    const Tensor& like = operand == 0 ? reduction.request.inputs[0] : reduction.request.output;
+    bool aligned = misalignment_of(reduction.operands[operand], like.element_size, width) == 0;
     for (int axis = 0; axis < reduction.kept.rank(); ++axis)
       aligned = aligned && reduction.kept[axis].stride[operand] % width == 0;
     return aligned;

@@ -3,29 +3,13 @@
 #include "spread.hpp"
 
 namespace assay::detail {
-namespace {
-
-bool are_whole_packs(const ScanRequest& request, const Reduction& reduction) {
-  const int width = request.pack_width;
-  bool are = reduction.reduced_count % width == 0;
-  for (std::size_t each = 0; each < 2; ++each) {
-    const Operand& operand = reduction.operands[each];
-    are = are && operand.stride[0] == 1 &&
-          misalignment_of(operand, element_size_of(request, each), width) == 0;
-    for (int axis = 0; axis < reduction.kept.rank(); ++axis)
-      are = are && reduction.kept[axis].stride[each] % width == 0;
-  }
-  return are;
-}
-
-}  // namespace
 
 bool plan_scan_spread(const ScanRequest& request, const Reduction& reduction, ScanPlan& plan) {
   const SpreadScanTuning& tuned = reduction.tuned.scan_spread;
   const bool is_interleaved =
       reduction.kept[0].extent > 1 &&
       reduction.kept[0].stride[1] < std::abs(reduction.reduced[0].stride[1]);
-  const bool packed = !is_interleaved && are_whole_packs(request, reduction);
+  const bool packed = !is_interleaved && are_whole_aligned_packs(reduction);
   const SpreadScanTuning::ByItem& by_item = packed           ? tuned.packs
                                             : is_interleaved ? tuned.interleaved
                                                              : tuned.singles;

@@ -36,6 +36,16 @@ int first_axis_down(const LoopNest& nest, std::size_t input) {
   return axes_in_order_of(nest, input)[0];
 }
 
+std::optional<std::size_t> first_turned_input(const Request& request, const LoopNest& nest) {
+  if (!has_packed_runs(request, nest)) return std::nullopt;
+  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
+    if (nest[first_axis_down(nest, input)].stride[input] == 1 &&
+        std::abs(nest[0].stride[input]) > 1)
+      return input;
+  }
+  return std::nullopt;
+}
+
 // The sides take the next fastest axis of the output and of `input`, the shorter first, until they
 // are long enough or it is the other's.
 Sides choose_sides(const Request& request, const InputSize& size, const LoopNest& nest,

@@ -1,6 +1,8 @@
 // The axes of a permutation, as the two sides of its tiles.
 #pragma once
 
+#include <optional>
+
 #include "input_size.hpp"
 #include "iteration.hpp"
 
@@ -22,6 +24,9 @@ inline bool has_packed_runs(const Request& request, const LoopNest& nest) {
 
 // The fastest axis of `input`, other than axis 0.
 int first_axis_down(const LoopNest& nest, std::size_t input);
+
+// The first input that is contiguous along another axis than the output's packed runs.
+std::optional<std::size_t> first_turned_input(const Request& request, const LoopNest& nest);
 
 struct SidesOptions {
   int most_axes_across = max_rank;

@@ -113,15 +113,10 @@ bool plan_any_squares(const Job& job, MapPlan& plan) {
 
 bool plan_squares(const Request& request, const InputSize& size, const LoopNest& nest,
                   MapPlan& plan) {
-  if (!has_packed_runs(request, nest)) return false;
-  for (std::size_t input = 0; input < request.inputs.size(); ++input) {
-    if (nest[first_axis_down(nest, input)].stride[input] == 1 &&
-        std::abs(nest[0].stride[input]) > 1) {
-      return plan_any_squares(
-          {request, size, plan.operands, choose_sides(request, size, nest, input)}, plan);
-    }
-  }
-  return false;
+  const auto input = first_turned_input(request, nest);
+  return input &&
+         plan_any_squares({request, size, plan.operands, choose_sides(request, size, nest, *input)},
+                          plan);
 }
 
 }  // namespace assay::detail

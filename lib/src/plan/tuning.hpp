@@ -530,7 +530,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 139 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 140 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 
