@@ -13,6 +13,7 @@ add_library(assay_planner STATIC
   src/plan/map.cpp
   src/plan/overlap.cpp
   src/plan/packed.cpp
+  src/plan/packed_columns.cpp
   src/plan/reduce.cpp
   src/plan/reduction.cpp
   src/plan/rows.cpp
@@ -22,6 +23,8 @@ add_library(assay_planner STATIC
   src/plan/rowwise_lanes.cpp
   src/plan/rowwise_lie.cpp
   src/plan/rowwise_long.cpp
+  src/plan/rowwise_own.cpp
+  src/plan/rowwise_packs.cpp
   src/plan/rowwise_permuted.cpp
   src/plan/rowwise_spread.cpp
   src/plan/rowwise_staged.cpp

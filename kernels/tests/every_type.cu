@@ -14,12 +14,15 @@
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
 #include "assay/kernels/reduce/elements.cuh"
+#include "assay/kernels/reduce/packed_columns.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/spread.cuh"
 #include "assay/kernels/reduce/staged_columns.cuh"
 #include "assay/kernels/rowwise/columns.cuh"
 #include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
+#include "assay/kernels/rowwise/own_rows.cuh"
+#include "assay/kernels/rowwise/packs.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
@@ -62,6 +65,7 @@ const void* const instantiated[] = {
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_columns<reducers::Sum<double>, Plain<double>>,
+             reduce_packed_columns<reducers::Mean<__half>, Plain<__half>>,
              reduce_spread<reducers::Var<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_short_rows<reducers::Any<bool>, Plain<bool>>,
              reduce_staged_columns<reducers::Sum<__nv_bfloat16>, Plain<__nv_bfloat16>>,
@@ -69,14 +73,15 @@ const void* const instantiated[] = {
              reduce_elements<reducers::Min<std::int8_t>, Plain<std::int8_t>, ElementsForm::usual>,
              seed_atomics<reducers::Min<std::int64_t>, Compiled::by_user>,
              finish_partials<reducers::Var<float>, Compiled::by_user>>,
-    &kernels<rowwise_strided<Softmax<double>, false>, rowwise_strided<Softmax<__half>, true>,
-             rowwise_columns<Softmax<float>, 4>,
-             rowwise_long<Softmax<__nv_bfloat16>, LongRow::staged>,
-             rowwise_long<Softmax<__half>, LongRow::partly_held>,
-             rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,
-             rowwise_spread<LayerNorm<__half>, 8, 2>, rowwise_spread<Softmax<float>, 1, 8>,
-             rowwise_short<Softmax<__half>, true>, rowwise_staged<LayerNorm<__half>>,
-             rowwise_held<RmsNorm<__nv_bfloat16>>>,
+    &kernels<
+        rowwise_strided<Softmax<double>, false>, rowwise_strided<Softmax<__half>, true>,
+        rowwise_columns<Softmax<float>, 4>, rowwise_long<Softmax<__nv_bfloat16>, LongRow::staged>,
+        rowwise_long<Softmax<__half>, LongRow::partly_held>,
+        rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,
+        rowwise_packs<LayerNorm<__half>, 8, 2, true>, rowwise_packs<RmsNorm<double>, 2, 3, false>,
+        rowwise_packs<LogSoftmax<float>, 1, 7, false>, rowwise_own<Softmax<float>, true>,
+        rowwise_spread<Softmax<float>, 8>, rowwise_short<Softmax<__half>, true>,
+        rowwise_staged<LayerNorm<__half>>, rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,
              scan_tiles<bool, ChunkAlong<bool>>, scan_spread<std::int8_t, 2>>};
 

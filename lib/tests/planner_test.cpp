@@ -319,25 +319,88 @@ TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
     return kernels_of(plan.summary);
   };
   EXPECT_EQ(kernels_for({1158, 265, 7}, {1, 8106, 1158}, 2), "map_tiled rowwise_short");
-  EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_spread of packs");
+  EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_packs");
   // Neighbouring rows would share a pack.
   EXPECT_EQ(kernels_for({50, 30001}, {1, 50}, 1), "reduce_spread finish_partials map_tiled");
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
-  EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_short");
-  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_spread of packs");
+  EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_own");
+  EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 1)), "rowwise_short");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_packs");
   EXPECT_EQ(kernels_of(softmax_plan({200, 16384}, 1)), "rowwise_held");
-  EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_spread");
-  EXPECT_EQ(kernels_of(softmax_plan({99999, 127}, 1)), "rowwise_staged");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_packs of one element");
+  EXPECT_EQ(kernels_of(softmax_plan({999999, 127}, 1)), "rowwise_staged");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 20001}, 1)), "rowwise_long");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long partly reread");
   EXPECT_EQ(kernels_of(softmax_plan({3, 50257}, 1)), "reduce_rows rowwise_strided of split rows");
-  EXPECT_EQ(kernels_of(softmax_plan({64, 19, 4096}, 1)), "rowwise_spread of many elements");
-  EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_own padded");
+  EXPECT_EQ(kernels_of(softmax_plan({4, 59, 1024}, 1)), "rowwise_spread");
+  EXPECT_EQ(kernels_of(softmax_plan({16, 59, 4096}, 1)), "rowwise_spread of many elements");
+  EXPECT_EQ(kernels_of(softmax_plan({640, 59, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({4030, 79}, 0)), "reduce_spread finish_partials map_strided");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
+}
+
+TEST(Planner, OnlyALanesLastPackMayLiePastItsRow) {
+  int planned = 0;
+  for (const Index rows : {3, 3000, 300000}) {
+    for (Index length = 1; length <= 8200; ++length) {
+      const Tensor input = dense(0, {rows, length});
+      ReduceRequest request{{"softmax", dense(1, input.shape), {&input, 1}, 4}, Axes{1}};
+      request.takes_weights = length % 8 == 0;
+      RowwisePlan plan;
+      ASSERT_TRUE(plan_rowwise(request, {}, {}, plan).ok());
+      const auto* const lanes = std::get_if<PacksRowwiseGeometry>(plan.launches.data());
+      if (lanes == nullptr) continue;
+      ++planned;
+      const PacksForm& form = lanes->form;
+      ASSERT_TRUE(form.exists(request.takes_weights)) << length;
+      ASSERT_LE(lanes->longer_lanes, lanes->lanes);
+      ASSERT_EQ(
+          ((form.lane_packs - 1) * lanes->lanes + lanes->longer_lanes) * (form.packed ? 4 : 1),
+          length);
+    }
+  }
+  EXPECT_GT(planned, 9000);
+}
+
+TEST(Planner, ARowwiseKernelWithoutALoopIsNotGivenMoreTilesThanBlocks) {
+  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1, false, {.max_blocks = 100})), "rowwise_held");
+}
+
+TEST(Planner, PackedColumnsTakeOnlyWhatFillsTheDeviceUnsplit) {
+  const auto kernels_for = [](const Dims& shape) {
+    const Tensor input = dense(0, shape);
+    ReduceRequest request{{"sum", dense(1, {shape[0], 1, shape[2]}), {&input, 1}, 4}, Axes{1}};
+    request.column_width = 4;
+    request.has_packed_columns = true;
+    ReducePlan plan;
+    EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
+    return kernels_of(plan.summary);
+  };
+  EXPECT_EQ(kernels_for({24, 100, 2560}), "reduce_packed_columns");
+  EXPECT_EQ(kernels_for({24, 100, 2561}), "reduce_columns");
+  EXPECT_EQ(kernels_for({1, 24000, 256}), "reduce_columns finish_partials");
+}
+
+TEST(Planner, AnAlignedInputWithABiasLeavesNoElementsAtItsEnds) {
+  const auto plan_for = [](std::uintptr_t skipped_bytes) {
+    const Dims shape{256, 256, 169};
+    const std::array inputs{
+        tensor_at((std::uintptr_t{1} << 56) + skipped_bytes, 4, shape, row_major_strides(shape)),
+        dense(2, {256, 1})};
+    MapPlan plan;
+    EXPECT_TRUE(plan_map({"add", dense(1, shape), inputs, 4}, {}, {}, plan).ok());
+    return plan;
+  };
+  EXPECT_TRUE(std::get<GatheredGeometry>(plan_for(0).launch).lone.exists);
+  EXPECT_EQ(plan_for(0).summary.launches[0].loose_elements, 0);
+  // A shifted input's windows would leave its span.
+  EXPECT_FALSE(std::get<GatheredGeometry>(plan_for(4).launch).lone.exists);
+  EXPECT_GE(plan_for(4).summary.launches[0].loose_elements, 8);
 }
 
 TEST(Planner, PatchesLeaveANarrowKernelItsNarrowStrides) {

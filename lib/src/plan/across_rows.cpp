@@ -15,12 +15,24 @@ struct Job {
     return std::span(plan.operands).first(request.inputs.size());
   }
 
-  // A flat input's window may reach a pack beyond its share, so both ends are kept out.
-  PackedRange add_launch(const char* kernel, int packs_per_thread) const {
-    const int width = request.pack_width;
+  // The window of a flat input that is not aligned as the output reaches a pack beyond its share.
+  [[nodiscard]] bool has_shifted_input() const {
+    const auto skipped = [&](std::size_t operand) {
+      return misalignment_of(plan.operands[operand], element_size_of(request, operand),
+                             request.pack_width);
+    };
+    for (std::size_t input = 0; input < inputs().size(); ++input) {
+      if (inputs()[input].flat && skipped(input) != skipped(inputs().size())) return true;
+    }
+    return false;
+  }
+
+  // The first block takes the ends after its packs, which a middling input would wait for.
+  PackedRange add_launch(const char* kernel, int packs_per_thread, bool keeps_ends_out) const {
+    const int margin = keeps_ends_out ? request.pack_width : 0;
     return add_packed_launch(
         kernel, request, size.limits, packed_threads(request, size), packs_per_thread,
-        head_of(request, plan.operands[request.inputs.size()], width), width, plan);
+        head_of(request, plan.operands[request.inputs.size()], margin), margin, plan);
   }
 };
 
@@ -76,10 +88,11 @@ void plan_ragged(const Job& job, const LoopNest& rows) {
   const MapTuning& tuned = tuning_for(job.size.limits).map;
   RaggedGeometry& ragged = job.plan.launch.emplace<RaggedGeometry>();
   rows.append_to(ragged.extents, job.plan.operands);
-  ragged.range =
-      job.add_launch("map_ragged", rows.rank() > 2         ? tuned.ragged_packs_per_thread_in_planes
-                                   : job.size.fits_cache() ? tuned.cached_ragged_packs_per_thread
-                                                           : tuned.ragged_packs_per_thread);
+  ragged.range = job.add_launch("map_ragged",
+                                rows.rank() > 2         ? tuned.ragged_packs_per_thread_in_planes
+                                : job.size.fits_cache() ? tuned.cached_ragged_packs_per_thread
+                                                        : tuned.ragged_packs_per_thread,
+                                true);
   const Index thread_step = Index{job.plan.summary.launches[0].threads} * job.request.pack_width;
   ragged.row_step = static_cast<int>(thread_step / rows[0].extent);
   ragged.column_step = static_cast<int>(thread_step % rows[0].extent);
@@ -134,6 +147,23 @@ void place_flat_packs(const Job& job, GatheredGeometry& gathered) {
   }
 }
 
+LoneBroadcast lone_broadcast(const Job& job, const GatheredRows& rows,
+                             const GatheredGeometry& gathered) {
+  const std::span<Operand> inputs = job.inputs();
+  if (inputs.size() != 2 || !inputs[0].flat || job.has_shifted_input() || inputs[1].flat ||
+      gathered.run_reciprocal != 0 || job.size.count > INT32_MAX ||
+      (inputs[1].stride[0] != 0 && inputs[1].stride[0] != 1))
+    return {};
+  LoopNest between = rows.between;
+  between.merge();
+  const int moving = std::max(moving_axes(between), 1);
+  if (moving > 2 || (moving == 2 && between[0].stride[1] != 0)) return {};
+  return {.exists = true,
+          .stride = static_cast<int>(between[moving - 1].stride[1]),
+          .repeats = divider_for(moving == 2 ? between[0].extent : 1),
+          .rows = divider_for(between[moving - 1].extent)};
+}
+
 bool plan_gathered(const Job& job, const LoopNest& nest) {
   const int width = job.request.pack_width;
   const GatheredRows rows = as_gathered_rows(nest, width);
@@ -152,8 +182,10 @@ bool plan_gathered(const Job& job, const LoopNest& nest) {
       run_length >= tuning_for(job.size.limits).map.least_long_row_packs * width;
   if (run_length < width)
     gathered.run_reciprocal = static_cast<int>(divide_up(1 << run_reciprocal_bits, run_length));
-  gathered.range = job.add_launch("map_gathered", gathered_packs_per_thread);
+  gathered.range =
+      job.add_launch("map_gathered", gathered_packs_per_thread, job.has_shifted_input());
   place_flat_packs(job, gathered);
+  gathered.lone = lone_broadcast(job, rows, gathered);
   return true;
 }
 

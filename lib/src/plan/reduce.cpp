@@ -1,4 +1,5 @@
 // Chooses among the reductions, in this order:
+//   packed columns  a middling input with enough columns of aligned packs to fill the device
 //   spread          a small input, unless its rows are very short
 //   columns, twice  a short contiguous reduced axis, and further ones, which go first
 //   elements        a few rows for each of many outputs, which are turned into another order
@@ -40,9 +41,12 @@ bool plan_inner_axis_last(const Reduction& whole, ReducePlan& plan) {
   const RowsTuning& tuned = whole.tuned.rows;
   const Index most_packs =
       whole.size().fits_cache() ? tuned.cached_inner_axis_packs : tuned.inner_axis_packs;
+  // A few outputs leave the finish a long chain for each.
+  const bool has_costly_finish = request.combines_at_a_cost && inner >= request.pack_width &&
+                                 whole.outputs < whole.limits.multiprocessors;
   if (whole.reduced.rank() == 1 || request.uses_indices || request.combine != Combine::ordered ||
       inner >= most_packs * request.pack_width || outer < tuned.inner_axis_rows ||
-      whole.size().is_below(tuned.least_inner_axis_elements) ||
+      whole.size().is_below(tuned.least_inner_axis_elements(has_costly_finish)) ||
       whole.outputs * inner >
           static_cast<Index>(whole.tuning.max_workspace_bytes / request.accumulator_size))
     return false;
@@ -104,7 +108,9 @@ void plan_by_layout(Reduction& reduction, bool is_narrow, ReducePlan& plan) {
 void plan_reading(Reduction& reduction, ReducePlan& plan) {
   const bool is_narrow = has_narrow_matrices(reduction);
   const bool is_spread = is_better_spread(reduction) && !is_narrow;
-  if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
+  if (const auto packed = plan_packed_columns(reduction)) {
+    add_launches(reduction, *packed, plan);
+  } else if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
     add_launches(reduction, *spread, plan);
   } else if (plan_inner_axis_last(reduction, plan)) {
     return;
@@ -113,15 +119,18 @@ void plan_reading(Reduction& reduction, ReducePlan& plan) {
   }
   plan.finish_geometry = plan.geometry;
   const CacheTuning& tuned = reduction.tuned.cache;
-  const bool has_large_threads = std::holds_alternative<ColumnsGeometry>(plan.launches[0]) ||
-                                 std::holds_alternative<StagedColumnsGeometry>(plan.launches[0]);
+  const auto is = [&]<class Geometry>(Geometry) {
+    return std::holds_alternative<Geometry>(plan.launches[0]);
+  };
+  const bool has_large_threads =
+      is(ColumnsGeometry{}) || is(PackedColumnsGeometry{}) || is(StagedColumnsGeometry{});
   const bool is_crowded = !reduction.size().gains_by_early_start(
       plan.summary, has_large_threads ? tuned.crowding_large_threads : tuned.crowding_threads);
   const WaveTuning& wave = reduction.tuned.wave;
-  WaveTuning::Share share =
-      std::holds_alternative<ShortRowsGeometry>(plan.launches[0]) ? wave.short_rows
-      : std::holds_alternative<ColumnsGeometry>(plan.launches[0]) ? wave.columns
-                                                                  : wave.usual;
+  WaveTuning::Share share = is(ShortRowsGeometry{})       ? wave.short_rows
+                            : is(ColumnsGeometry{})       ? wave.columns
+                            : is(PackedColumnsGeometry{}) ? wave.packed_columns
+                                                          : wave.usual;
   if (is_crowded) share.least_threads = 0;
   plan.gains_by_early_start =
       even_out_wave(reduction.request, reduction.size(), share, plan.summary) || !is_crowded;

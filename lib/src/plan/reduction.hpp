@@ -61,11 +61,13 @@ struct Reading {
 
 std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduction);
 std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction);
+std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reduction& reduction);
 std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reduction& reduction);
 std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& reduction);
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction);
 Reading<RowsGeometry> plan_rows(const Reduction& reduction);
 std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction);
+std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction& reduction);
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
 std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction);
 std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction);
@@ -73,6 +75,7 @@ std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& r
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 // These may reorder the kept axes, if they accept.
 std::optional<Reading<ElementsGeometry>> plan_turned_elements(Reduction& reduction);
+std::optional<Reading<OwnRowwiseGeometry>> plan_rowwise_own(Reduction& reduction);
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction);
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction);
 
@@ -103,8 +106,8 @@ bool are_rows_aligned(const Reduction& reduction, int pack, int fold = 1);
 // Of a row-wise operation or a scan: its input, its output and any weights.
 bool are_whole_aligned_packs(const Reduction& reduction);
 bool are_columns_packed(const Reduction& reduction);
-// For rows of such packs.
-bool are_registers_faster(const Reduction& reduction);
+// And so many that the row-wise columns kernel is the fastest.
+bool has_very_short_packed_columns(const Reduction& reduction);
 bool all_inputs_step(const Reduction& reduction, const LoopAxis& axis, Index stride);
 
 // How many times a tile holds the least input that is worth a block.

@@ -1,11 +1,13 @@
 // Chooses among the row-wise kernels, in this order:
+//   own       rows of a few elements, whose neighbours share their sectors
 //   copied    a permuted input that one pass would move badly: a copy, and then one of these
+//   packs     contiguous rows of which each lane holds a few aligned packs or elements
 //   spread    a small input, and layouts that the others read or write badly
-//   held      aligned rows that a group of lanes holds in registers
+//   held      longer aligned rows, which stay in registers as they are stored
 //   short     dense rows that a thread holds in registers
 //   staged    dense rows, several to a block
 //   long      contiguous rows, one to a block or a cluster
-//   permuted  the input and the output have different fastest axes: a reduction, and then a map
+//   permuted  unlike fastest axes, or a few long columns: a reduction, and then a map
 //   columns   a kept axis is contiguous, in the input or the output
 //   strided   everything else
 // Bits that do not depend on the batch come from the held or the strided kernel.
@@ -62,6 +64,11 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
 
+  if (const auto own = plan_rowwise_own(reduction)) {
+    add_whole(reduction, *own, plan);
+    even_out_wave(request, reduction.size().twice(), reduction.tuned.wave.rowwise, plan.summary);
+    return {};
+  }
   if (plan_rowwise_copied(reduction, plan))
     return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
   // Scattered stores cost more than scattered loads.
@@ -71,7 +78,9 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
     settle_loops(reduction);
   }
   plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
-  if (const auto spread = plan_rowwise_spread(reduction)) {
+  if (const auto packs = plan_rowwise_packs(reduction)) {
+    add_whole(reduction, *packs, plan);
+  } else if (const auto spread = plan_rowwise_spread(reduction)) {
     add_whole(reduction, *spread, plan);
   } else if (const auto held = plan_held(reduction)) {
     add_whole(reduction, *held, plan);

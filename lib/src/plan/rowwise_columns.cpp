@@ -99,6 +99,13 @@ bool are_columns_packed(const Reduction& reduction) {
   return packed;
 }
 
+bool has_very_short_packed_columns(const Reduction& reduction) {
+  const RowwiseTuning& tuned = reduction.tuned.rowwise;
+  const Index length = reduction.reduced_count;
+  return length <= tuned.longest_packed_column && are_columns_packed(reduction) &&
+         !reduction.size().is_below(tuned.least_packed_column_elements * length);
+}
+
 std::optional<Reading<RowwiseColumnsGeometry>> plan_rowwise_columns(Reduction& reduction) {
   if (reduction.kept[0].extent == 1 || reduction.kept[0].stride[0] != 1) {
     if (!has_output_columns(reduction)) return std::nullopt;

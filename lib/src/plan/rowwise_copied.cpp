@@ -21,10 +21,8 @@ bool is_better_copied(const Reduction& reduction) {
            fastest_axis >= size.shrunk_count(tuned.least_twisted_axis);
   }
   if (lie != Lie::turned) return false;
-  if (!has_contiguous_rows(reduction, 1)) {
-    return is_narrow && is_large &&
-           (length <= tuned.longest_tiny_row || length >= tuned.shortest_long_row);
-  }
+  if (!has_contiguous_rows(reduction, 1))
+    return is_narrow && is_large && length >= tuned.shortest_long_row;
   if (length >= tuned.shortest_lone_row)
     return (is_narrow || size.fits_cache()) && !size.is_below(tuned.least_elements_in_lone_rows);
   return !are_output_rows_dense(reduction) && !size.is_below(tuned.least_scattered_elements) &&
@@ -48,7 +46,9 @@ bool is_safe_in_place(const ReduceRequest& request, const RowwisePlan& plan) {
     return rows->form != LongRow::partly_reread && plan.geometry.extents.rank == 2 &&
            are_whole_packs(rows->elements.extent) && are_whole_packs(plan.operands[0].stride[1]);
   }
-  return std::holds_alternative<SpreadRowwiseGeometry>(launch) ||
+  return std::holds_alternative<OwnRowwiseGeometry>(launch) ||
+         std::holds_alternative<PacksRowwiseGeometry>(launch) ||
+         std::holds_alternative<SpreadRowwiseGeometry>(launch) ||
          std::holds_alternative<HeldRowwiseGeometry>(launch) ||
          std::holds_alternative<RowwiseColumnsGeometry>(launch);
 }

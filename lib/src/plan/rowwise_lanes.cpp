@@ -33,21 +33,19 @@ Index depth_with(const Reduction& reduction, int lanes_log2) {
   return (reduction.reduced_count / pair >> lanes_log2) + 2 + pair + group_depth;
 }
 
-}  // namespace
-
 // Than shared memory, which wins only where its barriers are hidden by many waves of blocks. But
 // weights make the staged kernel's flat packs costly.
 bool are_registers_faster(const Reduction& reduction) {
   const Index packs = reduction.reduced_count / reduction.request.pack_width;
   const RowwiseTuning& tuned = reduction.tuned.rowwise;
-  const ReduceRequest& request = reduction.request;
   if (reduction.outputs < reduction.limits.multiprocessors &&
       packs > tuned.most_held_packs_of_few_rows)
     return false;
   return !is_dense_pair(reduction) || reduction.size().fits_cache() ||
-         (request.takes_weights &&
-          packs > tuned.most_staged_norm_packs(request.combines_at_a_cost));
+         reduction.request.takes_weights;
 }
+
+}  // namespace
 
 bool are_whole_aligned_packs(const Reduction& reduction) {
   const int width = reduction.request.pack_width;

@@ -6,6 +6,13 @@
 namespace assay::detail {
 namespace {
 
+bool has_long_columns(const Reduction& reduction, Lie lie) {
+  const bool are_few_turned = lie == Lie::turned && !has_contiguous_rows(reduction, 1) &&
+                              reduction.outputs < reduction.limits.multiprocessors;
+  return (lie == Lie::across || are_few_turned) &&
+         reduction.reduced_count > reduction.tuned.rowwise_spread.longest_column;
+}
+
 bool is_fastest(const Reduction& reduction, Lie lie) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const ReduceRequest& request = reduction.request;
@@ -14,15 +21,7 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
   // Its one exponential for each element, in place of two, counts most in f64.
   const bool is_double = request.output.element_size == sizeof(double) && !request.takes_weights;
   const bool is_float = request.output.element_size == sizeof(float);
-  if (lie == Lie::in_packs) {
-    if (!are_registers_faster(reduction))
-      return is_double && length <= tuned.longest_short_row && length > longest_short_rowwise;
-    // Lanes are a power of two, and idle ones take time too.
-    const Index most_bytes = tuned.most_bytes_with_weights * length >> log2_at_least(length);
-    return size.fits_cache() &&
-           (!request.takes_weights || size.is_below_bytes(most_bytes) ||
-            length <= tuned.most_cached_packs_with_weights * request.pack_width);
-  }
+  if (lie == Lie::in_packs || has_long_columns(reduction, lie)) return false;
   if (lie == Lie::along) {
     const bool is_dense = is_dense_pair(reduction);
     if (is_dense && length <= longest_short_rowwise && request.has_short_rowwise) return false;
@@ -36,9 +35,7 @@ bool is_fastest(const Reduction& reduction, Lie lie) {
       !size.is_below(tuned.most_long_twisted_elements) && can_be_permuted(reduction))
     return false;
   if (lie != Lie::across) return true;
-  if (length <= tuned.longest_packed_column && are_columns_packed(reduction) &&
-      !size.is_below(tuned.least_packed_column_elements * length))
-    return false;
+  if (has_very_short_packed_columns(reduction)) return false;
   if (size.is_below(tuned.most_elements_across)) return true;
   if (!is_double && are_columns_packed(reduction)) return false;
   return length <= tuned.longest_short_column || (is_float && length >= tuned.shortest_long_column);
@@ -57,15 +54,10 @@ bool writes_one_run(const Reduction& reduction, Lie lie) {
 }
 
 // What a lane should hold, if the block has lanes enough.
-Index wanted_items(const Reduction& reduction, Lie lie) {
+Index wanted_held(const Reduction& reduction, Lie lie) {
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const InputSize size = reduction.size();
-  const auto held = [&](bool is_long) {
-    return spread_held(lie == Lie::in_packs, is_long, reduction.request.output.element_size);
-  };
-  if (lie == Lie::in_packs)
-    return held(!size.is_below_bytes(tuned.most_bytes_for_two_packs) &&
-                !reduction.request.takes_weights);
+  const auto held = [&](bool is_long) { return spread_held(is_long, size.element_size); };
   if (lie == Lie::along) {
     if (size.is_below(tuned.most_small_elements_along)) return spread_part;
     return held(!size.is_below(tuned.most_middling_elements) && writes_one_run(reduction, lie));
@@ -77,7 +69,7 @@ Index wanted_items(const Reduction& reduction, Lie lie) {
 
 // The rows that a block needs to use enough of each sector.
 Index least_rows(const Reduction& reduction, Lie lie) {
-  if (lie == Lie::in_packs || lie == Lie::along) return 1;
+  if (lie == Lie::along) return 1;
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const InputSize size = reduction.size();
   const Index bytes = size.is_below(tuned.most_small_elements)      ? tuned.small_tile_bytes
@@ -89,7 +81,8 @@ Index least_rows(const Reduction& reduction, Lie lie) {
                    Index{reduction.tuning.block_threads} / 2});
 }
 
-Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
+Spread choose_threads(const Reduction& reduction, Lie lie) {
+  const Index length = reduction.reduced_count;
   const RowwiseSpreadTuning& tuned = reduction.tuned.rowwise_spread;
   const Index block = reduction.tuning.block_threads;
   const Index rows = least_rows(reduction, lie);
@@ -97,19 +90,17 @@ Spread choose_threads(const Reduction& reduction, Lie lie, Index items) {
   const bool writes_across = reduction.reduced[0].stride[1] != 1;
   const bool is_interleaved =
       lie == Lie::across || lie == Lie::twisted ||
-      (lie == Lie::turned && (writes_across ? items > tuned.longest_turned_row : is_staged));
-  const bool takes_two_lanes =
-      lie == Lie::turned || items <= (lie == Lie::in_packs ? tuned.most_packs_of_two_lanes
-                                                           : tuned.most_singles_of_two_lanes);
+      (lie == Lie::turned && (writes_across ? length > tuned.longest_turned_row : is_staged));
+  const bool takes_two_lanes = lie == Lie::turned || length <= tuned.longest_row_of_two_lanes;
   // Lanes side by side share the sectors along a row.
   const Index side_by_side =
-      is_interleaved || (is_staged && items <= tuned.longest_staged_row_of_one_lane)
+      is_interleaved || (is_staged && length <= tuned.longest_staged_row_of_one_lane)
           ? 1
-          : std::min(items, tuned.least_lanes / (takes_two_lanes ? 2 : 1));
-  const Index wanted_lanes = std::max(divide_up(items, wanted_items(reduction, lie)), side_by_side);
+          : std::min(length, tuned.least_lanes / (takes_two_lanes ? 2 : 1));
+  const Index wanted_lanes = std::max(divide_up(length, wanted_held(reduction, lie)), side_by_side);
   const Index lanes = std::min(Index{1} << log2_at_least(wanted_lanes), 2 * block / rows);
-  const bool is_along = (lie == Lie::in_packs || lie == Lie::along) &&
-                        !reduction.size().is_below(tuned.most_middling_elements);
+  const bool is_along =
+      lie == Lie::along && !reduction.size().is_below(tuned.most_middling_elements);
   Index threads =
       std::clamp(lanes * rows * (is_interleaved ? 2 : 1),
                  std::min(is_along ? tuned.threads_along_rows : tuned.threads, block), 2 * block);
@@ -138,17 +129,10 @@ int stage_results(const Reduction& reduction, int used, SpreadRowwiseGeometry& g
 // An idle thread loads another's element, so a barrier must come before that is replaced.
 bool are_idle_loads_ordered(const SpreadRowwiseGeometry& geometry) {
   const Spread& threads = geometry.threads;
-  const bool is_any_idle =
-      geometry.rows % threads.rows != 0 || geometry.last_item + 1 < threads.lanes;
+  const bool is_any_idle = geometry.rows % threads.rows != 0 || geometry.length < threads.lanes;
   const bool is_interleaved = threads.lane_shift > 0 && threads.lanes > 1;
   return !is_any_idle || is_interleaved || threads.lanes > warp_lanes ||
          geometry.staged_offset >= 0;
-}
-
-const char* name_of(const SpreadRowwiseGeometry& geometry) {
-  if (geometry.packed)
-    return geometry.is_long ? "rowwise_spread of many packs" : "rowwise_spread of packs";
-  return geometry.is_long ? "rowwise_spread of many elements" : "rowwise_spread";
 }
 
 }  // namespace
@@ -161,8 +145,11 @@ bool is_better_permuted(const Reduction& reduction) {
       reduction.request.output.element_size == sizeof(float) &&
       reduction.outputs >= reduction.tuned.rowwise.least_turned_float_columns &&
       reduction.size().is_below(reduction.tuned.rowwise.most_turned_float_elements);
-  return (lie == Lie::turned || lie == Lie::twisted) && !has_wide_float_columns &&
-         can_be_permuted(reduction);
+  const bool has_few_long_columns =
+      has_long_columns(reduction, lie) &&
+      reduction.size().is_below(reduction.tuned.rowwise_spread.most_elements_in_long_columns);
+  return (lie == Lie::turned || lie == Lie::twisted || has_few_long_columns) &&
+         !has_wide_float_columns && can_be_permuted(reduction);
 }
 
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {
@@ -172,34 +159,27 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
       !is_fastest(reduction, lie))
     return std::nullopt;
 
-  const bool packed = lie == Lie::in_packs;
   const int element_size = reduction.request.output.element_size;
-  const int width = packed ? reduction.request.pack_width : 1;
   const Index length = reduction.reduced_count;
-  const Index items = length / width;
-  const Spread spread = choose_threads(reduction, lie, items);
+  const Spread spread = choose_threads(reduction, lie);
   const Index lanes = spread.lanes;
-  const Index most_held = divide_up(items, lanes);
-  const bool is_long = most_held > spread_held(packed, false, element_size);
-  // Long rows are better shared by the blocks of a cluster, and many packs leave weights no room.
-  const bool may_be_long = packed
-                               ? !reduction.request.takes_weights
-                               : lie != Lie::along || most_held <= wanted_items(reduction, lie) ||
-                                     reduction.size().is_below(tuned.most_elements_in_long_rows);
-  if (most_held > spread_held(packed, may_be_long, element_size)) return std::nullopt;
+  const Index most_held = divide_up(length, lanes);
+  const bool is_long = most_held > spread_held(false, element_size);
+  // Long rows are better shared by the blocks of a cluster.
+  const bool may_be_long = lie != Lie::along || most_held <= wanted_held(reduction, lie) ||
+                           reduction.size().is_below(tuned.most_elements_in_long_rows);
+  if (most_held > spread_held(may_be_long, element_size)) return std::nullopt;
 
   const Cut rows = cut_by_size(reduction.outputs, spread.rows);
   SpreadRowwiseGeometry geometry{.threads = spread,
                                  .rows = static_cast<int>(reduction.outputs),
                                  .tiles = static_cast<int>(rows.tiles),
                                  .length = static_cast<int>(length),
-                                 .packed = packed,
                                  .is_long = is_long,
-                                 .last_item = static_cast<int>(items - 1),
                                  .most_held = static_cast<int>(most_held),
-                                 .longer_lanes = static_cast<int>((items - 1) % lanes + 1)};
+                                 .longer_lanes = static_cast<int>((length - 1) % lanes + 1)};
   for (int operand = 0; operand < 2; ++operand) {
-    const Index bytes = reduction.reduced[0].stride[operand] * lanes * width * element_size;
+    const Index bytes = reduction.reduced[0].stride[operand] * lanes * element_size;
     if (std::abs(bytes) > INT32_MAX) return std::nullopt;
     geometry.step_bytes[operand] = static_cast<int>(bytes);
   }
@@ -218,11 +198,10 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
   }
   return Reading<SpreadRowwiseGeometry>{
       .arguments = geometry,
-      .kernel = name_of(geometry),
+      .kernel = is_long ? "rowwise_spread of many elements" : "rowwise_spread",
       .threads = spread.rows * spread.lanes,
       .cuts = {rows},
-      .depth = (packed ? most_held + width : divide_up(most_held, spread_part) + spread_part) +
-               combining_depth(spread),
+      .depth = divide_up(most_held, spread_part) + spread_part + combining_depth(spread),
       .shared_bytes = shared_bytes,
       .elements_per_item = length};
 }

@@ -2,29 +2,6 @@
 #include "staging.hpp"
 
 namespace assay::detail {
-namespace {
-
-// In the order of StagedWrite.
-constexpr std::array kernel_names{"rowwise_staged", "rowwise_staged down packs",
-                                  "rowwise_staged down columns"};
-
-void choose_write(const Reduction& reduction, StagedRowwiseGeometry& geometry) {
-  const RowwiseTuning& tuned = reduction.tuned.rowwise;
-  const Index threads = reduction.tuning.block_threads;
-  const Index packs = geometry.length / reduction.request.pack_width;
-  const bool is_packed = are_whole_aligned_packs(reduction) && packs <= threads;
-  const Index lanes = is_packed ? packs : std::min<Index>(geometry.length, threads);
-  geometry.column_lanes = divider_for(lanes);
-  geometry.row_step = static_cast<int>(threads / lanes);
-  if (is_packed) {
-    geometry.write = StagedWrite::down_packs;
-  } else if (geometry.length <=
-             tuned.longest_row_down_columns(reduction.request.combines_at_a_cost)) {
-    geometry.write = StagedWrite::down_columns;
-  }
-}
-
-}  // namespace
 
 std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction) {
   const Index length = reduction.reduced_count;
@@ -75,10 +52,16 @@ std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reductio
   if (rows.tile * length > most_staged(reduction)) return std::nullopt;
   const int row_bytes = staged_bytes(rows.tile * length, element_size);
   StagedRowwiseGeometry geometry{rows, static_cast<int>(length), lanes_log2, row_bytes};
-  if (reduction.request.takes_weights) choose_write(reduction, geometry);
+  if (reduction.request.takes_weights) {
+    const Index column_lanes = std::min<Index>(length, threads);
+    geometry.goes_down =
+        length <= tuned.longest_row_down_columns(reduction.request.combines_at_a_cost);
+    geometry.column_lanes = divider_for(column_lanes);
+    geometry.row_step = static_cast<int>(threads / column_lanes);
+  }
   return Reading<StagedRowwiseGeometry>{
       .arguments = geometry,
-      .kernel = kernel_names[static_cast<std::size_t>(geometry.write)],
+      .kernel = geometry.goes_down ? "rowwise_staged down columns" : "rowwise_staged",
       .threads = threads,
       .cuts = {rows},
       .depth = divide_up(length / width, Index{1} << lanes_log2) + 2 + width + group_depth,

@@ -56,9 +56,11 @@ bool plan_squares_of(const Job& job, int width, MapPlan& plan) {
       columns * lines / job.size.limits.multiprocessors < job.tuned.threads_to_fill;
   const Index threads =
       std::min<Index>(job.size.tuning.block_threads, max_block_threads / (are_few ? 2 : 1));
+  int widest_element = job.request.output.element_size;
+  for (const Tensor& input : job.request.inputs)
+    widest_element = std::max(widest_element, input.element_size);
   const Index lanes_across =
-      std::min({job.tuned.written_bytes / (Index{width} * job.request.output.element_size), columns,
-                threads / 2});
+      std::min({job.tuned.written_bytes / (Index{width} * widest_element), columns, threads / 2});
   const Index most_down = threads / lanes_across;
   const Index wanted_down = std::min(std::max(job.tuned.lanes_down, threads / columns), most_down);
   // Past a short leading part, the input is somewhere else.

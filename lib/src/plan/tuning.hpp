@@ -42,7 +42,7 @@ struct MapTuning {
   // Below these, the strided map is faster than packs that wrap: it needs no second load.
   Index least_narrow_elements = 20000;
   Index least_lone_wide_elements = 14000;
-  Index least_wide_elements = 90000;
+  Index least_wide_elements = 25000;
   Index least_padded_elements = 65000;
   Index least_padded_elements_with_broadcast = 260000;
   int cached_ragged_packs_per_thread = 2;
@@ -68,7 +68,8 @@ struct SidesTuning {
 };
 
 struct SquaresTuning {
-  // A warp writes runs of 64 bytes and reads runs of 128.
+  // A warp writes runs of 64 bytes and reads runs of 128. A narrowing cast writes less, since the
+  // runs that it reads matter more.
   Index written_bytes = 64;
   Index lanes_down = 16;
   // Fewer squares get blocks of half the size.
@@ -165,7 +166,7 @@ struct RowsTuning {
   Index inner_axis_packs = 16;
   Index cached_inner_axis_packs = 8;
   Index inner_axis_rows = 64;
-  Index least_inner_axis_elements = 16000;
+  ByCost least_inner_axis_elements{16000, 60000};
 };
 
 struct SpreadTuning {
@@ -278,6 +279,35 @@ struct ColumnsTuning {
   Index least_evened_lanes = 10;
 };
 
+struct PackedColumnsTuning {
+  // The spread kernel is faster for less, and the others for few rows, or for narrow ones.
+  Index least_bytes = 60000;
+  Index most_bytes = 2000000;
+  Index least_rows = 64;
+  Index least_narrow_rows = 88;
+  Index least_row_packs = 4;
+  Index most_packs_to_fill = 400;
+  Index least_turns = 8;
+  Index most_turns = 512;
+  Index most_row_lanes = 64;
+
+  // Memory needs more threads than the cache does, and longer runs.
+  struct BySize {
+    Index threads_to_fill;
+    Index least_threads_to_fill;
+    Index lanes;
+    Index least_lanes;
+  };
+  BySize small{600, 250, 8, 4};
+  BySize large{1024, 450, 32, 8};
+  Index most_small_bytes = 240000;
+  Index threads = 128;
+  // Of how evenly the tiles fill the multiprocessors.
+  Index least_percent = 65;
+  Index even_percent = 90;
+  Index least_gain_percent = 3;
+};
+
 // Up to these numbers of rows, a thread has whole outputs to itself.
 struct FewRowsTuning {
   Index rows = 16;
@@ -318,10 +348,53 @@ struct FewRowsTuning {
   Index threads_to_fill = 512;
 };
 
+struct RowwiseOwnTuning {
+  // Along the rows. Dense ones are better staged, unless there are few.
+  Index longest_row = 6;
+  Index most_row_bytes = 24;
+  Index longest_tiny_row = 4;
+  Index most_bytes_in_tiny_rows = 36000;
+  Index most_dense_bytes = 10000;
+  // Across them. The spread kernel is faster for a little f64, and for a few long columns.
+  Index long_rows_to_fill = 40;
+  Index least_double_elements = 800;
+  Index least_long_columns = 5;
+  // Permuted.
+  Index most_turned_row_bytes = 80;
+  Index longest_twisted_row = 11;
+  Index most_small_elements = 7000;
+
+  int threads = 256;
+  int few_threads = 128;
+  Index most_few_thread_elements = 3000;
+};
+
+struct RowwisePacksTuning {
+  // A lane has up to three packs, or four where that saves barriers. A small input has one.
+  Index lane_packs = 3;
+  Index least_lanes = 4;
+  Index most_bytes_in_single_packs = 10000;
+  Index most_lanes_of_single_packs = 256;
+  Index most_small_bytes = 24000;
+  Index threads = 128;
+  // Or more, for up to this much: smaller blocks would end faster than they can be started.
+  Index block_bytes = 6400;
+  // Past the cache, the held kernel is faster for a longer row of 16-bit elements with weights.
+  Index most_uncached_packs_with_weights = 512;
+
+  // Single elements. The kernels that stage rows are faster for more, if the rows are dense.
+  Index shortest_row_of_singles = 17;
+  Index most_elements_in_padded_rows = 8000;
+  Index most_narrow_elements = 45000;
+  Index most_float_elements = 200000;
+  Index longest_row_of_many_singles = 2048;
+  Index most_elements_in_long_rows = 16000;
+  Index least_lanes_of_singles = 8;
+  Index most_few_single_elements = 4500;  // then a lane has half as many
+};
+
 struct RowwiseSpreadTuning {
   // Below these sizes, it is faster than the kernels that take more for each thread.
-  Index most_bytes_with_weights = 64000;
-  Index most_cached_packs_with_weights = 8;  // in a row
   Index most_elements_along = 16000;
   Index most_elements_in_padded_rows = 8000;
   Index most_elements_across = 50000;
@@ -330,18 +403,19 @@ struct RowwiseSpreadTuning {
   Index shortest_long_column = 128;
   Index longest_short_row = 128;
   Index most_elements_in_long_rows = 5000;
-  // The other kernels are faster for very short columns of packs, and for long rows whose input and
-  // output are contiguous along two other axes.
-  Index longest_packed_column = 8;
-  Index least_packed_column_elements = 1500;  // for each row
+  // The other kernels are faster for long rows whose input and output are contiguous along two
+  // other axes.
   Index longest_twisted_row = 400;
   Index most_long_twisted_elements = 8000;
+  // Longer columns leave most of the device idle. A reduction and a map are faster, or for a larger
+  // input the columns kernel.
+  Index longest_column = 3000;
+  Index most_elements_in_long_columns = 8000;
 
-  // As the input grows, a lane holds more items, and a block more bytes across interleaved rows.
+  // As the input grows, a lane holds more, and a block more bytes across interleaved rows.
   Index most_small_elements_along = 2000;
   Index most_small_elements = 1250;
   Index most_middling_elements = 12000;
-  Index most_bytes_for_two_packs = 65000;
   Index longest_column_of_one_lane = 12;
   Index small_tile_bytes = 4;
   Index middling_tile_bytes = 16;
@@ -355,10 +429,9 @@ struct RowwiseSpreadTuning {
 
   Index threads = 256;
   Index threads_along_rows = 128;  // past a middling size
-  // Side by side: half as many for a row of up to so many items, or a turned one.
+  // Side by side: half as many for a short row, or a turned one.
   Index least_lanes = 4;
-  Index most_packs_of_two_lanes = 4;
-  Index most_singles_of_two_lanes = 22;
+  Index longest_row_of_two_lanes = 22;
   // Longer rows that are written across are interleaved.
   Index longest_turned_row = 64;
   Index least_patch_width = 8;
@@ -375,10 +448,7 @@ struct RowwiseTuning {
   // this.
   Index most_held_packs_of_few_rows = 1024;
 
-  // A norm's row of up to so many packs is mostly overhead for a group of lanes.
-  ByCost most_staged_norm_packs{8, 16};
-
-  // Longer ones leave a tile too few rows to pay for a thread's weights.
+  // A norm's longer rows leave a tile too few rows to pay for a thread's weights.
   ByCost longest_row_down_columns{1024, 2048};
 
   int cluster_blocks = 16;
@@ -400,6 +470,8 @@ struct RowwiseTuning {
   Index tile_bytes = 256;
   Index small_tile_bytes = 64;
   Index least_packed_lanes = 4;
+  Index longest_packed_column = 8;
+  Index least_packed_column_elements = 1500;  // for each row
   // A narrower matrix has a tile to itself.
   Index least_matrix_packs = 64;
   Index threads_to_fill = 1024;
@@ -425,7 +497,6 @@ struct RowwiseCopiedTuning {
   Index shortest_twisted_row = 12;
   Index least_twisted_axis = 8;
   // Rows along the input, and across the output.
-  Index longest_tiny_row = 6;
   Index shortest_long_row = 256;
   // Rows along the output, that a block could not write as one run, or would have too few of.
   Index least_scattered_elements = 4000;
@@ -502,6 +573,7 @@ struct WaveTuning {
   };
   Share usual{640, 1536, 280000};
   Share columns{256, 768, 280000};
+  Share packed_columns{256, 768, 240000, 75000};
   Share dense{128, 768};
   Share strided{768, 1280, 150000, 10000};
   Share short_rows{1024, 1792};
@@ -522,7 +594,10 @@ struct ArchitectureTuning {
   SpreadTuning spread;
   ShortRowsTuning short_rows;
   ColumnsTuning columns;
+  PackedColumnsTuning packed_columns;
   FewRowsTuning few_rows;
+  RowwiseOwnTuning rowwise_own;
+  RowwisePacksTuning rowwise_packs;
   RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
   RowwiseCopiedTuning rowwise_copied;

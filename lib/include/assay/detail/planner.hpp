@@ -52,6 +52,7 @@ struct ReduceRequest : Request {
   int outputs_per_thread = 1;
   bool is_named_for_floats = false;
   bool has_packed_elements = false;
+  bool has_packed_columns = false;
   bool has_staged_columns = false;
   int resident_column_threads = 512;
   int resident_row_blocks = 4;
@@ -82,12 +83,12 @@ using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, 
                                SquaresGeometry, TiledGeometry, LinesGeometry>;
 using ReduceLaunch =
     std::variant<SeedGeometry, RowsGeometry, SpreadGeometry, ShortRowsGeometry, ColumnsGeometry,
-                 StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
+                 PackedColumnsGeometry, StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
 using RowwiseLaunch =
     std::variant<RowsGeometry, SpreadGeometry, ColumnsGeometry, FinishGeometry, TiledGeometry,
-                 StridedGeometry, SpreadRowwiseGeometry, ShortRowwiseGeometry, HeldRowwiseGeometry,
-                 StagedRowwiseGeometry, LongRowwiseGeometry, RowwiseColumnsGeometry,
-                 StridedRowwiseGeometry>;
+                 StridedGeometry, SpreadRowwiseGeometry, PacksRowwiseGeometry, OwnRowwiseGeometry,
+                 ShortRowwiseGeometry, HeldRowwiseGeometry, StagedRowwiseGeometry,
+                 LongRowwiseGeometry, RowwiseColumnsGeometry, StridedRowwiseGeometry>;
 
 struct MapPlan {
   Plan summary;

@@ -4,6 +4,7 @@
 #include "assay/detail/run_map.cuh"
 #include "assay/kernels/functors/exponentials.cuh"
 #include "assay/kernels/reduce/elements.cuh"
+#include "assay/kernels/reduce/packed_columns.cuh"
 #include "assay/kernels/reduce/rows.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/spread.cuh"
@@ -26,6 +27,7 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   request.outputs_per_thread = outputs_per_thread<Reducer, Source>;
   request.is_named_for_floats = is_named_for_floats<Source>;
   request.has_packed_elements = has_packed_elements<Reducer, Source>;
+  request.has_packed_columns = has_packed_columns<Reducer, Source>;
   request.has_staged_columns = has_staged_columns<Reducer, Source>;
   request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
   request.resident_column_threads = resident_column_threads<Reducer, Source>;
@@ -69,6 +71,10 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
       launcher.launch<reduce_spread<Reducer, Bound>>(reducer, source, geometry, *spread);
     if (const auto* columns = std::get_if<ColumnsGeometry>(&launch))
       launcher.launch<reduce_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
+    if constexpr (has_packed_columns<Reducer, Bound>) {
+      if (const auto* columns = std::get_if<PackedColumnsGeometry>(&launch))
+        launcher.launch<reduce_packed_columns<Reducer, Bound>>(reducer, source, geometry, *columns);
+    }
     if (const auto* elements = std::get_if<ElementsGeometry>(&launch)) {
       const auto launch_if = [&]<ElementsForm Form>() {
         if constexpr (Form == ElementsForm::pack

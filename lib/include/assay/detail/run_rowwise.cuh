@@ -5,6 +5,8 @@
 #include "assay/kernels/rowwise/columns.cuh"
 #include "assay/kernels/rowwise/held.cuh"
 #include "assay/kernels/rowwise/long_rows.cuh"
+#include "assay/kernels/rowwise/own_rows.cuh"
+#include "assay/kernels/rowwise/packs.cuh"
 #include "assay/kernels/rowwise/permuted.cuh"
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
@@ -34,6 +36,23 @@ void launch_permuted(Launcher& launcher, const RowwisePlan& plan, const RowwiseL
     launcher.launch<map_tiled<T, Mapped>>(mapped(), *tiled);
   if (const auto* strided = std::get_if<StridedGeometry>(&launch))
     launcher.launch<map_strided<T, Mapped>>(mapped(), *strided);
+}
+
+template <class Function, int Packs = most_lane_elements, class... Arguments>
+void launch_packs(Launcher& launcher, const PacksRowwiseGeometry& rows,
+                  const Arguments&... arguments) {
+  const auto launch_if = [&]<bool Packed, bool IsHasty>() {
+    if constexpr (constexpr PacksForm form{Packed, Packs, IsHasty};
+                  form.exists(TakesWeights<Function>)) {
+      constexpr int width = Packed ? pack_width<typename Function::Element> : 1;
+      if (rows.form == form)
+        launcher.launch<rowwise_packs<Function, width, Packs, IsHasty>>(arguments..., rows);
+    }
+  };
+  launch_if.template operator()<false, false>();
+  launch_if.template operator()<true, false>();
+  launch_if.template operator()<true, true>();
+  if constexpr (Packs > 1) launch_packs<Function, Packs - 1>(launcher, rows, arguments...);
 }
 
 // `bind(operands)` gives the functor's parameters.
@@ -74,20 +93,26 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
           launcher.launch<rowwise_short<Function, true>>(source, *rows);
         }
       }
-    }
-    if (const auto* rows = std::get_if<SpreadRowwiseGeometry>(&launch)) {
-      const auto launch_if = [&]<bool Packed, bool Long>() {
-        using T = typename Function::Element;
-        if (rows->packed == Packed && rows->is_long == Long) {
-          launcher.launch<rowwise_spread<Function, Packed ? pack_width<T> : 1,
-                                         spread_held(Packed, Long, sizeof(T))>>(source, parameters,
-                                                                                geometry, *rows);
+      if (const auto* rows = std::get_if<OwnRowwiseGeometry>(&launch)) {
+        if (rows->length <= longest_short_rowwise) {
+          launcher.launch<rowwise_own<Function, false>>(source, geometry.extents, *rows);
+        } else if constexpr (longest_own_row(sizeof(typename Function::Element)) >
+                             longest_short_rowwise) {
+          launcher.launch<rowwise_own<Function, true>>(source, geometry.extents, *rows);
         }
+      }
+    }
+    if (const auto* rows = std::get_if<PacksRowwiseGeometry>(&launch))
+      launch_packs<Function>(launcher, *rows, source, parameters, geometry);
+    if (const auto* rows = std::get_if<SpreadRowwiseGeometry>(&launch)) {
+      const auto launch_if = [&]<bool IsLong>() {
+        if (rows->is_long != IsLong) return;
+        launcher.launch<
+            rowwise_spread<Function, spread_held(IsLong, sizeof(typename Function::Element))>>(
+            source, parameters, geometry, *rows);
       };
-      launch_if.template operator()<false, false>();
-      launch_if.template operator()<false, true>();
-      launch_if.template operator()<true, false>();
-      if constexpr (!TakesWeights<Function>) launch_if.template operator()<true, true>();
+      launch_if.template operator()<false>();
+      launch_if.template operator()<true>();
     }
     if (const auto* rows = std::get_if<HeldRowwiseGeometry>(&launch))
       launcher.launch<rowwise_held<Function>>(source, parameters, geometry, *rows);

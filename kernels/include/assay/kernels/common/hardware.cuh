@@ -72,6 +72,25 @@ ASSAY_DEVICE int kept_in_loop(int value) {
   return value;
 }
 
+// nvcc would otherwise widen a 16-bit element again for each pass over it.
+template <class Real>
+ASSAY_DEVICE Real kept_widened(Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) asm("" : "+f"(value));
+#endif
+  return value;
+}
+
+// Of global memory. nvcc would otherwise work it out anew behind each branch, after the wait.
+template <class T>
+ASSAY_DEVICE T* settled_address(T* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+#endif
+  return address;
+}
+
 // Ones from bit `first` up, and none if that is past the word's end.
 ASSAY_DEVICE std::uint32_t high_bits_from(int first) {
 #ifdef __CUDA_ARCH__

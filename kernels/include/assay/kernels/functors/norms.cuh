@@ -53,6 +53,26 @@ struct NormParameters {
     }
   }
 
+  // The same bits again, with no branch or stand-in for each pack. Calls `use(weigh)`, and
+  // `weigh(values, read)` reads only the operands that the call has.
+  template <class Use>
+  ASSAY_DEVICE void with_weighing(Use use) const {
+    const auto by = [&](auto operation, const auto&... operands) {
+      use([&]<int Width>(Array<Real, Width>& values, [[maybe_unused]] auto read) {
+        [&](const auto&... packs) {
+          ASSAY_UNROLL
+          for (int index = 0; index < Width; ++index)
+            values[index] = operation(values[index], widen(packs[index])...);
+        }(read(operands)...);
+      });
+    };
+    if (weight.origin == nullptr) {
+      bias.origin == nullptr ? by(Widen{}) : by(operations::Add{}, bias);
+    } else {
+      bias.origin == nullptr ? by(operations::Mul{}, weight) : by(operations::Fma{}, weight, bias);
+    }
+  }
+
   ASSAY_DEVICE void save(const ReduceGeometry& geometry, Index row, Real mean, Real rstd) const {
     if (statistics[0].origin == nullptr && statistics[1].origin == nullptr) return;
     const auto place = row_offsets(statistics, geometry, row);

@@ -1,7 +1,8 @@
 // The functors of the row-wise family. A row is first reduced, and each element is then replaced by
 // a function of itself and of its row's total. A functor has
 //   Element, Statistic         the stored type, and the reducer
-//   Parameters                 the rest of a call: weights(read), and last weigh(values, weights)
+//   Parameters                 the rest of a call: weights(read) and then weigh(values, weights),
+//                              or with_weighing(use) for both
 //   combine_lanes(own, lanes)  as combine_group
 //   a constructor              from the row's total, its length and the parameters
 //   a call operator            for one value
@@ -25,6 +26,10 @@ struct NoParameters {
   }
   template <class Values>
   ASSAY_DEVICE void weigh(Values& /*values*/, NoParameters /*weights*/) const {}
+  template <class Use>
+  ASSAY_DEVICE void with_weighing(Use use) const {
+    use([](auto& /*values*/, auto /*read*/) {});
+  }
 };
 
 // What the functors share whose statistic is the row's sum of exponentials.

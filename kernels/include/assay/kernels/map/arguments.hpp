@@ -62,6 +62,15 @@ struct FlatPacks {
   int skipped_bytes = 0;
 };
 
+// The second of two inputs, where the first is flat and aligned. Its rows are contiguous or one
+// value, and row `r` starts at `r / repeats % rows * stride`.
+struct LoneBroadcast {
+  bool exists = false;
+  int stride = 0;
+  Divider repeats;
+  Divider rows;
+};
+
 // A row is a pack long or more. It is one run along axis 0, or where those are shorter, all the
 // runs along axis 1. The count of packs fits an int, and so do the offsets in every input that is
 // not flat.
@@ -72,6 +81,7 @@ struct GatheredGeometry {
   Divider row;
   bool has_long_rows = false;  // so that few warps meet the end of one
   int run_reciprocal = 0;      // 0 for rows of one run
+  LoneBroadcast lone;
   FlatPacks flat[max_inputs + 1];
 };
 

@@ -3,7 +3,7 @@
 // index arithmetic, so each kind of row has its own way to a pack.
 #pragma once
 
-#include "assay/kernels/map/packed.cuh"
+#include "assay/kernels/map/lone_broadcast.cuh"
 
 namespace assay::detail {
 
@@ -95,11 +95,6 @@ ASSAY_DEVICE PackInRows find_in_rows(const GatheredGeometry& geometry, int pack)
           static_cast<int>(geometry.row.divisor) - start.remainder};
 }
 
-template <int Width, class T>
-ASSAY_DEVICE T* pack_address(const FlatPacks& packs, int pack) {
-  return static_cast<T*>(packs.first) + Index{pack} * Width;
-}
-
 // The aligned pack in which each flat input's share of `pack` starts.
 template <int Width, class Source>
 ASSAY_DEVICE auto request_flat_packs(const Source& source, const GatheredGeometry& geometry,
@@ -151,8 +146,8 @@ ASSAY_DEVICE void map_gathered_packs(const Source& source, const GatheredGeometr
   }
 }
 
-// The planner leaves a head and a tail long enough that every window of a flat input lies inside
-// it.
+// Where a flat input is shifted, the planner leaves a head and a tail long enough that every window
+// lies inside it.
 template <class Out, class Source>
 __global__ void __launch_bounds__(max_block_threads)
     map_gathered(const __grid_constant__ Source source,
@@ -163,6 +158,12 @@ __global__ void __launch_bounds__(max_block_threads)
   ASSAY_NO_UNROLL
   for (unsigned first = blockIdx.x * tile + threadIdx.x;
        first < static_cast<unsigned>(packs.extent); first += gridDim.x * tile) {
+    if constexpr (takes_lone_broadcast<Out, Source>) {
+      if (geometry.lone.exists) {
+        map_with_lone_broadcast<Out>(source, geometry, static_cast<int>(first));
+        continue;
+      }
+    }
     map_gathered_packs<Out>(source, geometry, static_cast<int>(first));
   }
   map_edges_of_rows<Out>(source, geometry.range, geometry.extents);

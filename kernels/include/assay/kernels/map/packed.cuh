@@ -83,6 +83,11 @@ ASSAY_DEVICE void for_each_tile(const PackedRange& range, MapPacks map_packs) {
   }
 }
 
+template <int Width, class T>
+ASSAY_DEVICE T* pack_address(const FlatPacks& packs, int pack) {
+  return static_cast<T*>(packs.first) + Index{pack} * Width;
+}
+
 // `count` times `first`, and then `rest`.
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> two_runs(const T& first, const T& rest, int count) {

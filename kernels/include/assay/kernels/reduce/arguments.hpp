@@ -81,6 +81,18 @@ struct ColumnsGeometry {
   bool aligned = false;
 };
 
+// A tile is `lanes` packs of the outputs, in their order. A thread takes every `row_lanes`th row.
+struct PackedColumnsGeometry {
+  int outputs = 0;
+  int tiles = 0;
+  int lanes = 1;
+  int lanes_log2 = 0;
+  int row_lanes = 1;
+  int most_turns = 0;
+  int longer_lanes = 0;  // the others take one fewer
+  int step_bytes = 0;
+};
+
 // What a thread takes.
 enum class ElementsForm : std::uint8_t {
   usual,

@@ -23,13 +23,12 @@ constexpr int held_rows(int width, int element_size) {
   return (element_size == 8 ? 4 : 8) * (width > 1 ? 1 : 2);
 }
 
-// Items that a lane holds in registers, in the short and the long form of the spread kernel.
-constexpr int spread_held(bool are_packs, bool is_long, int element_size) {
-  if (are_packs) return is_long ? 4 : 2;
+// Elements that a lane holds in registers, in the short and the long form of the spread kernel.
+constexpr int spread_held(bool is_long, int element_size) {
   return !is_long ? 8 : element_size == 8 ? 16 : 32;
 }
 
-// Single elements come in parts of this many.
+// They come in parts of this many.
 inline constexpr int spread_part = 4;
 
 // A row's lanes of wider elements fill a sector themselves.
@@ -40,13 +39,11 @@ struct SpreadRowwiseGeometry {
   int rows = 0;
   int tiles = 0;
   int length = 0;
-  bool packed = false;
   bool is_long = false;
-  int last_item = 0;
   int most_held = 0;
   int longer_lanes = 0;  // the others hold one fewer
   int step_bytes[2] = {};
-  // A block's rows of single elements that are one run of the output leave through shared memory,
+  // A block's rows that are one run of the output leave through shared memory,
   // from this offset, with `padding` between them.
   int staged_offset = -1;
   int padding = 0;
@@ -58,15 +55,55 @@ struct ShortRowwiseGeometry {
   int length = 0;
 };
 
+constexpr int longest_own_row(int element_size) {
+  return element_size == 8 ? longest_short_rowwise : longest_padded_rowwise;
+}
+
+// A thread takes more of the shortest rows, to keep loads in flight.
+constexpr int own_rows_for(int length) { return length <= 2 ? 4 : length <= 4 ? 2 : 1; }
+
+struct OwnRowwiseGeometry {
+  int count = 0;
+  int tiles = 0;
+  int length = 0;
+  int step_bytes[2] = {};
+};
+
+inline constexpr int most_lane_packs = 4;
+inline constexpr int most_hasty_packs = 2;
+inline constexpr int fewest_lane_elements = 3;
+inline constexpr int most_lane_elements = 8;
+
+struct PacksForm {
+  bool packed = false;  // or a pack is one element
+  int lane_packs = 0;
+  bool is_hasty = false;
+
+  // With weights, a lane of one pack is always hasty. Single elements would each load theirs.
+  [[nodiscard]] constexpr bool exists(bool takes_weights) const {
+    if (!packed) return !takes_weights && !is_hasty && lane_packs >= fewest_lane_elements;
+    if (is_hasty) return takes_weights && lane_packs <= most_hasty_packs;
+    return lane_packs <= most_lane_packs && (!takes_weights || lane_packs > 1);
+  }
+  bool operator==(const PacksForm&) const = default;
+};
+
+struct PacksRowwiseGeometry {
+  int count = 0;
+  int tile = 0;
+  int length = 0;
+  int lanes = 1;
+  int lanes_log2 = 0;
+  int longer_lanes = 0;   // the others have one fewer
+  int row_bytes[2] = {};  // if the rows lie one stride apart
+  PacksForm form;
+};
+
 struct HeldRowwiseGeometry {
   Cut rows;
   int length = 0;
   int lanes_log2 = 0;
 };
-
-// A flat pack must fetch its weights, and shift them if rows are not whole packs. So a tile of many
-// rows is better written down its columns.
-enum class StagedWrite : std::uint8_t { flat, down_packs, down_columns };
 
 // Shared memory holds a tile's rows, and from `statistics_offset` on a functor for each.
 struct StagedRowwiseGeometry {
@@ -74,8 +111,9 @@ struct StagedRowwiseGeometry {
   int length = 0;
   int lanes_log2 = 0;
   int statistics_offset = 0;
-  StagedWrite write = StagedWrite::flat;
-  // Going down, a thread takes every `row_step`th row, or batch of rows.
+  // A flat pack must fetch its weights and shift them, so a tile of many rows is better weighed
+  // down its columns. A thread then takes every `row_step`th batch of rows.
+  bool goes_down = false;
   Divider column_lanes{};
   int row_step = 0;
 };

@@ -12,8 +12,21 @@ namespace assay::detail {
 template <class Function>
 concept ReplacesShortRows = !TakesWeights<Function>;
 
+// A row stays in registers only if its length is known when compiling. Calls `use` with the most
+// and the least that it may be.
+template <bool IsPadded, class Use>
+ASSAY_DEVICE void with_short_length(int length, Use use) {
+  constexpr int step = IsPadded ? rowwise_padding_step : 1;
+  with_constant<IsPadded ? longest_short_rowwise / step + 1 : 1,
+                (IsPadded ? longest_padded_rowwise : longest_short_rowwise) / step>(
+      (length + step - 1) / step, [&](auto steps) {
+        constexpr int most = decltype(steps)::value * step;
+        use.template operator()<most, most - step + 1>();
+      });
+}
+
 // Elements from `Least` on may be missing, and then count for nothing as -inf.
-template <class Function, int Length, int Least = Length, class T>
+template <class Function, int Length, int Least, class T>
 ASSAY_DEVICE void replace_rows(T* staged, int rows, int length) {
   ASSAY_NO_UNROLL
   for (int each = thread_index(); each < rows; each += block_threads()) {
@@ -50,19 +63,9 @@ __global__ void __launch_bounds__(max_block_threads)
     read_ahead(in, count, source.operands[0]);
     await_copies();
     __syncthreads();
-    // A row stays in registers only if its length is known when compiling.
-    if constexpr (IsPadded) {
-      constexpr int step = rowwise_padding_step;
-      with_constant<longest_short_rowwise / step + 2, longest_padded_rowwise / step>(
-          (geometry.length + step - 1) / step, [&](auto steps) {
-            constexpr int length = decltype(steps)::value * step;
-            replace_rows<Function, length, length - step + 1>(staged, row_count, geometry.length);
-          });
-    } else {
-      with_constant<1, longest_short_rowwise>(geometry.length, [&](auto known) {
-        replace_rows<Function, decltype(known)::value>(staged, row_count, geometry.length);
-      });
-    }
+    with_short_length<IsPadded>(geometry.length, [&]<int Length, int Least>() {
+      replace_rows<Function, Length, Least>(staged, row_count, geometry.length);
+    });
     __syncthreads();
     write_staged_range(source.template address<T>(1, first), count,
                        [&](int at) { return staged + at; });

@@ -160,19 +160,15 @@ __global__ void __launch_bounds__(max_block_threads, sure_resident_threads / max
     }
     __syncthreads();
     T* const out = source.template address<T>(1, first);
-    if (!TakesWeights<Function> || geometry.write == StagedWrite::flat) {
+    if (!TakesWeights<Function> || !geometry.goes_down) {
       apply_across_rows(staged, begin, count, length, functions, parameters, out - begin);
       __syncthreads();
       write_whole_packs(staged, begin, begin + count * length, length, functions, parameters,
                         out - begin);
     } else if constexpr (TakesWeights<Function>) {
-      if (geometry.write == StagedWrite::down_packs) {
-        write_down_packs(staged + begin, count, geometry, functions, parameters, out);
-      } else {
-        replace_down_columns(staged + begin, count, geometry, functions, parameters);
-        meet_for_bulk_store();
-        write_long_range(out, staged + begin, count * length);
-      }
+      replace_down_columns(staged + begin, count, geometry, functions, parameters);
+      meet_for_bulk_store();
+      write_long_range(out, staged + begin, count * length);
     }
     __syncthreads();  // the next tile overwrites this one
   }

@@ -6,24 +6,7 @@
 
 namespace assay::detail {
 
-// For rows of whole, aligned packs.
-template <class Function, class T>
-ASSAY_DEVICE void write_down_packs(const T* staged, int rows, const StagedRowwiseGeometry& geometry,
-                                   const Function* functions,
-                                   const ParametersOf<Function>& parameters, T* out) {
-  constexpr int width = pack_width<T>;
-  const auto [first_row, pack] = divide_narrow(thread_index(), geometry.column_lanes);
-  if (first_row >= geometry.row_step) return;
-  const auto weights = weights_at<T>(parameters, pack * width);
-  ASSAY_NO_UNROLL
-  for (int row = first_row; row < rows; row += geometry.row_step) {
-    const int at = row * geometry.length + pack * width;
-    store_aligned(out + at,
-                  applied(functions[row], parameters, load_aligned<width>(staged + at), weights));
-  }
-}
-
-// For any rows, in place.
+// In place.
 template <class Function, class T>
 ASSAY_DEVICE void replace_down_columns(T* staged, int rows, const StagedRowwiseGeometry& geometry,
                                        const Function* functions,

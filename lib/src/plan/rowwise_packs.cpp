@@ -1,0 +1,106 @@
+// The plan for the row-wise kernel that gives each lane a few aligned packs of a row, or a few
+// single elements.
+#include "staging.hpp"
+
+namespace assay::detail {
+namespace {
+
+Index lanes_holding(Index items, Index each) {
+  return Index{1} << log2_at_least(divide_up(items, each));
+}
+
+bool are_packs_fastest(const Reduction& reduction, Index packs) {
+  const InputSize size = reduction.size();
+  if (!reduction.request.takes_weights)
+    return packs > 1 || size.fits_cache() || !is_dense_pair(reduction);
+  return size.element_size > 2 || size.twice().fits_cache() ||
+         packs <= reduction.tuned.rowwise_packs.most_uncached_packs_with_weights;
+}
+
+Index lanes_for_packs(const Reduction& reduction, Index packs) {
+  const RowwisePacksTuning& tuned = reduction.tuned.rowwise_packs;
+  const InputSize size = reduction.size();
+  const auto holding = [&](Index each) { return lanes_holding(packs, each); };
+  const Index most_lanes = Index{2} * reduction.tuning.block_threads;
+  if (packs <= 2 || (size.is_below_bytes(tuned.most_bytes_in_single_packs) &&
+                     holding(1) <= std::min(tuned.most_lanes_of_single_packs, most_lanes)))
+    return holding(1);
+  const bool is_small = size.is_below_bytes(tuned.most_small_bytes);
+  const Index each =
+      is_small && reduction.request.takes_weights ? most_hasty_packs : tuned.lane_packs;
+  const Index lanes = std::max(holding(each), std::min(holding(2), tuned.least_lanes));
+  return (lanes > warp_lanes && !is_small) || lanes > most_lanes ? holding(most_lane_packs) : lanes;
+}
+
+bool are_singles_fastest(const Reduction& reduction) {
+  const RowwisePacksTuning& tuned = reduction.tuned.rowwise_packs;
+  const InputSize size = reduction.size();
+  if (reduction.reduced_count < tuned.shortest_row_of_singles ||
+      !are_all_rows_contiguous(reduction))
+    return false;
+  if (size.element_size == sizeof(double)) return true;
+  if (reduction.reduced_count > tuned.longest_row_of_many_singles)
+    return size.is_below(tuned.most_elements_in_long_rows);
+  if (!is_dense_pair(reduction)) return true;
+  return size.is_below(may_pad_rows(reduction)  ? tuned.most_elements_in_padded_rows
+                       : size.element_size == 2 ? tuned.most_narrow_elements
+                                                : tuned.most_float_elements);
+}
+
+Index lanes_for_singles(const Reduction& reduction) {
+  const RowwisePacksTuning& tuned = reduction.tuned.rowwise_packs;
+  const Index fewest = lanes_holding(reduction.reduced_count, most_lane_elements);
+  const bool is_small = reduction.size().is_below(tuned.most_few_single_elements);
+  return fewest < (is_small ? warp_lanes : tuned.least_lanes_of_singles) ? 2 * fewest : fewest;
+}
+
+}  // namespace
+
+std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction& reduction) {
+  const RowwisePacksTuning& tuned = reduction.tuned.rowwise_packs;
+  const ReduceRequest& request = reduction.request;
+  if (request.is_batch_invariant || !reduction.has_narrow_counts()) return std::nullopt;
+  const InputSize size = reduction.size();
+  const bool packed = are_whole_aligned_packs(reduction);
+  const int width = packed ? request.pack_width : 1;
+  const Index packs = reduction.reduced_count / width;
+  if (!(packed ? are_packs_fastest(reduction, packs) : are_singles_fastest(reduction)))
+    return std::nullopt;
+
+  const Index lanes = packed ? lanes_for_packs(reduction, packs) : lanes_for_singles(reduction);
+  const bool is_small = size.is_below_bytes(tuned.most_small_bytes);
+  PacksForm form{packed, static_cast<int>(divide_up(packs, lanes)), is_small};
+  if (!form.exists(request.takes_weights)) form.is_hasty = !is_small;
+  const Index block = reduction.tuning.block_threads;
+  const Index row_bytes = reduction.reduced_count * size.element_size;
+  const Index for_work = std::min(
+      is_small && packed ? 0 : Index{1} << log2_at_most(tuned.block_bytes * lanes / row_bytes),
+      packed ? 2 * block : block);
+  const Index threads = std::max({std::min(tuned.threads, block), for_work, lanes});
+  const Cut rows = cut_by_size(reduction.outputs, threads / lanes);
+  if (!form.exists(request.takes_weights) || threads > 2 * block ||
+      rows.tiles > reduction.limits.max_blocks)
+    return std::nullopt;
+
+  PacksRowwiseGeometry geometry{.count = static_cast<int>(rows.extent),
+                                .tile = static_cast<int>(rows.tile),
+                                .length = static_cast<int>(reduction.reduced_count),
+                                .lanes = static_cast<int>(lanes),
+                                .lanes_log2 = log2_at_most(lanes),
+                                .longer_lanes = static_cast<int>((packs - 1) % lanes + 1),
+                                .form = form};
+  for (int operand = 0; operand < 2; ++operand) {
+    const Index bytes = reduction.kept[0].stride[operand] * size.element_size;
+    if (std::abs(bytes) > INT32_MAX) return std::nullopt;
+    geometry.row_bytes[operand] = static_cast<int>(bytes);
+  }
+  return Reading<PacksRowwiseGeometry>{
+      .arguments = geometry,
+      .kernel = packed ? "rowwise_packs" : "rowwise_packs of one element",
+      .threads = static_cast<int>(threads),
+      .cuts = {rows},
+      .depth = form.lane_packs + width + group_depth,
+      .elements_per_item = reduction.reduced_count};
+}
+
+}  // namespace assay::detail
