@@ -29,7 +29,10 @@ Index lanes_for_packs(const Reduction& reduction, Index packs) {
   const Index each =
       is_small && reduction.request.takes_weights ? most_hasty_packs : tuned.lane_packs;
   const Index lanes = std::max(holding(each), std::min(holding(2), tuned.least_lanes));
-  return (lanes > warp_lanes && !is_small) || lanes > most_lanes ? holding(most_lane_packs) : lanes;
+  const Index most_wanted = is_small            ? most_lanes
+                            : size.fits_cache() ? warp_lanes
+                                                : tuned.most_uncached_lanes;
+  return lanes > std::min(most_wanted, most_lanes) ? holding(most_lane_packs) : lanes;
 }
 
 bool are_singles_fastest(const Reduction& reduction) {
@@ -54,6 +57,21 @@ Index lanes_for_singles(const Reduction& reduction) {
   return fewest < (is_small ? warp_lanes : tuned.least_lanes_of_singles) ? 2 * fewest : fewest;
 }
 
+Index threads_for(const Reduction& reduction, Index lanes, bool packed) {
+  const RowwisePacksTuning& tuned = reduction.tuned.rowwise_packs;
+  const InputSize size = reduction.size();
+  const Index block = reduction.tuning.block_threads;
+  const Index least = std::max(std::min(tuned.threads, block), lanes);
+  if (packed && size.is_below_bytes(tuned.most_small_bytes)) return least;
+  const Index row_bytes = reduction.reduced_count * size.element_size;
+  const bool saves_to_memory =
+      !size.fits_cache() && row_bytes >= tuned.least_long_row_bytes &&
+      std::ranges::any_of(reduction.request.companions, &Companion::is_written);
+  const Index bytes = saves_to_memory ? tuned.block_bytes_with_statistics : tuned.block_bytes;
+  const Index for_work = Index{1} << log2_at_most(bytes * lanes / row_bytes);
+  return std::max(least, std::min(for_work, packed ? 2 * block : block));
+}
+
 }  // namespace
 
 std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction& reduction) {
@@ -72,11 +90,7 @@ std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction&
   PacksForm form{packed, static_cast<int>(divide_up(packs, lanes)), is_small};
   if (!form.exists(request.takes_weights)) form.is_hasty = !is_small;
   const Index block = reduction.tuning.block_threads;
-  const Index row_bytes = reduction.reduced_count * size.element_size;
-  const Index for_work = std::min(
-      is_small && packed ? 0 : Index{1} << log2_at_most(tuned.block_bytes * lanes / row_bytes),
-      packed ? 2 * block : block);
-  const Index threads = std::max({std::min(tuned.threads, block), for_work, lanes});
+  const Index threads = threads_for(reduction, lanes, packed);
   const Cut rows = cut_by_size(reduction.outputs, threads / lanes);
   if (!form.exists(request.takes_weights) || threads > 2 * block ||
       rows.tiles > reduction.limits.max_blocks)
@@ -94,6 +108,10 @@ std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction&
     if (std::abs(bytes) > INT32_MAX) return std::nullopt;
     geometry.row_bytes[operand] = static_cast<int>(bytes);
   }
+  const bool reads_ahead = is_dense_matrix(reduction, 0) &&
+                           geometry.length * size.element_size >= tuned.least_long_row_bytes;
+  reduction.operands[0].read_ahead_bytes =
+      reads_ahead ? size.read_ahead_bytes(tuned.read_ahead_bytes) : 0;
   return Reading<PacksRowwiseGeometry>{
       .arguments = geometry,
       .kernel = packed ? "rowwise_packs" : "rowwise_packs of one element",

@@ -53,8 +53,12 @@ RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning:
   const Index to_fill_device =
       divide_up(work * reduction.outputs, tuned.threads_to_fill * reduction.limits.multiprocessors);
   const Index most = size.fits_cache() ? common.most_cached_items : tuned.most_items;
-  const Index per_lane = size.shrunk_count(std::clamp(
-      Index{1} << log2_at_least(std::min(to_fill_device, most)), tuned.least_items, most));
+  const bool wants_fewer_lanes = reduction.request.accumulator_size >= common.huge_total_bytes &&
+                                 (reduction.are_neighbours_outputs() ||
+                                  !size.is_below(common.least_elements_with_huge_totals));
+  const Index least = tuned.least_items * (wants_fewer_lanes ? 2 : 1);
+  const Index per_lane = size.shrunk_count(
+      std::clamp(Index{1} << log2_at_least(std::min(to_fill_device, most)), least, most));
   const Index block = reduction.tuning.block_threads;
   const auto rows_side_by_side = [&](Index wanted) {
     if (!reduction.are_neighbours_outputs()) return Index{1};

@@ -212,6 +212,10 @@ struct SpreadTuning {
   ByItem singles{8, 128, 24, 512, 2, 256, 128};
   ByItem interleaved{8, 128, 16, 384, 1, 256, 128};
   Index most_cached_items = 32;
+  // Combining totals such as those of var in f64 outweighs a lane's items, so it takes twice as
+  // many.
+  Index huge_total_bytes = 32;
+  Index least_elements_with_huge_totals = 3200;
   Index least_threads = 128;
 
   // Interleaved rows in a block. Only a small input can afford to use part of each sector.
@@ -372,6 +376,7 @@ struct RowwiseOwnTuning {
 struct RowwisePacksTuning {
   // A lane has up to three packs, or four where that saves barriers. A small input has one.
   Index lane_packs = 3;
+  Index most_uncached_lanes = 128;
   Index least_lanes = 4;
   Index most_bytes_in_single_packs = 10000;
   Index most_lanes_of_single_packs = 256;
@@ -379,6 +384,10 @@ struct RowwisePacksTuning {
   Index threads = 128;
   // Or more, for up to this much: smaller blocks would end faster than they can be started.
   Index block_bytes = 6400;
+  // From memory, long rows gain 2% by reading ahead. Their statistics then go in longer runs too.
+  Index least_long_row_bytes = 256;
+  int read_ahead_bytes = 2 << 20;
+  Index block_bytes_with_statistics = 12800;
   // Past the cache, the held kernel is faster for a longer row of 16-bit elements with weights.
   Index most_uncached_packs_with_weights = 512;
 

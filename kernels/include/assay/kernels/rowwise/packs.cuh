@@ -3,6 +3,7 @@
 // running total. For an input in the cache, every instruction counts.
 #pragma once
 
+#include "assay/kernels/common/stage.cuh"
 #include "assay/kernels/rowwise/results.cuh"
 
 namespace assay::detail {
@@ -101,6 +102,7 @@ __global__ void __launch_bounds__(
     loaded[pack] = load_aligned<Width>(pack_from(in, pack));
     if constexpr (IsHasty) weights[pack] = parameters.template weights<Width>(weights_reader(pack));
   }
+  if constexpr (Width > 1) read_ahead(in, rows.tile * rows.length, source.operands[0]);
   PackedRow<Real, Width, Packs> row{rows.lanes, static_cast<Real>(rows.length), has_last, {}};
   ASSAY_UNROLL
   for (int pack = 0; pack < Packs; ++pack) row.values[pack] = widened(loaded[pack]);
