@@ -145,9 +145,11 @@ bool plan_tiles(const Job& job, const Tile& tile, MapPlan& plan) {
 bool plan_for_leader(const Job& job, MapPlan& plan) {
   const LinesTuning& tuned = job.tuned;
   const InputSize& size = job.size;
+  bool is_any_streamed = false;
   for (std::size_t input = 0; input < job.output; ++input) {
     const Index step = job.sides.across[0].stride[input];
     if (input != job.leader && step != 0 && step != 1) return false;
+    is_any_streamed = is_any_streamed || job.sides.is_streamed(input);
   }
   if (job.lines <= tuned.most_interleaved_lines && job.runs_span_columns()) {
     return job.sides.down[0].extent >= size.shrunk_count(tuned.least_interleaved_columns) &&
@@ -161,7 +163,8 @@ bool plan_for_leader(const Job& job, MapPlan& plan) {
   return job.lines >=
              size.shrunk_count(has_whole_sectors ? tuned.least_run : tuned.least_skewed_run) &&
          job.plane_columns() >= size.shrunk_count(tuned.least_columns) &&
-         !size.is_below(tuned.least_elements) && plan_tiles(job, cut_many_lines(job), plan);
+         !size.is_below(is_any_streamed ? tuned.least_streamed_elements : tuned.least_elements) &&
+         plan_tiles(job, cut_many_lines(job), plan);
 }
 
 }  // namespace

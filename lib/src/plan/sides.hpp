@@ -15,6 +15,11 @@ struct Sides {
   LoopNest down;
   // The positions down that come before that input goes on along an axis across.
   Index leading_down = 1;
+
+  // Whether an input has other elements for each place of a tile, along the output's runs.
+  [[nodiscard]] bool is_streamed(std::size_t input) const {
+    return across[0].stride[input] == 1 && down[0].stride[input] != 0;
+  }
 };
 
 // Whether there are several axes, and the output could be written in packs along the first.

@@ -36,14 +36,9 @@ struct Job {
     return all && (!is_one_run || follows(sides.down[0]));
   }
 
-  // Whether an input has other elements for each place of a tile, along the output's runs.
-  [[nodiscard]] bool is_streamed(std::size_t input) const {
-    return sides.across[0].stride[input] == 1 && sides.down[0].stride[input] != 0;
-  }
-
   [[nodiscard]] bool may_be_one_run() const {
     for (std::size_t input = 0; input < output; ++input) {
-      if (is_streamed(input) && follows_runs(input, false) && !follows_runs(input, true))
+      if (sides.is_streamed(input) && follows_runs(input, false) && !follows_runs(input, true))
         return false;
     }
     return lines % sector != 0 && sides.down[0].stride[output] == lines &&
@@ -61,8 +56,10 @@ struct Job {
       parts = std::min<Index>(parts, tiled_parts_for(element_size));
       if (!follows_runs(input, false)) {
         staged_bytes += element_size;
-      } else if (is_streamed(input)) {
+      } else if (sides.is_streamed(input)) {
         parts = std::min(parts, tuned.most_streamed_thread_bytes / lines_in_a_part / element_size);
+        if (parts == tuned.middling_parts && size.is_below(tuned.most_few_streamed_part_elements))
+          parts = tuned.few_streamed_parts;
       }
     }
     return std::max<Index>(
@@ -211,7 +208,7 @@ bool plan_tiles(const Job& job, MapPlan& plan) {
 
   for (std::size_t input = 0; input < job.output; ++input) {
     operands[input].is_prefetched = tiled.inputs[input] == TiledInput::contiguous &&
-                                    job.is_streamed(input) &&
+                                    job.sides.is_streamed(input) &&
                                     !job.size.is_below(job.tuned.least_prefetched_elements);
   }
   plan.operands = operands;

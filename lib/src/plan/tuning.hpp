@@ -110,12 +110,15 @@ struct TiledTuning {
   Index staged_thread_bytes = 320;
   // It waits for each pack of an input that is not staged.
   Index most_streamed_thread_bytes = 80;
+  Index few_streamed_parts = 2;  // in place of the middling ones
+  Index most_few_streamed_part_elements = 8000;
   Index least_prefetched_elements = 40000;
 };
 
 struct LinesTuning {
   // The tiled map is faster for less, and for shorter sides.
   Index least_elements = 75000;
+  Index least_streamed_elements = 30000;
   Index least_columns = 32;
   Index least_run = 48;
   Index least_skewed_run = 300;
@@ -614,7 +617,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 140 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 145 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 
