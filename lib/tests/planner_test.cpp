@@ -319,7 +319,7 @@ TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
     return kernels_of(plan.summary);
   };
   EXPECT_EQ(kernels_for({1158, 265, 7}, {1, 8106, 1158}, 2), "map_tiled rowwise_short");
-  EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_packs");
+  EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_packs, 4");
   // Neighbouring rows would share a pack.
   EXPECT_EQ(kernels_for({50, 30001}, {1, 50}, 1), "reduce_spread finish_partials map_tiled");
 }
@@ -327,9 +327,9 @@ TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_own");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 1)), "rowwise_short");
-  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_packs");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 768}, 1)), "rowwise_packs, 3");
   EXPECT_EQ(kernels_of(softmax_plan({200, 16384}, 1)), "rowwise_held");
-  EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_packs of one element");
+  EXPECT_EQ(kernels_of(softmax_plan({999, 127}, 1)), "rowwise_packs, 4 elements");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 127}, 1)), "rowwise_staged");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 20001}, 1)), "rowwise_long");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 50257}, 1)), "rowwise_long partly reread");

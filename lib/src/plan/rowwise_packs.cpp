@@ -72,6 +72,18 @@ Index threads_for(const Reduction& reduction, Index lanes, bool packed) {
   return std::max(least, std::min(for_work, packed ? 2 * block : block));
 }
 
+// Each form is a compiled kernel, and so has a name of its own.
+const char* name_of(const PacksForm& form) {
+  constexpr std::array hasty{"rowwise_packs, 1 hasty", "rowwise_packs, 2 hasty"};
+  constexpr std::array packed{"rowwise_packs, 1", "rowwise_packs, 2", "rowwise_packs, 3",
+                              "rowwise_packs, 4"};
+  constexpr std::array single{"rowwise_packs, 3 elements", "rowwise_packs, 4 elements",
+                              "rowwise_packs, 5 elements", "rowwise_packs, 6 elements",
+                              "rowwise_packs, 7 elements", "rowwise_packs, 8 elements"};
+  if (!form.packed) return single.at(form.lane_packs - fewest_lane_elements);
+  return form.is_hasty ? hasty.at(form.lane_packs - 1) : packed.at(form.lane_packs - 1);
+}
+
 }  // namespace
 
 std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction& reduction) {
@@ -112,13 +124,12 @@ std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction&
                            geometry.length * size.element_size >= tuned.least_long_row_bytes;
   reduction.operands[0].read_ahead_bytes =
       reads_ahead ? size.read_ahead_bytes(tuned.read_ahead_bytes) : 0;
-  return Reading<PacksRowwiseGeometry>{
-      .arguments = geometry,
-      .kernel = packed ? "rowwise_packs" : "rowwise_packs of one element",
-      .threads = static_cast<int>(threads),
-      .cuts = {rows},
-      .depth = form.lane_packs + width + group_depth,
-      .elements_per_item = reduction.reduced_count};
+  return Reading<PacksRowwiseGeometry>{.arguments = geometry,
+                                       .kernel = name_of(form),
+                                       .threads = static_cast<int>(threads),
+                                       .cuts = {rows},
+                                       .depth = form.lane_packs + width + group_depth,
+                                       .elements_per_item = reduction.reduced_count};
 }
 
 }  // namespace assay::detail
