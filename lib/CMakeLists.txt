@@ -8,6 +8,7 @@ add_library(assay_planner STATIC
   src/plan/companions.cpp
   src/plan/dense.cpp
   src/plan/few_rows.cpp
+  src/plan/held_rows.cpp
   src/plan/iteration.cpp
   src/plan/lines.cpp
   src/plan/map.cpp
@@ -28,6 +29,7 @@ add_library(assay_planner STATIC
   src/plan/rowwise_permuted.cpp
   src/plan/rowwise_spread.cpp
   src/plan/rowwise_staged.cpp
+  src/plan/rowwise_strips.cpp
   src/plan/scan.cpp
   src/plan/scan_spread.cpp
   src/plan/short_rows.cpp
@@ -36,7 +38,9 @@ add_library(assay_planner STATIC
   src/plan/spread.cpp
   src/plan/squares.cpp
   src/plan/strided.cpp
+  src/plan/strip_steps.cpp
   src/plan/tiled.cpp
+  src/plan/turned.cpp
   src/plan/turned_outputs.cpp)
 target_include_directories(assay_planner PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(assay_planner PUBLIC assay_kernels)

@@ -13,7 +13,9 @@
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
+#include "assay/kernels/map/turned.cuh"
 #include "assay/kernels/reduce/elements.cuh"
+#include "assay/kernels/reduce/held.cuh"
 #include "assay/kernels/reduce/packed_columns.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
 #include "assay/kernels/reduce/spread.cuh"
@@ -26,6 +28,7 @@
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
+#include "assay/kernels/rowwise/strips.cuh"
 #include "assay/kernels/scan/spread.cuh"
 #include "assay/kernels/scan/tiles.cuh"
 
@@ -60,12 +63,15 @@ const void* const instantiated[] = {
              map_gathered<__nv_bfloat16, Halves>,
              map_tiled<double, Source<OnElements<operations::Add>, double, double>>,
              map_squares<__half, Source<OnElements<operations::Add>, __half, __half>, 8>,
+             map_turned<__nv_bfloat16, Halves, many_turned_steps>,
              map_lines<__nv_bfloat16, Plain<std::int8_t>>>,
     &kernels<reduce_rows<reducers::Max<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMin<__half>, Plain<__half>>,
              reduce_rows<reducers::ArgMax<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_columns<reducers::Sum<double>, Plain<double>>,
              reduce_packed_columns<reducers::Mean<__half>, Plain<__half>>,
+             reduce_held<reducers::Var<__nv_bfloat16>, __nv_bfloat16, 8, 3>,
+             reduce_held<reducers::Max<double>, double, 1, 16>,
              reduce_spread<reducers::Var<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_short_rows<reducers::Any<bool>, Plain<bool>>,
              reduce_staged_columns<reducers::Sum<__nv_bfloat16>, Plain<__nv_bfloat16>>,
@@ -81,7 +87,8 @@ const void* const instantiated[] = {
         rowwise_packs<LayerNorm<__half>, 8, 2, true>, rowwise_packs<RmsNorm<double>, 2, 3, false>,
         rowwise_packs<LogSoftmax<float>, 1, 7, false>, rowwise_own<Softmax<float>, true>,
         rowwise_spread<Softmax<float>, 8>, rowwise_short<Softmax<__half>, true>,
-        rowwise_staged<LayerNorm<__half>>, rowwise_held<RmsNorm<__nv_bfloat16>>>,
+        rowwise_strips<Softmax<__nv_bfloat16>>, rowwise_staged<LayerNorm<__half>>,
+        rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,
              scan_tiles<bool, ChunkAlong<bool>>, scan_spread<std::int8_t, 2>>};
 

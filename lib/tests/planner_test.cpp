@@ -115,9 +115,12 @@ TEST(Planner, EachLayoutGetsItsMap) {
   const auto turned = [&](Index rows, Index columns) {
     return kernel_for({rows, columns}, tensor_at(address, 4, {rows, columns}, {1, rows}));
   };
-  EXPECT_EQ(turned(1000, 640), "map_squares");
+  EXPECT_EQ(turned(1000, 640), "map_turned");
+  EXPECT_EQ(turned(10000, 6400), "map_squares");
   EXPECT_EQ(turned(101, 63), "map_strided");
-  EXPECT_EQ(turned(1001, 639), "map_tiled");
+  EXPECT_EQ(turned(1001, 639), "map_turned");
+  EXPECT_EQ(turned(2001, 1639), "map_turned of many steps");
+  EXPECT_EQ(turned(10001, 6399), "map_tiled");
   EXPECT_EQ(turned(many, 3), "map_strided");
   EXPECT_EQ(turned(1 << 17, 1 << 17), "map_squares");
   EXPECT_EQ(turned(8192, 8196), "map_tiled");
@@ -132,7 +135,8 @@ TEST(Planner, EachLayoutGetsItsMap) {
   };
   EXPECT_EQ(cast_of_halves({4 * many, 3}, {1, 4 * many}), "map_lines interleaved");
   EXPECT_EQ(cast_of_halves({9703, 2767}, {1, 9703}), "map_lines");
-  EXPECT_EQ(cast_of_halves({1001, 639}, {1, 1001}), "map_tiled");
+  EXPECT_EQ(cast_of_halves({1001, 639}, {1, 1001}), "map_turned");
+  EXPECT_EQ(cast_of_halves({3001, 2999}, {1, 3001}), "map_tiled");
   EXPECT_EQ(cast_of_halves({512, 64, 2, 64, 2}, {16384, 64, 8192, 1, 4096}),
             "map_dense of zipped packs");
   EXPECT_EQ(cast_of_halves({4 * many, 4}, {1, 4 * many}), "map_dense of zipped packs");
@@ -297,9 +301,10 @@ TEST(Planner, LongPermutedRowsAreReducedAndThenMapped) {
     EXPECT_LE(plan.summary.workspace_bytes, tuning.max_workspace_bytes);
     return kernels_of(plan.summary);
   };
-  EXPECT_EQ(plan_with({}, ErrorCode::ok), "reduce_columns finish_partials map_tiled");
+  EXPECT_EQ(plan_with({}, ErrorCode::ok),
+            "reduce_columns finish_partials map_turned of many steps");
   EXPECT_EQ(plan_with({.max_workspace_bytes = std::size_t{2001} * 16}, ErrorCode::ok),
-            "reduce_columns finish_partials map_tiled");
+            "reduce_columns finish_partials map_turned of many steps");
   EXPECT_EQ(plan_with({.max_workspace_bytes = std::size_t{2001} * 16 - 1}, ErrorCode::ok),
             "rowwise_columns");
   request.workspace = request.output.data;
@@ -318,10 +323,11 @@ TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
     EXPECT_EQ(plan.copy.has_value(), kernels_of(plan.summary).starts_with("map"));
     return kernels_of(plan.summary);
   };
-  EXPECT_EQ(kernels_for({1158, 265, 7}, {1, 8106, 1158}, 2), "map_tiled rowwise_short");
+  EXPECT_EQ(kernels_for({1158, 265, 7}, {1, 8106, 1158}, 2), "map_turned rowwise_short");
   EXPECT_EQ(kernels_for({300, 4000}, {1, 300}, 1), "map_squares rowwise_packs, 4");
   // Neighbouring rows would share a pack.
-  EXPECT_EQ(kernels_for({50, 30001}, {1, 50}, 1), "reduce_spread finish_partials map_tiled");
+  EXPECT_EQ(kernels_for({50, 30001}, {1, 50}, 1),
+            "reduce_spread finish_partials map_turned of many steps");
 }
 
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
@@ -337,11 +343,74 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({640, 19, 4096}, 1)), "rowwise_own padded");
   EXPECT_EQ(kernels_of(softmax_plan({4, 59, 1024}, 1)), "rowwise_spread");
   EXPECT_EQ(kernels_of(softmax_plan({16, 59, 4096}, 1)), "rowwise_spread of many elements");
-  EXPECT_EQ(kernels_of(softmax_plan({640, 59, 4096}, 1)), "rowwise_columns");
+  EXPECT_EQ(kernels_of(softmax_plan({640, 59, 4096}, 1)), "rowwise_strips");
+  EXPECT_EQ(kernels_of(softmax_plan({99999, 1001}, 0)),
+            "reduce_columns finish_partials rowwise_strips");
   EXPECT_EQ(kernels_of(softmax_plan({4030, 79}, 0)), "reduce_spread finish_partials map_strided");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
+}
+
+TEST(Planner, StripsHoldTheirColumnsWithinAClusterAndSharedMemory) {
+  int held = 0;
+  int given = 0;
+  for (const Index rows : {33, 127, 741, 2560, 6145, 27910, 1000003}) {
+    for (const Index columns : {2, 7, 96, 333, 4096, 9927}) {
+      for (const bool has_clusters : {false, true}) {
+        const DeviceLimits limits{.compute_capability = 90};
+        const Tensor input = dense(0, {divide_up(Index{1} << 27, rows * columns), rows, columns});
+        ReduceRequest request{{"softmax", dense(1, input.shape), {&input, 1}, 4}, Axes{1}};
+        request.accumulator_size = 8;
+        request.has_clusters = has_clusters;
+        RowwisePlan plan;
+        ASSERT_TRUE(plan_rowwise(request, limits, {}, plan).ok());
+        const int last = plan.summary.launch_count - 1;
+        const auto* const strips = std::get_if<StripsRowwiseGeometry>(&plan.launches.at(last));
+        if (strips == nullptr) continue;
+        SCOPED_TRACE(testing::Message() << rows << "x" << columns);
+        const PlannedLaunch& launch = plan.summary.launches.at(last);
+        const Index pieces = strips->pieces.divisor;
+        EXPECT_GE(pieces * strips->steps * strips->step_rows.divisor, rows);
+        EXPECT_GE(strips->strips.divisor * strips->strip_columns, columns);
+        // Or a thread's columns would change from one step to the next.
+        EXPECT_EQ(strips->step_rows.divisor * columns % strips->alignment, 0);
+        EXPECT_LE(launch.threads, most_strip_threads);
+        EXPECT_LE(launch.shared_bytes, limits.max_shared_bytes / 2);
+        ++(strips->is_given_functors ? given : held);
+        if (strips->is_given_functors) continue;
+        EXPECT_LE(pieces, has_clusters ? most_cluster_blocks : 1);
+        EXPECT_EQ(launch.blocks % pieces, 0);
+      }
+    }
+  }
+  EXPECT_GT(held, 20);
+  EXPECT_GT(given, 20);
+}
+
+TEST(Planner, HeldRowsGiveEachItemToOneLane) {
+  int planned = 0;
+  for (const Index rows : {5, 3000, 300000}) {
+    for (Index length = 1; length <= 8200; ++length) {
+      for (const int axis : {0, 1}) {
+        const Tensor input = dense(0, axis == 0 ? Dims{length, rows} : Dims{rows, length});
+        ReduceRequest request{{"sum", dense(1, {rows}), {&input, 1}, 4}, Axes{axis}};
+        request.has_held_rows = true;
+        ReducePlan plan;
+        ASSERT_TRUE(plan_reduce(request, {}, {}, plan).ok());
+        const auto* const held = std::get_if<HeldRowsGeometry>(plan.launches.data());
+        if (held == nullptr) continue;
+        ++planned;
+        ASSERT_LE(held->most_items, held->form.items) << length;
+        ASSERT_EQ(((held->most_items - 1) * held->lanes + held->longer_lanes) *
+                      (held->form.packed ? 4 : 1),
+                  length);
+        ASSERT_EQ(plan.summary.launches[0].threads, held->tile * held->lanes);
+        ASSERT_TRUE(!held->is_interleaved || held->lanes <= most_interleaved_lanes) << length;
+      }
+    }
+  }
+  EXPECT_GT(planned, 9000);
 }
 
 TEST(Planner, OnlyALanesLastPackMayLiePastItsRow) {

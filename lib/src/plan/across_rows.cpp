@@ -147,12 +147,12 @@ void place_flat_packs(const Job& job, GatheredGeometry& gathered) {
   }
 }
 
+// No input is shifted.
 LoneBroadcast lone_broadcast(const Job& job, const GatheredRows& rows,
                              const GatheredGeometry& gathered) {
   const std::span<Operand> inputs = job.inputs();
-  if (inputs.size() != 2 || !inputs[0].flat || job.has_shifted_input() || inputs[1].flat ||
-      gathered.run_reciprocal != 0 || job.size.count > INT32_MAX ||
-      (inputs[1].stride[0] != 0 && inputs[1].stride[0] != 1))
+  if (inputs.size() != 2 || !inputs[0].flat || inputs[1].flat || gathered.run_reciprocal != 0 ||
+      job.size.count > INT32_MAX || (inputs[1].stride[0] != 0 && inputs[1].stride[0] != 1))
     return {};
   LoopNest between = rows.between;
   between.merge();
@@ -182,10 +182,10 @@ bool plan_gathered(const Job& job, const LoopNest& nest) {
       run_length >= tuning_for(job.size.limits).map.least_long_row_packs * width;
   if (run_length < width)
     gathered.run_reciprocal = static_cast<int>(divide_up(1 << run_reciprocal_bits, run_length));
-  gathered.range =
-      job.add_launch("map_gathered", gathered_packs_per_thread, job.has_shifted_input());
+  const bool is_shifted = job.has_shifted_input();
+  gathered.range = job.add_launch("map_gathered", gathered_packs_per_thread, is_shifted);
   place_flat_packs(job, gathered);
-  gathered.lone = lone_broadcast(job, rows, gathered);
+  if (!is_shifted) gathered.lone = lone_broadcast(job, rows, gathered);
   return true;
 }
 

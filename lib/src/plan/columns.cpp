@@ -20,7 +20,7 @@ ColumnsTuning::BySize tuned_for_size(const Reduction& reduction) {
 }
 
 bool is_even(const Reduction& reduction, Index tiles, Index unit) {
-  return 100 * tiles >= reduction.tuned.columns.even_percent * round_up(tiles, unit);
+  return percent_busy(tiles, unit) >= reduction.tuned.columns.even_percent;
 }
 
 Index resident_blocks_of(const Reduction& reduction, Index resident_threads, Index threads) {
@@ -199,6 +199,16 @@ bool lay_shifted_lanes(const Reduction& reduction, ColumnsGeometry& columns) {
   return true;
 }
 
+// The rest of each sector is then another block's, which comes too late to share it.
+bool reads_too_little_of_rows(const Reduction& reduction, const ColumnsGeometry& columns) {
+  const Index width = reduction.kept[0].extent;
+  const Index tile_bytes = columns.strips.tile * std::min(columns.strip_width.divisor, width) *
+                           reduction.request.inputs[0].element_size;
+  return reduction.kept.rank() > 1 && tile_bytes <= sector_bytes &&
+         std::abs(reduction.kept[1].stride[0]) < std::abs(reduction.reduced[0].stride[0]) &&
+         !reduction.size().is_below(reduction.tuned.columns.least_elements_in_shared_sectors);
+}
+
 }  // namespace
 
 bool are_rows_aligned(const Reduction& reduction, int pack, int fold) {
@@ -269,6 +279,8 @@ std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction)
   } else if (columns.aligned || !may_reach_past || !lay_shifted_lanes(reduction, columns)) {
     return std::nullopt;
   }
+
+  if (reads_too_little_of_rows(reduction, columns)) return std::nullopt;
 
   const Index rows = reduction.reduced_count / columns.fold;
   const Index row_lanes = columns.row_lanes.divisor;

@@ -1,7 +1,8 @@
 // Chooses among the maps, in this order:
 //   dense        the output interleaves 2 or 4 rows, which are whole parts of packs
 //   squares      an input's fastest axis is not the output's, and both are whole aligned packs
-//   lines        the same at any alignment, for a large input of narrow elements
+//   turned       the same at any alignment, unless it is large. If it is small, this comes first
+//   lines        the same for a large input of narrow elements
 //   tiled        any other input whose fastest axis is not the output's, unless it is small
 //   dense        every pack of every operand is aligned and contiguous, or one element repeated
 //   tiled        a large input has short runs in another order than the output's
@@ -30,6 +31,15 @@ bool is_flat(const LoopNest& nest, std::size_t operand) {
     dense_stride *= nest[axis].extent;
   }
   return true;
+}
+
+bool plan_transposed(const Request& request, const InputSize& size, const LoopNest& nest,
+                     MapPlan& plan) {
+  const bool turns_first = is_turned_before_squares(request, size);
+  const auto first = turns_first ? plan_turned : plan_squares;
+  const auto second = turns_first ? plan_squares : plan_turned;
+  return first(request, size, nest, plan) || second(request, size, nest, plan) ||
+         plan_lines(request, size, nest, plan) || plan_tiled(request, size, nest, plan);
 }
 
 void plan_untransposed(const Request& request, const InputSize& size, const LoopNest& nest,
@@ -79,8 +89,7 @@ Status plan_map(const Request& request, const DeviceLimits& limits, const Tuning
   nest.merge();
 
   const InputSize size{count_of(shape), request.output.element_size, limits, tuning};
-  if (!plan_zipped_packs(request, size, nest, plan) && !plan_squares(request, size, nest, plan) &&
-      !plan_lines(request, size, nest, plan) && !plan_tiled(request, size, nest, plan))
+  if (!plan_zipped_packs(request, size, nest, plan) && !plan_transposed(request, size, nest, plan))
     plan_untransposed(request, size, nest, plan);
   const WaveTuning& wave = tuning_for(limits).wave;
   const auto* const dense = std::get_if<DenseGeometry>(&plan.launch);

@@ -4,15 +4,11 @@
 namespace assay::detail {
 namespace {
 
-// Of the device's time, if each multiprocessor takes whole tiles.
-Index percent_busy(const Reduction& reduction, Index packs, Index lanes) {
-  const Index tiles = divide_up(packs, lanes);
-  return 100 * tiles / round_up(tiles, reduction.limits.multiprocessors);
-}
-
 // The widest tiles that leave no multiprocessor much more to do than the others.
 Index lanes_across(const Reduction& reduction, Index packs, Index widest, Index narrowest) {
-  const auto busy = [&](Index lanes) { return percent_busy(reduction, packs, lanes); };
+  const auto busy = [&](Index lanes) {
+    return percent_busy(divide_up(packs, lanes), reduction.limits.multiprocessors);
+  };
   const PackedColumnsTuning& tuned = reduction.tuned.packed_columns;
   Index best = widest;
   for (Index lanes = widest / 2; lanes >= narrowest && busy(best) < tuned.even_percent;
@@ -65,7 +61,7 @@ std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reductio
       lanes_across(reduction, packs,
                    std::min(std::max(sized.lanes, narrowest), 2 * block / row_lanes), narrowest);
   const Index shared_bytes = lanes * row_lanes * width * request.accumulator_size;
-  if (percent_busy(reduction, packs, lanes) < tuned.least_percent ||
+  if (percent_busy(divide_up(packs, lanes), multiprocessors) < tuned.least_percent ||
       shared_bytes > reduction.limits.max_shared_bytes - static_shared_reserve)
     return std::nullopt;
 

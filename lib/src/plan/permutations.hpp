@@ -9,6 +9,10 @@ namespace assay::detail {
 
 bool plan_squares(const Request& request, const InputSize& size, const LoopNest& nest,
                   MapPlan& plan);
+bool plan_turned(const Request& request, const InputSize& size, const LoopNest& nest,
+                 MapPlan& plan);
+// Whether single elements are the faster even where the squares are whole.
+bool is_turned_before_squares(const Request& request, const InputSize& size);
 bool plan_lines(const Request& request, const InputSize& size, const LoopNest& nest, MapPlan& plan);
 bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& nest, MapPlan& plan);
 // For an input that shares the output's fastest axis, in short runs.

@@ -1,4 +1,5 @@
 // Chooses among the reductions, in this order:
+//   held            rows that their lanes hold in registers, of a small input or in packs
 //   packed columns  a middling input with enough columns of aligned packs to fill the device
 //   spread          a small input, unless its rows are very short
 //   columns, twice  a short contiguous reduced axis, and further ones, which go first
@@ -108,7 +109,9 @@ void plan_by_layout(Reduction& reduction, bool is_narrow, ReducePlan& plan) {
 void plan_reading(Reduction& reduction, ReducePlan& plan) {
   const bool is_narrow = has_narrow_matrices(reduction);
   const bool is_spread = is_better_spread(reduction) && !is_narrow;
-  if (const auto packed = plan_packed_columns(reduction)) {
+  if (const auto held = plan_held_rows(reduction)) {
+    add_launches(reduction, *held, plan);
+  } else if (const auto packed = plan_packed_columns(reduction)) {
     add_launches(reduction, *packed, plan);
   } else if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
     add_launches(reduction, *spread, plan);

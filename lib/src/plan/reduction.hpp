@@ -28,6 +28,16 @@ struct Reduction {
   [[nodiscard]] bool has_narrow_counts() const {
     return geometry.extents.narrow && outputs <= most_counted && reduced_count <= most_counted;
   }
+  // In bytes, `steps` along an axis of a row-wise operation's input and output. False unless both
+  // fit an int.
+  [[nodiscard]] bool narrow_steps(const LoopAxis& axis, Index steps, int (&bytes)[2]) const {
+    for (int operand = 0; operand < 2; ++operand) {
+      const Index wide = axis.stride[operand] * steps * request.output.element_size;
+      if (std::abs(wide) > INT32_MAX) return false;
+      bytes[operand] = static_cast<int>(wide);
+    }
+    return true;
+  }
   // As those of var, whose trees take longest.
   [[nodiscard]] bool has_large_totals() const {
     return request.combines_at_a_cost && !request.uses_indices && request.accumulator_size >= 16;
@@ -59,6 +69,7 @@ struct Reading {
   Index loose_elements = 0;
 };
 
+std::optional<Reading<HeldRowsGeometry>> plan_held_rows(const Reduction& reduction);
 std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduction);
 std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction);
 std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reduction& reduction);
@@ -72,6 +83,7 @@ std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction
 std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction);
 std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction);
 std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& reduction);
+std::optional<Reading<StripsRowwiseGeometry>> plan_rowwise_strips(const Reduction& reduction);
 Reading<StridedRowwiseGeometry> plan_fixed_order(const Reduction& reduction);
 // These may reorder the kept axes, if they accept.
 std::optional<Reading<ElementsGeometry>> plan_turned_elements(Reduction& reduction);
@@ -84,7 +96,11 @@ bool is_better_permuted(const Reduction& reduction);
 // Not for a functor with weights, or where the workspace has no room.
 bool can_be_permuted(const Reduction& reduction);
 void plan_rowwise_permuted(const Reduction& whole, RowwisePlan& plan);
-// Returns false, with no change, where it does not suit.
+// The same reduction and finish, for strips that are given their functors.
+void plan_after_functors(const Reduction& whole, const Reading<StripsRowwiseGeometry>& strips,
+                         RowwisePlan& plan);
+// These return false, with no change, where they do not suit.
+bool plan_long_permuted_rows(const Reduction& reduction, RowwisePlan& plan);
 bool plan_rowwise_copied(const Reduction& reduction, RowwisePlan& plan);
 
 // The most combinations in a block's tree.
@@ -97,6 +113,8 @@ bool has_turns_enough(const Reduction& reduction, const ColumnsGeometry& columns
 // Whether the input is many dense matrices that can share the columns kernel's tiles, and that gain
 // by it with fewer rows.
 bool has_narrow_matrices(const Reduction& reduction);
+// Whether a few rows have outputs in another order, which are better turned over.
+bool has_scattered_outputs(const Reduction& reduction);
 // Whether the input's time is all latency.
 bool is_better_spread(const Reduction& reduction);
 // Whether there are packs enough to pay for the rows kernel's start, and for that of each segment.

@@ -1,13 +1,15 @@
 // Chooses among the row-wise kernels, in this order:
 //   own       rows of a few elements, whose neighbours share their sectors
+//   permuted  long rows of a permuted input: a reduction, and then a map
 //   copied    a permuted input that one pass would move badly: a copy, and then one of these
 //   packs     contiguous rows of which each lane holds a few aligned packs or elements
+//   strips    long columns of a large input, which a block or a cluster holds in shared memory
 //   spread    a small input, and layouts that the others read or write badly
 //   held      longer aligned rows, which stay in registers as they are stored
 //   short     dense rows that a thread holds in registers
 //   staged    dense rows, several to a block
 //   long      contiguous rows, one to a block or a cluster
-//   permuted  unlike fastest axes, or a few long columns: a reduction, and then a map
+//   permuted  other unlike fastest axes, or a few long columns
 //   columns   a kept axis is contiguous, in the input or the output
 //   strided   everything else
 // Bits that do not depend on the batch come from the held or the strided kernel.
@@ -37,6 +39,20 @@ void add_columns(const Reduction& reduction, Reading<RowwiseColumnsGeometry> col
   add_reading(reduction, columns, plan);
 }
 
+// The grid is whole clusters.
+void keep_clusters_whole(const Divider& pieces, Plan& summary) {
+  std::int64_t& blocks = summary.launches[0].blocks;
+  blocks -= blocks % pieces.divisor;
+}
+
+void add_strips(const Reduction& reduction, const Reading<StripsRowwiseGeometry>& strips,
+                RowwisePlan& plan) {
+  plan.mapped = {plan.operands[0], plan.operands[1]};
+  if (strips.arguments.is_given_functors) return plan_after_functors(reduction, strips, plan);
+  add_whole(reduction, strips, plan);
+  keep_clusters_whole(strips.arguments.pieces, plan.summary);
+}
+
 void add_strided(const Reduction& reduction, RowwisePlan& plan) {
   const Reading<RowsGeometry> rows = plan_rows(reduction);
   const Index partials = share_outputs(reduction, rows.splits, plan.summary);
@@ -56,21 +72,8 @@ void add_strided(const Reduction& reduction, RowwisePlan& plan) {
               plan);
 }
 
-}  // namespace
-
-Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
-                    RowwisePlan& plan) {
-  Reduction reduction{request, limits, tuning, plan.operands, plan.geometry};
-  Status status = build_loops(reduction, OutputShape::as_input);
-  if (!status.ok() || reduction.outputs == 0) return status;
-
-  if (const auto own = plan_rowwise_own(reduction)) {
-    add_whole(reduction, *own, plan);
-    even_out_wave(request, reduction.size().twice(), reduction.tuned.wave.rowwise, plan.summary);
-    return {};
-  }
-  if (plan_rowwise_copied(reduction, plan))
-    return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
+void plan_by_layout(Reduction& reduction, RowwisePlan& plan) {
+  const ReduceRequest& request = reduction.request;
   // Scattered stores cost more than scattered loads.
   if (const Lie lie = lie_of(reduction);
       (lie == Lie::along || lie == Lie::across) && reduction.kept.rank() > 1) {
@@ -80,6 +83,8 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
   if (const auto packs = plan_rowwise_packs(reduction)) {
     add_whole(reduction, *packs, plan);
+  } else if (const auto strips = plan_rowwise_strips(reduction)) {
+    add_strips(reduction, *strips, plan);
   } else if (const auto spread = plan_rowwise_spread(reduction)) {
     add_whole(reduction, *spread, plan);
   } else if (const auto held = plan_held(reduction)) {
@@ -94,9 +99,7 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
     add_whole(reduction, *long_rows, plan);
     plan.gains_by_early_start = reduction.size().twice().gains_by_early_start(
         plan.summary, reduction.tuned.cache.crowding_large_threads);
-    // The grid is whole clusters.
-    std::int64_t& blocks = plan.summary.launches[0].blocks;
-    blocks -= blocks % long_rows->arguments.pieces.divisor;
+    keep_clusters_whole(long_rows->arguments.pieces, plan.summary);
   } else if (is_better_permuted(reduction)) {
     plan_rowwise_permuted(reduction, plan);
   } else if (const auto columns = plan_rowwise_columns(reduction)) {
@@ -104,8 +107,26 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   } else {
     add_strided(reduction, plan);
   }
+}
+
+}  // namespace
+
+Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, const Tuning& tuning,
+                    RowwisePlan& plan) {
+  Reduction reduction{request, limits, tuning, plan.operands, plan.geometry};
+  Status status = build_loops(reduction, OutputShape::as_input);
+  if (!status.ok() || reduction.outputs == 0) return status;
+
+  if (const auto own = plan_rowwise_own(reduction)) {
+    add_whole(reduction, *own, plan);
+  } else if (plan_long_permuted_rows(reduction, plan) || plan_rowwise_copied(reduction, plan)) {
+    return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
+  } else {
+    plan_by_layout(reduction, plan);
+  }
   // A cluster needs room on several multiprocessors at once.
-  if (!std::holds_alternative<LongRowwiseGeometry>(plan.launches[0]))
+  if (!std::holds_alternative<LongRowwiseGeometry>(plan.launches[0]) &&
+      !std::holds_alternative<StripsRowwiseGeometry>(plan.launches[0]))
     even_out_wave(request, reduction.size().twice(), reduction.tuned.wave.rowwise, plan.summary);
   return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);
 }

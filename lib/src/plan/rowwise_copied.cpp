@@ -22,8 +22,9 @@ bool is_better_copied(const Reduction& reduction) {
   }
   if (lie != Lie::turned) return false;
   if (!has_contiguous_rows(reduction, 1))
-    return is_narrow && is_large && length >= tuned.shortest_long_row;
-  if (length >= tuned.shortest_lone_row)
+    return is_narrow && is_large &&
+           (length >= tuned.shortest_long_row || length <= tuned.longest_short_row);
+  if (length >= (is_narrow ? tuned.shortest_narrow_lone_row : tuned.shortest_lone_row))
     return (is_narrow || size.fits_cache()) && !size.is_below(tuned.least_elements_in_lone_rows);
   return !are_output_rows_dense(reduction) && !size.is_below(tuned.least_scattered_elements) &&
          (fastest_axis >= tuned.least_scattered_axis || length * size.element_size < sector_bytes);

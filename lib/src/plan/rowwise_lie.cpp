@@ -11,6 +11,13 @@ bool are_output_rows_dense(const Reduction& reduction) {
   return true;
 }
 
+bool lay_rows_in_patches(Reduction& reduction) {
+  return reduction.kept.lay_in_patches(
+      1, 0,
+      std::max<Index>(sector_bytes / reduction.request.output.element_size,
+                      reduction.tuned.rowwise_spread.least_patch_width));
+}
+
 Lie lie_of(const Reduction& reduction) {
   if (are_whole_aligned_packs(reduction)) return Lie::in_packs;
   const auto fastest = [&](std::size_t operand) {

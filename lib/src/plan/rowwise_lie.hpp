@@ -14,4 +14,7 @@ Lie lie_of(const Reduction& reduction);
 // Whether each row of the output follows the last, in the order of the kept axes.
 bool are_output_rows_dense(const Reduction& reduction);
 
+// So that neighbouring rows share sectors of both operands. False, with no change, if they cannot.
+bool lay_rows_in_patches(Reduction& reduction);
+
 }  // namespace assay::detail

@@ -46,9 +46,7 @@ bool order_rows(Reduction& reduction, Lie lie) {
   const InputSize size = reduction.size();
   if (reduction.kept.rank() == 1) return true;
   const bool is_permuted = lie == Lie::turned || lie == Lie::twisted;
-  const Index patch_width = std::max<Index>(sector_bytes / size.element_size,
-                                            reduction.tuned.rowwise_spread.least_patch_width);
-  if (!is_permuted || !reduction.kept.lay_in_patches(1, 0, patch_width)) {
+  if (!is_permuted || !lay_rows_in_patches(reduction)) {
     const bool scatters_loads =
         lie == Lie::twisted || (lie == Lie::turned && has_contiguous_rows(reduction, 1) &&
                                 !are_output_rows_dense(reduction));
@@ -71,11 +69,7 @@ std::optional<Reading<OwnRowwiseGeometry>> plan_rowwise_own(Reduction& reduction
     return std::nullopt;
   OwnRowwiseGeometry geometry{.count = static_cast<int>(reduction.outputs),
                               .length = static_cast<int>(length)};
-  for (int operand = 0; operand < 2; ++operand) {
-    const Index bytes = reduction.reduced[0].stride[operand] * element_size;
-    if (std::abs(bytes) > INT32_MAX) return std::nullopt;
-    geometry.step_bytes[operand] = static_cast<int>(bytes);
-  }
+  if (!reduction.narrow_steps(reduction.reduced[0], 1, geometry.step_bytes)) return std::nullopt;
   if (const Lie lie = lie_of(reduction); !is_fastest(reduction, lie) || !order_rows(reduction, lie))
     return std::nullopt;
 

@@ -99,8 +99,10 @@ std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction&
 
   const Index lanes = packed ? lanes_for_packs(reduction, packs) : lanes_for_singles(reduction);
   const bool is_small = size.is_below_bytes(tuned.most_small_bytes);
-  PacksForm form{packed, static_cast<int>(divide_up(packs, lanes)), is_small};
-  if (!form.exists(request.takes_weights)) form.is_hasty = !is_small;
+  const auto lane_packs = static_cast<int>(divide_up(packs, lanes));
+  const PacksForm form{
+      packed, lane_packs,
+      packed && request.takes_weights && lane_packs <= (is_small ? most_hasty_packs : 1)};
   const Index block = reduction.tuning.block_threads;
   const Index threads = threads_for(reduction, lanes, packed);
   const Cut rows = cut_by_size(reduction.outputs, threads / lanes);
@@ -115,11 +117,7 @@ std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction&
                                 .lanes_log2 = log2_at_most(lanes),
                                 .longer_lanes = static_cast<int>((packs - 1) % lanes + 1),
                                 .form = form};
-  for (int operand = 0; operand < 2; ++operand) {
-    const Index bytes = reduction.kept[0].stride[operand] * size.element_size;
-    if (std::abs(bytes) > INT32_MAX) return std::nullopt;
-    geometry.row_bytes[operand] = static_cast<int>(bytes);
-  }
+  if (!reduction.narrow_steps(reduction.kept[0], 1, geometry.row_bytes)) return std::nullopt;
   const bool reads_ahead = is_dense_matrix(reduction, 0) &&
                            geometry.length * size.element_size >= tuned.least_long_row_bytes;
   reduction.operands[0].read_ahead_bytes =

@@ -1,7 +1,8 @@
 // The plan for a row-wise operation whose output lies in another order than its input: a reduction
 // along the input's axes, a finish that makes each row's functor, and a map that turns tiles over.
 #include "permutations.hpp"
-#include "reduction.hpp"
+#include "rowwise_lie.hpp"
+#include "staging.hpp"
 #include "strided.hpp"
 
 namespace assay::detail {
@@ -35,6 +36,27 @@ void add_totals(Reduction& reduction, RowwisePlan& plan) {
   }
 }
 
+// The workspace has the functors, and then the partials.
+void add_functors(const Reduction& whole, RowwisePlan& plan) {
+  const ReduceRequest& request = whole.request;
+  const Index functor_bytes = whole.outputs * request.accumulator_size;
+  Tuning tuning = whole.tuning;
+  tuning.max_workspace_bytes -= static_cast<std::size_t>(functor_bytes);
+  plan.operands[1] = in_workspace(request, 0, functor_bytes);
+  Reduction totals{request,     whole.limits,  tuning,     plan.operands, plan.geometry,
+                   whole.tuned, whole.reduced, whole.kept, whole.outputs, whole.reduced_count};
+  totals.reduced[0].stride[1] = 0;
+  Index step = 1;
+  for (int axis = 0; axis < totals.kept.rank(); step *= totals.kept[axis++].extent)
+    totals.kept[axis].stride[1] = step;
+  settle_loops(totals);
+  add_totals(totals, plan);
+
+  plan.geometry.workspace = in_workspace(request, functor_bytes, 0).origin;
+  plan.summary.workspace_bytes =
+      static_cast<std::size_t>(functor_bytes * (1 + plan.summary.blocks_per_output));
+}
+
 void add_map(const Reduction& whole, const Operand& output, RowwisePlan& plan) {
   const ReduceRequest& request = whole.request;
   const int number_size = request.accumulator_size / 2;
@@ -57,7 +79,9 @@ void add_map(const Reduction& whole, const Operand& output, RowwisePlan& plan) {
   }
   nest.follow_memory_order(inputs.size(), mapping, map.operands);
   nest.merge();
-  if (plan_tiled(mapping, whole.size(), nest, map)) {
+  if (plan_turned(mapping, whole.size(), nest, map)) {
+    plan.launches[2] = std::get<TurnedGeometry>(map.launch);
+  } else if (plan_tiled(mapping, whole.size(), nest, map)) {
     plan.launches[2] = std::get<TiledGeometry>(map.launch);
   } else {
     plan_strided(mapping, whole.size(), nest, map);
@@ -65,6 +89,23 @@ void add_map(const Reduction& whole, const Operand& output, RowwisePlan& plan) {
   }
   plan.summary = map.summary;
   std::copy_n(map.operands.begin(), plan.mapped.size(), plan.mapped.begin());
+}
+
+bool has_long_permuted_rows(const Reduction& reduction) {
+  const RowwisePermutedTuning& tuned = reduction.tuned.rowwise_permuted;
+  const InputSize size = reduction.size();
+  const Lie lie = lie_of(reduction);
+  if ((lie != Lie::turned && lie != Lie::twisted) || reduction.request.is_batch_invariant ||
+      !can_be_permuted(reduction))
+    return false;
+  const bool is_along_output = lie == Lie::turned && !has_contiguous_rows(reduction, 0);
+  const auto& by_lie = lie == Lie::twisted ? tuned.twisted
+                       : is_along_output   ? tuned.along_output
+                                           : tuned.along_input;
+  const Index shortest =
+      size.is_below(by_lie.least_large_elements) ? by_lie.shortest_row : by_lie.shortest_large_row;
+  return reduction.reduced_count >= size.shrunk_count(shortest) &&
+         !size.is_below(by_lie.least_elements) && !(is_along_output && size.element_size == 2);
 }
 
 }  // namespace
@@ -77,27 +118,26 @@ bool can_be_permuted(const Reduction& reduction) {
          steps_upwards(reduction.reduced, 1) && steps_upwards(reduction.kept, 1);
 }
 
-// The workspace has the functors, and then the partials.
 void plan_rowwise_permuted(const Reduction& whole, RowwisePlan& plan) {
-  const ReduceRequest& request = whole.request;
-  const Index functor_bytes = whole.outputs * request.accumulator_size;
-  Tuning tuning = whole.tuning;
-  tuning.max_workspace_bytes -= static_cast<std::size_t>(functor_bytes);
   const Operand output = plan.operands[1];
-  plan.operands[1] = in_workspace(request, 0, functor_bytes);
-  Reduction totals{request,     whole.limits,  tuning,     plan.operands, plan.geometry,
-                   whole.tuned, whole.reduced, whole.kept, whole.outputs, whole.reduced_count};
-  totals.reduced[0].stride[1] = 0;
-  Index step = 1;
-  for (int axis = 0; axis < totals.kept.rank(); step *= totals.kept[axis++].extent)
-    totals.kept[axis].stride[1] = step;
-  settle_loops(totals);
-  add_totals(totals, plan);
+  add_functors(whole, plan);
   add_map(whole, output, plan);
+}
 
-  plan.geometry.workspace = in_workspace(request, functor_bytes, 0).origin;
-  plan.summary.workspace_bytes =
-      static_cast<std::size_t>(functor_bytes * (1 + plan.summary.blocks_per_output));
+// Only the turned map is fast enough to pay for the second reading.
+bool plan_long_permuted_rows(const Reduction& reduction, RowwisePlan& plan) {
+  if (!has_long_permuted_rows(reduction)) return false;
+  const RowwisePlan before = plan;
+  plan_rowwise_permuted(reduction, plan);
+  if (std::holds_alternative<TurnedGeometry>(plan.launches[2])) return true;
+  plan = before;
+  return false;
+}
+
+void plan_after_functors(const Reduction& whole, const Reading<StripsRowwiseGeometry>& strips,
+                         RowwisePlan& plan) {
+  add_functors(whole, plan);
+  add_reading(whole, strips, plan);
 }
 
 }  // namespace assay::detail

@@ -139,17 +139,11 @@ bool are_idle_loads_ordered(const SpreadRowwiseGeometry& geometry) {
 
 bool is_better_permuted(const Reduction& reduction) {
   const Lie lie = lie_of(reduction);
-  // The columns kernel writes these in whole sectors, with a launch less.
-  const bool has_wide_float_columns =
-      lie == Lie::turned && has_contiguous_rows(reduction, 0) &&
-      reduction.request.output.element_size == sizeof(float) &&
-      reduction.outputs >= reduction.tuned.rowwise.least_turned_float_columns &&
-      reduction.size().is_below(reduction.tuned.rowwise.most_turned_float_elements);
   const bool has_few_long_columns =
       has_long_columns(reduction, lie) &&
       reduction.size().is_below(reduction.tuned.rowwise_spread.most_elements_in_long_columns);
   return (lie == Lie::turned || lie == Lie::twisted || has_few_long_columns) &&
-         !has_wide_float_columns && can_be_permuted(reduction);
+         can_be_permuted(reduction);
 }
 
 std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& reduction) {
@@ -178,20 +172,14 @@ std::optional<Reading<SpreadRowwiseGeometry>> plan_rowwise_spread(Reduction& red
                                  .is_long = is_long,
                                  .most_held = static_cast<int>(most_held),
                                  .longer_lanes = static_cast<int>((length - 1) % lanes + 1)};
-  for (int operand = 0; operand < 2; ++operand) {
-    const Index bytes = reduction.reduced[0].stride[operand] * lanes * element_size;
-    if (std::abs(bytes) > INT32_MAX) return std::nullopt;
-    geometry.step_bytes[operand] = static_cast<int>(bytes);
-  }
+  if (!reduction.narrow_steps(reduction.reduced[0], lanes, geometry.step_bytes))
+    return std::nullopt;
   int shared_bytes = shared_bytes_of(reduction, spread);
   if (writes_one_run(reduction, lie))
     shared_bytes = stage_results(reduction, shared_bytes, geometry);
   if (shared_bytes > reduction.limits.max_shared_bytes - static_shared_reserve) return std::nullopt;
   if (reduction.request.is_in_place && !are_idle_loads_ordered(geometry)) return std::nullopt;
-  if (lie == Lie::twisted &&
-      reduction.kept.lay_in_patches(
-          1, 0, std::max<Index>(sector_bytes / element_size, tuned.least_patch_width)))
-    settle_loops(reduction);
+  if (lie == Lie::twisted && lay_rows_in_patches(reduction)) settle_loops(reduction);
   if (lie == Lie::turned && reduction.reduced[0].stride[1] != 1) {
     reduction.kept.follow_memory_order(1, reduction.request, reduction.operands);
     settle_loops(reduction);

@@ -102,6 +102,20 @@ bool has_many_short_rows(const Reduction& reduction) {
           rows >= reduction.size().shrunk_count(tuned.least_short_rows_to_fill));
 }
 
+// In f64. It takes fewer totals for each thread than the columns kernel, and fewer lanes to a row
+// than the rows kernel.
+bool is_bound_by_arithmetic(const Reduction& reduction) {
+  const SpreadTuning& tuned = reduction.tuned.spread;
+  if (!reduction.has_large_totals() || reduction.reduced_count < tuned.least_double_length)
+    return false;
+  if (reduction.request.accumulator_size < tuned.huge_total_bytes)
+    return reduction.are_neighbours_outputs() &&
+           reduction.outputs >= reduction.limits.multiprocessors;
+  return !reduction.are_neighbours_outputs() &&
+         reduction.reduced_count >= tuned.shortest_row_with_huge_totals &&
+         reduction.reduced_count <= tuned.longest_row_with_huge_totals;
+}
+
 }  // namespace
 
 bool is_better_spread(const Reduction& reduction) {
@@ -111,6 +125,7 @@ bool is_better_spread(const Reduction& reduction) {
   if (reduction.reduced_count < tuned.least_length ||
       (has_many_short_rows(reduction) && !(is_interleaved && has_tall_columns(reduction))))
     return false;
+  if (size.element_size == sizeof(double) && is_bound_by_arithmetic(reduction)) return true;
   if (!is_interleaved)
     return size.is_below_bytes(tuned.most_short_row_bytes) && !has_long_runs(reduction);
   return size.is_below(tuned.most_interleaved_elements(reduction.request.combines_at_a_cost) /

@@ -47,7 +47,8 @@ struct Job {
 
   // The most lines that one thread stages.
   [[nodiscard]] Index lines_of_a_lane() const {
-    Index parts = size.is_below(tuned.most_few_part_elements)        ? tuned.few_parts
+    const bool has_few = size.is_below(tuned.most_few_part_elements);
+    Index parts = has_few                                            ? tuned.few_parts
                   : size.is_below(tuned.most_middling_part_elements) ? tuned.middling_parts
                                                                      : tuned.many_parts;
     int staged_bytes = 0;
@@ -58,7 +59,7 @@ struct Job {
         staged_bytes += element_size;
       } else if (sides.is_streamed(input)) {
         parts = std::min(parts, tuned.most_streamed_thread_bytes / lines_in_a_part / element_size);
-        if (parts == tuned.middling_parts && size.is_below(tuned.most_few_streamed_part_elements))
+        if (!has_few && size.is_below(tuned.most_few_streamed_part_elements))
           parts = tuned.few_streamed_parts;
       }
     }

@@ -20,6 +20,11 @@ constexpr Index divide_up(Index count, Index size) {
 
 constexpr Index round_up(Index count, Index size) { return divide_up(count, size) * size; }
 
+// Of the time of `workers` that each take whole tiles.
+constexpr Index percent_busy(Index tiles, Index workers) {
+  return 100 * tiles / round_up(tiles, workers);
+}
+
 constexpr Cut cut_by_size(Index extent, Index tile) {
   return {extent, tile, divide_up(extent, tile)};
 }

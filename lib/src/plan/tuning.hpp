@@ -82,6 +82,30 @@ struct SquaresTuning {
   Index most_elements_in_part_sectors = 5000;
 };
 
+struct TurnedTuning {
+  // The strided map is faster for less, and the maps that store whole sectors for more.
+  Index least_wide_elements = 500;
+  Index most_lone_elements = 55000;
+  Index most_elements = 200000;
+  // Where it is faster than squares.
+  Index most_narrow_aligned_elements = 3000;
+  Index most_lone_aligned_elements = 1200;
+  Index most_aligned_elements = 150000;
+  // Of the tiles' places that must have an element.
+  Index least_small_percent = 45;
+  Index least_lone_percent = 68;
+  Index least_percent = 55;
+  Index most_small_elements = 3500;
+  Index least_lone_run_bytes = 80;
+  Index least_read_bytes = 24;
+  Index least_lines = 16;
+  Index least_large_lines = 20;
+  Index least_columns = 8;
+
+  Index most_few_step_elements = 7000;
+  Index most_lines = 128;
+};
+
 struct TiledTuning {
   // Single elements in patches are faster for less.
   Index least_elements = 5000;
@@ -172,6 +196,37 @@ struct RowsTuning {
   ByCost least_inner_axis_elements{16000, 60000};
 };
 
+struct HeldRowsTuning {
+  struct ByItem {
+    // A lane holds more as the input grows, or where that keeps a row's lanes this few.
+    Index most_elements_in_few_items;
+    Index most_elements_in_some_items;
+    Index wanted_lanes;
+    Index threads;
+    // The other kernels are faster for shorter rows, unless the input is tiny, and for more.
+    Index shortest_row;
+    Index most_tiny_elements;
+    Index most_narrow_elements;
+    Index most_elements;
+    Index most_elements_of_var;
+  };
+  ByItem interleaved{300, 9000, 8, 256, 24, 2500, 20000, 45000, 36000};
+  ByItem singles{2250, 5600, 128, 256, 5, 3000, 10000, 8000, 10000};
+  ByItem packs{800, 4200, 32, 128, 16, 30000, 25000, 2000000, 4000000};
+  ByCost shortest_tiny_row{8, 4};
+  Index most_packs = 1920;
+  Index most_elements_in_more_packs = 12000;
+  Index most_elements_in_double_singles_of_var = 100000;
+  // A warp needs so many columns of a matrix. A few long ones are better shared by more lanes.
+  Index least_columns = 3;
+  Index longest_column_of_few = 250;
+  Index columns_to_fill = 12;
+  Index longest_scattered_row = 16;
+  // Many smaller blocks would end faster than they can be started.
+  Index least_block_bytes = 6144;
+  Index small_blocks_to_fill = 10;
+};
+
 struct SpreadTuning {
   // Below these sizes, it is faster than the kernels for columns, for short rows and for long runs.
   ByCost most_interleaved_elements{20000, 32000};
@@ -219,6 +274,10 @@ struct SpreadTuning {
   // many.
   Index huge_total_bytes = 32;
   Index least_elements_with_huge_totals = 3200;
+  // In f64 it is the fastest for logsumexp down columns, and for var along rows of these lengths.
+  Index least_double_length = 56;
+  Index shortest_row_with_huge_totals = 100;
+  Index longest_row_with_huge_totals = 2048;
   Index least_threads = 128;
 
   // Interleaved rows in a block. Only a small input can afford to use part of each sector.
@@ -284,6 +343,8 @@ struct ColumnsTuning {
   Index even_percent = 90;
   Index most_evened_waves = 4;
   Index least_evened_lanes = 10;
+  // From here on, the spread kernel is faster than tiles no wider than a sector.
+  Index least_elements_in_shared_sectors = 50000;
 };
 
 struct PackedColumnsTuning {
@@ -367,7 +428,7 @@ struct RowwiseOwnTuning {
   Index least_double_elements = 800;
   Index least_long_columns = 5;
   // Permuted.
-  Index most_turned_row_bytes = 80;
+  Index most_turned_row_bytes = 56;
   Index longest_twisted_row = 11;
   Index most_small_elements = 7000;
 
@@ -498,23 +559,80 @@ struct RowwiseTuning {
   // Where the output is contiguous down the columns.
   Index turned_lanes = 4;
   Index turned_threads = 64;
-  Index least_turned_float_columns = 64;
-  Index most_turned_float_elements = 150000;
+};
+
+struct RowwiseStripsTuning {
+  // The spread and the columns kernels are faster for less.
+  Index least_rows = 32;
+  Index least_elements = 100000;
+  Index shortest_long_column = 128;
+  Index least_elements_in_long_columns = 45000;
+  Index shortest_shifted_column = 256;
+  Index least_matrix_bytes = 4096;
+  Index least_double_columns = 32;
+  // Of an input with gaps between short runs of its columns.
+  Index most_span_factor = 3;
+
+  Index least_steps = 12;
+  Index most_steps = 32;
+  Index least_packs = 4;
+  Index least_unaligned_packs = 8;
+  Index least_shifted_packs = 16;
+  Index most_packs = 32;
+  Index most_flat_packs = 64;
+
+  // What a layout adds to the time, in thousandths. Fitted to the times of 230 inputs, each in all
+  // of its layouts.
+  struct Costs {
+    Index idle_places;  // for as many as are used
+    Index one_step;     // divided by the steps
+    Index cluster;      // of any size
+    Index cluster_block;
+    Index one_block;  // divided by those of a multiprocessor
+    Index one_warp;   // the same
+    Index one_pack;   // divided by a strip's
+    Index one_haloed_pack;
+    Index flat;
+    Index one_wave;  // divided by the waves
+  };
+  Costs narrow{480, 2100, 60, 25, 400, 4000, 800, 440, 130, 360};
+  Costs wide{450, 1800, 20, 15, 200, 3800, 600, 240, 80, 220};
+  // Above this, it is faster to read the input twice.
+  Index most_cost = 1300;
+
+  Index given_packs = 64;
+  Index given_steps = 12;
+};
+
+// Where a reduction and a map are the fastest for a permuted input. A large one gains with shorter
+// rows.
+struct RowwisePermutedTuning {
+  struct ByLie {
+    Index least_elements;
+    Index shortest_row;
+    Index least_large_elements;
+    Index shortest_large_row;
+  };
+  ByLie along_input{1000, 1500, 10000, 128};
+  ByLie along_output{1000, 8192, 100000, 2048};  // narrow elements are better copied
+  ByLie twisted{9000, 1280, 100000, 240};
 };
 
 // Where a permuted input is better copied first. One pass would use little of each sector.
 struct RowwiseCopiedTuning {
   Index least_narrow_elements = 7000;
-  Index least_wide_elements = 90000;
+  Index least_wide_elements = 250000;
   Index shortest_twisted_row = 12;
   Index least_twisted_axis = 8;
   // Rows along the input, and across the output.
-  Index shortest_long_row = 256;
+  Index longest_short_row = 10;
+  Index shortest_long_row = 1024;
   // Rows along the output, that a block could not write as one run, or would have too few of.
   Index least_scattered_elements = 4000;
-  Index least_scattered_axis = 100;
-  Index shortest_lone_row = 1500;
-  Index least_elements_in_lone_rows = 1500;
+  Index least_scattered_axis = 20;
+  Index shortest_narrow_lone_row = 200;
+  Index shortest_lone_row = 375;
+  Index least_elements_in_lone_rows = 750;
 };
 
 struct SpreadScanTuning {
@@ -599,10 +717,12 @@ struct ArchitectureTuning {
   MapTuning map;
   SidesTuning sides;
   SquaresTuning squares;
+  TurnedTuning turned;
   TiledTuning tiled;
   LinesTuning lines;
   SplitTuning splits;
   RowsTuning rows;
+  HeldRowsTuning held_rows;
   SpreadTuning spread;
   ShortRowsTuning short_rows;
   ColumnsTuning columns;
@@ -612,6 +732,8 @@ struct ArchitectureTuning {
   RowwisePacksTuning rowwise_packs;
   RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
+  RowwiseStripsTuning rowwise_strips;
+  RowwisePermutedTuning rowwise_permuted;
   RowwiseCopiedTuning rowwise_copied;
   SpreadScanTuning scan_spread;
   ScanTuning scan;

@@ -5,6 +5,18 @@
 namespace assay::detail {
 namespace {
 
+// A tile has at most `room` outputs. Returns its columns and its lines.
+std::pair<Cut, Cut> cut_tiles(const Sides& sides, Index wanted_columns, Index room) {
+  const Index lines = sides.across.count();
+  const Cut columns =
+      cut_down(sides.down.count(), sides.leading_down, std::min(wanted_columns, room / 4));
+  if (lines >= 2 * (room / columns.tile) || lines > room)
+    return {columns, cut_by_size(lines, Index{1} << log2_at_most(room / columns.tile))};
+  return {cut_by_size(columns.extent, room / lines), cut_by_size(lines, lines)};
+}
+
+}  // namespace
+
 bool has_scattered_outputs(const Reduction& reduction) {
   const ReduceRequest& request = reduction.request;
   const FewRowsTuning& tuned = reduction.tuned.few_rows;
@@ -21,18 +33,6 @@ bool has_scattered_outputs(const Reduction& reduction) {
   return !writes_few_runs && std::abs(kept[0].stride[output]) * request.output.element_size >=
                                  tuned.least_turned_stride_bytes;
 }
-
-// A tile has at most `room` outputs. Returns its columns and its lines.
-std::pair<Cut, Cut> cut_tiles(const Sides& sides, Index wanted_columns, Index room) {
-  const Index lines = sides.across.count();
-  const Cut columns =
-      cut_down(sides.down.count(), sides.leading_down, std::min(wanted_columns, room / 4));
-  if (lines >= 2 * (room / columns.tile) || lines > room)
-    return {columns, cut_by_size(lines, Index{1} << log2_at_most(room / columns.tile))};
-  return {cut_by_size(columns.extent, room / lines), cut_by_size(lines, lines)};
-}
-
-}  // namespace
 
 std::optional<Reading<ElementsGeometry>> plan_turned_elements(Reduction& reduction) {
   if (!has_scattered_outputs(reduction) || !fits_elements_kernel(reduction)) return std::nullopt;

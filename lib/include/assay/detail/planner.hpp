@@ -52,6 +52,7 @@ struct ReduceRequest : Request {
   int outputs_per_thread = 1;
   bool is_named_for_floats = false;
   bool has_packed_elements = false;
+  bool has_held_rows = false;
   bool has_packed_columns = false;
   bool has_staged_columns = false;
   int resident_column_threads = 512;
@@ -80,15 +81,16 @@ using Operands = std::array<Operand, max_inputs + 1>;
 
 // A launch is the arguments of one kernel, which their type names.
 using MapLaunch = std::variant<DenseGeometry, RaggedGeometry, GatheredGeometry, StridedGeometry,
-                               SquaresGeometry, TiledGeometry, LinesGeometry>;
-using ReduceLaunch =
-    std::variant<SeedGeometry, RowsGeometry, SpreadGeometry, ShortRowsGeometry, ColumnsGeometry,
-                 PackedColumnsGeometry, StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
+                               SquaresGeometry, TurnedGeometry, TiledGeometry, LinesGeometry>;
+using ReduceLaunch = std::variant<SeedGeometry, HeldRowsGeometry, RowsGeometry, SpreadGeometry,
+                                  ShortRowsGeometry, ColumnsGeometry, PackedColumnsGeometry,
+                                  StagedColumnsGeometry, ElementsGeometry, FinishGeometry>;
 using RowwiseLaunch =
-    std::variant<RowsGeometry, SpreadGeometry, ColumnsGeometry, FinishGeometry, TiledGeometry,
-                 StridedGeometry, SpreadRowwiseGeometry, PacksRowwiseGeometry, OwnRowwiseGeometry,
-                 ShortRowwiseGeometry, HeldRowwiseGeometry, StagedRowwiseGeometry,
-                 LongRowwiseGeometry, RowwiseColumnsGeometry, StridedRowwiseGeometry>;
+    std::variant<RowsGeometry, SpreadGeometry, ColumnsGeometry, FinishGeometry, TurnedGeometry,
+                 TiledGeometry, StridedGeometry, SpreadRowwiseGeometry, PacksRowwiseGeometry,
+                 OwnRowwiseGeometry, ShortRowwiseGeometry, HeldRowwiseGeometry,
+                 StagedRowwiseGeometry, LongRowwiseGeometry, RowwiseColumnsGeometry,
+                 StripsRowwiseGeometry, StridedRowwiseGeometry>;
 
 struct MapPlan {
   Plan summary;

@@ -10,6 +10,7 @@
 #include "assay/kernels/map/squares.cuh"
 #include "assay/kernels/map/strided.cuh"
 #include "assay/kernels/map/tiled.cuh"
+#include "assay/kernels/map/turned.cuh"
 
 namespace assay::detail {
 
@@ -19,6 +20,18 @@ Source bind_source(const Function& function, std::span<const Operand> operands) 
   Source source{function, {}};
   std::copy_n(operands.begin(), Source::input_count + 1, source.operands);
   return source;
+}
+
+template <class Out, class Function, class Positions, class... In>
+void launch_turned(Launcher& launcher, const BasicSource<Function, Positions, In...>& source,
+                   const TurnedGeometry& turned) {
+  using Bound = Source<Function, In...>;
+  if (turned.steps == few_turned_steps)
+    launcher.launch<map_turned<Out, Bound, few_turned_steps>>(source, turned);
+  if constexpr (has_many_turned_steps(Bound::input_count, std::max({sizeof(In)...}))) {
+    if (turned.steps == many_turned_steps)
+      launcher.launch<map_turned<Out, Bound, many_turned_steps>>(source, turned);
+  }
 }
 
 template <class Out, class... In, class Function>
@@ -51,6 +64,10 @@ void launch_map(Launcher& launcher, const Function& function, const MapPlan& pla
     launch_squares.template operator()<width>();
     if constexpr (width > small_square_side)
       launch_squares.template operator()<small_square_side>();
+    if constexpr (Bound::input_count <= most_turned_inputs) {
+      if (const auto* turned = std::get_if<TurnedGeometry>(&plan.launch))
+        launch_turned<Out>(launcher, source, *turned);
+    }
     if (const auto* tiled = std::get_if<TiledGeometry>(&plan.launch))
       launcher.launch<map_tiled<Out, Bound>>(source, *tiled);
     if constexpr (takes_lines(Bound::input_count, std::max({sizeof(In)...}))) {

@@ -4,6 +4,7 @@
 #include "assay/detail/run_map.cuh"
 #include "assay/kernels/functors/exponentials.cuh"
 #include "assay/kernels/reduce/elements.cuh"
+#include "assay/kernels/reduce/held.cuh"
 #include "assay/kernels/reduce/packed_columns.cuh"
 #include "assay/kernels/reduce/rows.cuh"
 #include "assay/kernels/reduce/short_rows.cuh"
@@ -27,6 +28,7 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   request.outputs_per_thread = outputs_per_thread<Reducer, Source>;
   request.is_named_for_floats = is_named_for_floats<Source>;
   request.has_packed_elements = has_packed_elements<Reducer, Source>;
+  request.has_held_rows = has_held_rows<Reducer, Source>;
   request.has_packed_columns = has_packed_columns<Reducer, Source>;
   request.has_staged_columns = has_staged_columns<Reducer, Source>;
   request.combines_at_a_cost = JoinsAtACost<Reducer> || PicksOneElement<Reducer>;
@@ -42,6 +44,18 @@ Status prepare_over_axes(Context& context, ReduceRequest& request, Planner plann
   plan.geometry.wide_output = request.output.element_size > int{sizeof(typename Reducer::Result)};
   Status status = planner(request, context.limits(), context.tuning(), plan);
   return status.ok() ? adopt_plan(context, request.operation, plan.summary) : status;
+}
+
+template <std::size_t Place = 0, class Reducer, class T>
+void launch_held(Launcher& launcher, const Reducer& reducer,
+                 const BasicSource<Widen, std::index_sequence<0>, T>& source,
+                 const ReduceGeometry& geometry, const HeldRowsGeometry& rows) {
+  constexpr HeldForm form = held_forms[Place];
+  constexpr int width = form.packed ? pack_width<T> : 1;
+  if (rows.form == form)
+    launcher.launch<reduce_held<Reducer, T, width, form.items>>(reducer, source, geometry, rows);
+  if constexpr (Place + 1 < std::size(held_forms))
+    launch_held<Place + 1>(launcher, reducer, source, geometry, rows);
 }
 
 template <class... In, class Reducer, class Function>
@@ -64,6 +78,10 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
     if constexpr (HasAtomicForm<Reducer>) {
       if (const auto* seeds = std::get_if<SeedGeometry>(&launch))
         launcher.launch<seed_atomics<Reducer, where>>(reducer, output, geometry, *seeds);
+    }
+    if constexpr (has_held_rows<Reducer, Bound>) {
+      if (const auto* rows = std::get_if<HeldRowsGeometry>(&launch))
+        launch_held(launcher, reducer, source, geometry, *rows);
     }
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(reducer, source, geometry, *rows);

@@ -11,6 +11,7 @@
 #include "assay/kernels/rowwise/short_rows.cuh"
 #include "assay/kernels/rowwise/spread.cuh"
 #include "assay/kernels/rowwise/staged.cuh"
+#include "assay/kernels/rowwise/strips.cuh"
 
 namespace assay::detail {
 
@@ -32,6 +33,13 @@ void launch_permuted(Launcher& launcher, const RowwisePlan& plan, const RowwiseL
         FunctorOfRow<Function>{}, OutputOperand{{plan.operands[Bound::output]}}, plan.geometry,
         *finish);
   }
+  if (const auto* strips = std::get_if<StripsRowwiseGeometry>(&launch)) {
+    launcher.launch_in_clusters<rowwise_strips<Function>>(
+        strips->is_given_functors ? 1 : static_cast<int>(strips->pieces.divisor),
+        bind_source<Bound>(Widen{}, plan.mapped), *strips);
+  }
+  if (const auto* turned = std::get_if<TurnedGeometry>(&launch))
+    launch_turned<T>(launcher, mapped(), *turned);
   if (const auto* tiled = std::get_if<TiledGeometry>(&launch))
     launcher.launch<map_tiled<T, Mapped>>(mapped(), *tiled);
   if (const auto* strided = std::get_if<StridedGeometry>(&launch))

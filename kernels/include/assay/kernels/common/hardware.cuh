@@ -384,14 +384,17 @@ ASSAY_DEVICE __nv_bfloat16 integer_to_bfloat16(std::int64_t value) {
 #endif
 }
 
-// __expf without its three instructions for subnormal results, which come out as zero.
+// __expf times 2 to the `Raised`, without its three instructions for subnormal results, which come
+// out as zero.
+template <int Raised = 0>
 ASSAY_DEVICE float flushing_fast_exp(float x) {
 #ifdef __CUDA_ARCH__
-  float result = __fmul_rn(x, 1.44269504088896340736F);
+  constexpr float log2_e = 1.44269504088896340736F;
+  float result = Raised == 0 ? __fmul_rn(x, log2_e) : __fmaf_rn(x, log2_e, Raised);
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(result));
   return result;
 #else
-  const float result = __expf(x);
+  const float result = __expf(x) * (1 << Raised);
   return result < 0x1p-126F ? 0.0F : result;
 #endif
 }

@@ -62,6 +62,7 @@ struct LogSumExp {
   };
   using Result = T;
   static constexpr bool joins_at_a_cost = true;
+  static constexpr bool takes_two_passes = true;
 
   [[nodiscard]] ASSAY_DEVICE Accumulator identity() const { return {lowest<Real>, 0}; }
   [[nodiscard]] ASSAY_DEVICE Accumulator lift(Real value, Index /*index*/) const {
@@ -102,9 +103,24 @@ struct LogSumExp {
     return {peak, (stays ? total.sum : rescaled(total, peak)) + terms_of(values, valid, peak)};
   }
 
+  // For a row that its lanes hold.
+  template <class Lane>
+  [[nodiscard]] ASSAY_DEVICE Real result_of_row(const Lane& lane, Index count) const {
+    const Real peak =
+        lane.shared_total(Combining<HigherPeak>{}, lane.own_total(lowest<Real>, HigherPeak{}));
+    const Real base = base_for(peak);
+    const Real own =
+        lane.own_total(0, [&](Real sum, Real value) { return sum + term(value - base); });
+    const Real sum = lane.last_total(Combining<operations::Add>{}, own);
+    return lane.is_first() ? finish({peak, sum}, count) : 0;
+  }
+
   ASSAY_DEVICE static Real rescaled(const Accumulator& part, Real peak) {
     return times(part.sum, term(part.peak - base_for(peak)));
   }
+
+  // inf - inf would be NaN.
+  ASSAY_DEVICE static Real base_for(Real peak) { return isfinite(peak) ? peak : Real{largest}; }
 
   // The sum is at least 1, so terms below the normal range cannot show in it.
   ASSAY_DEVICE static Real term(Real exponent) {
@@ -121,9 +137,6 @@ struct LogSumExp {
   static constexpr Real largest = std::numeric_limits<Real>::max();
 
   ASSAY_DEVICE static Real higher(Real peak, Real value) { return HigherPeak{}(peak, value); }
-
-  // inf - inf would be NaN.
-  ASSAY_DEVICE static Real base_for(Real peak) { return isfinite(peak) ? peak : Real{largest}; }
 
   template <int Width, class Valid>
   ASSAY_DEVICE static Real peak_of(Real peak, const Array<Real, Width>& values, Valid valid) {

@@ -61,7 +61,8 @@ class Softmax : public OverExponentials<T> {
   ASSAY_DEVICE Softmax(const typename Softmax::Total& row, Index /*length*/,
                        NoParameters /*parameters*/)
       : peak_(row.peak),
-        scale_(isfinite(row.peak) ? operations::Div{}(Real{1}, row.sum) : not_a_number<Real>) {}
+        scale_(isfinite(row.peak) ? operations::Div{}(1 / term_factor, row.sum)
+                                  : not_a_number<Real>) {}
 
   ASSAY_DEVICE Real operator()(Real value) const {
     return operations::Mul{}(exponential(value - peak_), scale_);
@@ -79,11 +80,15 @@ class Softmax : public OverExponentials<T> {
   }
 
  private:
+  // bf16 has seven bits below float's normal range. Its terms are raised by eight, and so need no
+  // instructions for subnormals.
+  static constexpr int raised_bits = std::is_same_v<T, __nv_bfloat16> ? 8 : 0;
+  static constexpr Real term_factor = 1 << raised_bits;
+
+  // Times `term_factor`.
   ASSAY_DEVICE static Real exponential(Real exponent) {
-    if constexpr (std::is_same_v<T, __half>) {
-      return flushing_fast_exp(exponent);
-    } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
-      return __expf(exponent);  // bf16 has float's subnormal range
+    if constexpr (HalfFloat<T>) {
+      return flushing_fast_exp<raised_bits>(exponent);
     } else if constexpr (std::is_same_v<T, float>) {
       return operations::Exp{}(exponent);
     } else {

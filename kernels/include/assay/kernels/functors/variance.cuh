@@ -36,6 +36,14 @@ struct Deviations {
   }
 };
 
+struct AddDeviations {
+  template <class T>
+  ASSAY_DEVICE Deviations<T> operator()(Deviations<T> a, const Deviations<T>& b) const {
+    a.add(b);
+    return a;
+  }
+};
+
 // A plain division is folded when the count is a constant.
 template <class Valid, class Real>
 ASSAY_DEVICE Real reciprocal_of(Real count) {
@@ -55,6 +63,7 @@ struct Var {
   };
   using Result = T;
   static constexpr bool joins_at_a_cost = true;
+  static constexpr bool takes_two_passes = true;
 
   double correction = 0;
 
@@ -107,6 +116,33 @@ struct Var {
   }
   [[nodiscard]] ASSAY_DEVICE Real finish(const Accumulator& total, Index count) const {
     return total.deviations.divided_by(freedom_of(count));
+  }
+
+  // For a row that its lanes hold. The mean need not be rounded well: its error counts only
+  // squared.
+  template <class Lane>
+  [[nodiscard]] ASSAY_DEVICE Real result_of_row(Lane& lane, Index count) const {
+    lane.replace([&](Real value) { return value - lane.first; });
+    const Real share = lane.share();
+    const Real mean = lane.shared_total(Combining<operations::Add>{},
+                                        lane.own_total(0, [&](Real sum, Real value) {
+                                          return operations::Fma{}(value, share, sum);
+                                        }));
+    const auto squares = [&](auto scaled) {
+      return lane.own_total(0, [&](Real sum, Real value) {
+        const Real deviation = scaled(value - mean);
+        return operations::Fma{}(deviation, deviation, sum);
+      });
+    };
+    Deviations<T> own{{squares([](Real deviation) { return deviation; })}};
+    if constexpr (needs_scaling<T>) {
+      constexpr Real shrink = Deviations<T>::shrink;
+      own.sums[1] = times(own.sums[0], shrink * shrink);
+      if (isinf(own.sums[0]))
+        own.sums[1] = squares([](Real deviation) { return times(deviation, Real{shrink}); });
+    }
+    const Deviations<T> all = lane.last_total(Combining<AddDeviations>{}, own);
+    return lane.is_first() ? all.divided_by(freedom_of(count)) : 0;
   }
 
   // Two passes over a pack in registers need one division instead of one an element.

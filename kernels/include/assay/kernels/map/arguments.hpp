@@ -125,6 +125,40 @@ struct SquaresGeometry {
   int side = 0;
 };
 
+inline constexpr int most_turned_inputs = 3;
+inline constexpr int turned_axes = 4;
+inline constexpr int most_turned_columns = 32;
+
+// The elements of each input that a thread moves. Other maps gain too little by more.
+inline constexpr int few_turned_steps = 4;
+inline constexpr int many_turned_steps = 8;
+constexpr bool has_many_turned_steps(int inputs, std::size_t widest_input) {
+  return widest_input <= (inputs == 1 ? 2U : 4U);
+}
+
+// An odd number of a thread's loads spreads the lines over the banks.
+constexpr int turned_pitch_for(int steps, int element_size) {
+  const int pack = widest_load_bytes / element_size;
+  return most_turned_columns + (steps < pack ? steps : pack);
+}
+
+// Axes 0 and 2 go across, and the output is contiguous along the first. Axes 1 and 3 go down. A
+// position across is a line, and one down is a column. Offsets fit an int.
+struct TurnedGeometry {
+  int steps = 0;
+  int lines_log2 = 0;
+  int columns_log2 = 0;
+  Divider tiles_across;
+  bool is_matrix = false;  // of axes 0 and 1 alone
+  // Of axes 0 and 1, to whole threads' shares.
+  Divider padded_extents[2];
+  int extents[turned_axes] = {};
+  int strides[most_turned_inputs + 1][turned_axes] = {};
+  // Where an input lies in shared memory, or -1 if it is read as the output is written.
+  int cells[most_turned_inputs] = {};
+  int step_bytes[most_turned_inputs + 1] = {};
+};
+
 // A thread holds its share of one input's tile in registers, in parts of adjacent lines.
 inline constexpr int lines_in_a_part = 4;
 constexpr int tiled_parts_for(int element_size) { return element_size <= 4 ? 9 : 5; }

@@ -93,6 +93,39 @@ struct PackedColumnsGeometry {
   int step_bytes = 0;
 };
 
+// A lane holds up to `items`, which are aligned packs or single elements.
+struct HeldForm {
+  bool packed = false;
+  int items = 0;
+
+  bool operator==(const HeldForm&) const = default;
+};
+
+inline constexpr HeldForm held_forms[] = {{false, 4}, {false, 8}, {false, 16}, {true, 2},
+                                          {true, 3},  {true, 4},  {true, 6}};
+
+inline constexpr int most_interleaved_lanes = doubled_block_threads / warp_lanes;
+
+// A block is one tile of rows, whose lanes are neighbours or else are interleaved. Only then can
+// their number be other than a power of two.
+struct HeldRowsGeometry {
+  int count = 0;
+  int tile = 0;
+  int lanes = 0;
+  bool is_interleaved = false;
+  int row_shift = 0;
+  int lane_shift = 0;
+  int lane_mask = 0;
+  int most_items = 0;
+  int longer_lanes = 0;  // the others have one fewer
+  int lane_bytes = 0;
+  int step_bytes = 0;
+  // Of each element in a mean.
+  float share = 0;
+  double fine_share = 0;
+  HeldForm form;
+};
+
 // What a thread takes.
 enum class ElementsForm : std::uint8_t {
   usual,

@@ -81,7 +81,9 @@ struct PacksForm {
 
   // With weights, a lane of one pack is always hasty. Single elements would each load theirs.
   [[nodiscard]] constexpr bool exists(bool takes_weights) const {
-    if (!packed) return !takes_weights && !is_hasty && lane_packs >= fewest_lane_elements;
+    if (!packed)
+      return !takes_weights && !is_hasty && lane_packs >= fewest_lane_elements &&
+             lane_packs <= most_lane_elements;
     if (is_hasty) return takes_weights && lane_packs <= most_hasty_packs;
     return lane_packs <= most_lane_packs && (!takes_weights || lane_packs > 1);
   }
@@ -146,6 +148,42 @@ struct RowwiseColumnsGeometry {
   Divider row_lanes;
   bool packed = false;  // or a pack is one column
   RowwisePass pass = RowwisePass::whole;
+};
+
+// What the input holds where the output has an aligned pack.
+enum class StripInput : std::uint8_t { aligned, shifted, gathered };
+
+inline constexpr int most_strip_threads = 3 * max_block_threads / 2;
+
+// Axis 0 has the rows of a matrix, and those up to `first_matrix_axis` its columns, along which the
+// output is contiguous. A matrix is cut into strips, and a strip into pieces of `steps` steps. In a
+// step, `row_lanes` rows each take `lanes` packs. A flat matrix is one strip, and its lanes run on
+// through several rows. Either way, a thread's packs all have the same columns.
+struct StripsRowwiseGeometry {
+  int tiles = 0;
+  Divider pieces;
+  Divider strips;
+  Divider lanes;
+  int row_lanes = 1;
+  int steps = 0;
+  Divider step_rows;
+  Divider step_columns;  // that have a total of their own
+  int rows = 0;
+  int columns = 0;
+  int strip_columns = 0;
+  // A row's packs are moved back to a multiple of this in the output. They then reach into the
+  // neighbouring strips, so some lanes on each side only add to the totals.
+  int alignment = 0;
+  int halo_lanes = 0;
+  bool is_flat = false;
+  StripInput input = StripInput::aligned;
+  bool locates_packs = false;  // which are runs of the input, though its columns are not one
+  // By earlier launches. Otherwise the pieces of a strip are a cluster.
+  bool is_given_functors = false;
+  const void* functors = nullptr;
+  int cells_offset = 0;
+  int first_matrix_axis = 2;
+  Extents extents;
 };
 
 struct StridedRowwiseGeometry {
