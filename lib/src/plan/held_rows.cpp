@@ -136,8 +136,10 @@ std::optional<Reading<HeldRowsGeometry>> plan_held_rows(const Reduction& reducti
       .threads = static_cast<int>(threads),
       .cuts = {rows},
       .depth = items * job.width + (is_interleaved ? lanes : group_depth),
-      .shared_bytes =
-          is_interleaved ? most_interleaved_lanes * warp_lanes * (8 + request.accumulator_size) : 0,
+      // A number for each thread in the first pass, and a total in the last.
+      .shared_bytes = is_interleaved ? most_interleaved_lanes * warp_lanes *
+                                           (int{sizeof(double)} + request.accumulator_size)
+                                     : 0,
       .elements_per_item = reduction.reduced_count};
 }
 

@@ -99,11 +99,15 @@ Spread choose_threads(const Reduction& reduction, Lie lie) {
           : std::min(length, tuned.least_lanes / (takes_two_lanes ? 2 : 1));
   const Index wanted_lanes = std::max(divide_up(length, wanted_held(reduction, lie)), side_by_side);
   const Index lanes = std::min(Index{1} << log2_at_least(wanted_lanes), 2 * block / rows);
-  const bool is_along =
-      lie == Lie::along && !reduction.size().is_below(tuned.most_middling_elements);
+  const bool has_narrow_planes =
+      reduction.kept.rank() > 1 && reduction.kept[0].extent <= tuned.widest_narrow_plane;
+  const bool wants_few = lie == Lie::along
+                             ? !reduction.size().is_below(tuned.most_middling_elements)
+                             : reduction.request.output.element_size == sizeof(double) ||
+                                   (lie == Lie::across && has_narrow_planes);
   Index threads =
       std::clamp(lanes * rows * (is_interleaved ? 2 : 1),
-                 std::min(is_along ? tuned.threads_along_rows : tuned.threads, block), 2 * block);
+                 std::min(wants_few ? tuned.few_threads : tuned.threads, block), 2 * block);
   const bool leaves_device_idle =
       reduction.outputs < threads / lanes * reduction.limits.multiprocessors;
   if (leaves_device_idle && threads > std::max({lanes * rows, block / 2, Index{warp_lanes}}))

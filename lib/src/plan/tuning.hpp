@@ -218,12 +218,12 @@ struct HeldRowsTuning {
   Index most_elements_in_more_packs = 12000;
   Index most_elements_in_double_singles_of_var = 100000;
   // A warp needs so many columns of a matrix. A few long ones are better shared by more lanes.
-  Index least_columns = 3;
+  Index least_columns = 4;
   Index longest_column_of_few = 250;
   Index columns_to_fill = 12;
   Index longest_scattered_row = 16;
   // Many smaller blocks would end faster than they can be started.
-  Index least_block_bytes = 6144;
+  Index least_block_bytes = 7168;
   Index small_blocks_to_fill = 10;
 };
 
@@ -501,7 +501,9 @@ struct RowwiseSpreadTuning {
   Index longest_staged_row_of_one_lane = 8;
 
   Index threads = 256;
-  Index threads_along_rows = 128;  // past a middling size
+  // Along rows past a middling size, and otherwise in f64 or down narrow matrices.
+  Index few_threads = 128;
+  Index widest_narrow_plane = 15;
   // Side by side: half as many for a short row, or a turned one.
   Index least_lanes = 4;
   Index longest_row_of_two_lanes = 22;

@@ -17,6 +17,17 @@ namespace {
 // Reference evaluations for the check; a larger output is sampled evenly, ends included.
 constexpr Index check_budget = Index{1} << 18;
 
+// Neighbouring outputs of a softmax down columns each cost the reference a column of their own.
+Index check_budget_for(const Case& test, const Problem& problem) {
+  constexpr Index most_elements = Index{1} << 22;
+  constexpr Index least_outputs = 256;
+  const bool goes_down_columns = !test.op->removes_axes() && problem.reduced_count > 1 &&
+                                 !problem.reduced[problem.shape.size() - 1];
+  return goes_down_columns
+             ? std::clamp(most_elements / problem.reduced_count, least_outputs, check_budget)
+             : check_budget;
+}
+
 // The whole of a signature's reference must run, so its check is of a smaller case.
 Case smaller_for_a_check(Case test) {
   constexpr double most_work = 1 << 22;
@@ -87,7 +98,7 @@ void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing
     PreparedCall prepared(loaded, test, problem, unplaced, plan_for(loaded, unplaced),
                           claim.contract);
     run_once(loaded, prepared);
-    prepared.check_sample(check_budget);
+    prepared.check_sample(check_budget_for(test, problem));
     return time_calls(loaded, prepared.call(), timing);
   }
 

@@ -115,7 +115,7 @@ struct HeldLane {
 // aligned packs.
 template <class Reducer, class T, int Width, int Items>
 __global__ void __launch_bounds__(doubled_block_threads,
-                                  Width* Items * sizeof(Computed<T>) > 128 ? 1 : 2)
+                                  sizeof(HeldLane<T, Width, Items>::items) > 128 ? 1 : 2)
     reduce_held(const __grid_constant__ Reducer reducer,
                 const __grid_constant__ Source<Widen, T> source,
                 const __grid_constant__ ReduceGeometry geometry,
