@@ -78,6 +78,11 @@ Index lanes_of_a_row(const Job& job) {
   return lanes;
 }
 
+// Each load of a warp then touches 16 lines or more. Narrow elements have arithmetic to hide that.
+bool reads_a_line_for_each_row(const Job& job, Index lanes) {
+  return job.packed && job.size.element_size > 2 && lanes <= 2 && divide_up(job.items, lanes) == 4;
+}
+
 // Each form is a compiled kernel, and so has a name of its own.
 constexpr std::array<const char*, std::size(held_forms)> names{
     "reduce_held, 4 elements", "reduce_held, 8 elements", "reduce_held, 16 elements",
@@ -92,7 +97,14 @@ std::optional<Reading<HeldRowsGeometry>> plan_held_rows(const Reduction& reducti
     return std::nullopt;
   const Job job{reduction};
   if (!is_fastest(job)) return std::nullopt;
-  const Index lanes = lanes_of_a_row(job);
+  Index lanes = lanes_of_a_row(job);
+  if (reads_a_line_for_each_row(job, lanes)) {
+    if (job.size.is_below(job.tuned.most_elements_in_rows_of_a_line)) {
+      lanes *= 2;
+    } else if (lanes > 1) {
+      return std::nullopt;
+    }
+  }
   const bool is_interleaved = job.is_interleaved && lanes > 1;
   const Index row_bytes = reduction.reduced_count * job.size.element_size;
   const auto are_blocks_too_small = [&](Index rows) {

@@ -104,8 +104,10 @@ bool has_long_permuted_rows(const Reduction& reduction) {
                                            : tuned.along_input;
   const Index shortest =
       size.is_below(by_lie.least_large_elements) ? by_lie.shortest_row : by_lie.shortest_large_row;
+  const bool is_better_copied = is_along_output && size.element_size == 2 &&
+                                reduction.reduced_count < tuned.shortest_narrow_row_along_output;
   return reduction.reduced_count >= size.shrunk_count(shortest) &&
-         !size.is_below(by_lie.least_elements) && !(is_along_output && size.element_size == 2);
+         !size.is_below(by_lie.least_elements) && !is_better_copied;
 }
 
 }  // namespace

@@ -216,6 +216,8 @@ struct HeldRowsTuning {
   ByCost shortest_tiny_row{8, 4};
   Index most_packs = 1920;
   Index most_elements_in_more_packs = 12000;
+  // The short rows kernel is faster for more.
+  Index most_elements_in_rows_of_a_line = 30000;
   Index most_elements_in_double_singles_of_var = 100000;
   // A warp needs so many columns of a matrix. A few long ones are better shared by more lanes.
   Index least_columns = 4;
@@ -616,8 +618,9 @@ struct RowwisePermutedTuning {
     Index shortest_large_row;
   };
   ByLie along_input{1000, 1500, 10000, 128};
-  ByLie along_output{1000, 8192, 100000, 2048};  // narrow elements are better copied
+  ByLie along_output{1000, 8192, 100000, 2048};
   ByLie twisted{9000, 1280, 100000, 240};
+  Index shortest_narrow_row_along_output = 262144;  // the others are better copied
 };
 
 // Where a permuted input is better copied first. One pass would use little of each sector.
@@ -741,7 +744,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 145 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 146 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 
