@@ -388,6 +388,18 @@ TEST(Planner, StripsHoldTheirColumnsWithinAClusterAndSharedMemory) {
   EXPECT_GT(given, 20);
 }
 
+TEST(Planner, StripsAreNotForAFewColumnsOfRowsFarApart) {
+  const auto kernels_for = [](const Dims& strides) {
+    const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, {1792, 48, 1536, 2}, strides);
+    const ReduceRequest request{{"softmax", dense(1, input.shape), {&input, 1}, 4}, Axes{2}};
+    RowwisePlan plan;
+    EXPECT_TRUE(plan_rowwise(request, {}, {}, plan).ok());
+    return kernels_of(plan.summary);
+  };
+  EXPECT_EQ(kernels_for({147456, 3072, 2, 1}), "rowwise_strips");
+  EXPECT_EQ(kernels_for({2, 3584, 172032, 1}), "rowwise_columns finish_partials rowwise_columns");
+}
+
 TEST(Planner, HeldRowsGiveEachItemToOneLane) {
   int planned = 0;
   for (const Index rows : {5, 3000, 300000}) {

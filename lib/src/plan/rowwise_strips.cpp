@@ -45,8 +45,12 @@ bool suits_strips(const Job& job) {
   const Index columns = job.matrices.columns();
   const int element_size = job.size.element_size;
   const bool is_long = rows >= job.size.shrunk_count(tuned.shortest_long_column);
+  // The rest of a line would be another block's, unless the next columns or rows fill it.
+  const Index most_span = tuned.most_span_factor * columns;
   const bool uses_its_lines = reduction.kept[0].extent * element_size >= line_bytes ||
-                              job.matrices.input_span() < tuned.most_span_factor * columns;
+                              (job.matrices.input_span() < most_span &&
+                               (columns * element_size >= line_bytes ||
+                                std::abs(reduction.reduced[0].stride[0]) < most_span));
   // In f64 the exponentials are the work, and a halo or a tree adds to them.
   const bool is_plain = job.matrices.are_rows_aligned(job.width) &&
                         columns >= job.size.shrunk_count(tuned.least_double_columns);
