@@ -38,6 +38,11 @@ struct Reduction {
     }
     return true;
   }
+  // In blocks.
+  [[nodiscard]] Index largest_cluster() const {
+    return request.has_clusters ? std::min<Index>(tuned.rowwise.cluster_blocks, limits.max_blocks)
+                                : 1;
+  }
   // As those of var, whose trees take longest.
   [[nodiscard]] bool has_large_totals() const {
     return request.combines_at_a_cost && !request.uses_indices && request.accumulator_size >= 16;

@@ -13,9 +13,7 @@ Cut cut_for_cluster(const Reduction& reduction) {
   const RowwiseTuning& tuned = reduction.tuned.rowwise;
   const int element_size = reduction.request.output.element_size;
   const Index length = reduction.reduced_count;
-  const Index most = !reduction.request.has_clusters
-                         ? 1
-                         : std::min<Index>(tuned.cluster_blocks, reduction.limits.max_blocks);
+  const Index most = reduction.largest_cluster();
   const Index to_fill_device =
       std::min(reduction.limits.multiprocessors / reduction.outputs, length / round_of(reduction));
   // Blocks that wait for each other cost a tenth of the speed, so a row that fits mostly stays
@@ -49,9 +47,8 @@ std::optional<Reading<LongRowwiseGeometry>> plan_partly_held(const Reduction& re
     return std::nullopt;
   const Index wanted =
       divide_up(length, held + size.shrunk_count(tuned.partly_held_staged_bytes / element_size));
-  const Cut pieces = cut_in_pieces(
-      length, std::min({wanted, Index{tuned.cluster_blocks}, reduction.limits.max_blocks}),
-      line_bytes / element_size);
+  const Cut pieces = cut_in_pieces(length, std::min(wanted, reduction.largest_cluster()),
+                                   line_bytes / element_size);
   if (length - (pieces.tiles - 1) * pieces.tile <= held ||
       pieces.tile - held > most_staged(reduction))
     return std::nullopt;

@@ -91,15 +91,11 @@ Index cost_of(const Job& job, const Layout& layout) {
 // The fewest pieces of which a multiprocessor holds `resident`.
 std::optional<Layout> hold(const Job& job, const StripStep& step, Index resident) {
   const Reduction& reduction = job.reduction;
-  const Index most_blocks =
-      reduction.request.has_clusters
-          ? std::min<Index>(reduction.tuned.rowwise.cluster_blocks, reduction.limits.max_blocks)
-          : 1;
   const Index room = (reduction.limits.max_shared_bytes + static_shared_reserve) / resident -
                      static_shared_reserve - job.cell_bytes(step);
   const Index steps = std::min(room / (step.threads() * widest_load_bytes), job.tuned.most_steps);
   const Index length = job.matrices.steps_down(step);
-  if (steps < 1 || length > steps * most_blocks) return std::nullopt;
+  if (steps < 1 || length > steps * reduction.largest_cluster()) return std::nullopt;
   Layout layout{step, cut_in_pieces(length, divide_up(length, steps), 1)};
   if (!job.can_count(layout)) return std::nullopt;
   layout.cost = cost_of(job, layout);

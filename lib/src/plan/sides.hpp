@@ -27,6 +27,11 @@ inline bool has_packed_runs(const Request& request, const LoopNest& nest) {
   return request.pack_width > 1 && nest.rank() > 1 && nest[0].stride[request.inputs.size()] == 1;
 }
 
+// Whether an input moves along `across`, and in smaller steps along `down`.
+inline bool is_turned(const LoopAxis& across, const LoopAxis& down, std::size_t input) {
+  return across.stride[input] != 0 && order_of(down, input) < order_of(across, input);
+}
+
 // The fastest axis of `input`, other than axis 0.
 int first_axis_down(const LoopNest& nest, std::size_t input);
 

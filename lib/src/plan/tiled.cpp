@@ -243,8 +243,7 @@ bool suits_tiles(const Request& request, const InputSize& size, const LoopNest& 
                  std::size_t input) {
   const TiledTuning& tuned = tuning_for(size.limits).tiled;
   const int down = first_axis_down(nest, input);
-  if (nest[0].stride[input] == 0 || order_of(nest[0], input) <= order_of(nest[down], input))
-    return false;
+  if (!is_turned(nest[0], nest[down], input)) return false;
   // A warp of the strided map then reads a few runs, and writes one.
   const Index most_untiled = request.inputs.size() > 1 ? tuned.most_untiled_lines
                              : size.fits_cache()       ? tuned.most_cached_untiled_lone_lines

@@ -40,10 +40,6 @@ struct Job {
   }
 };
 
-bool is_turned(const LoopAxis& across, const LoopAxis& down, std::size_t input) {
-  return across.stride[input] != 0 && order_of(down, input) < order_of(across, input);
-}
-
 bool suits_size(const Request& request, const InputSize& size) {
   const TurnedTuning& tuned = tuning_for(size.limits).turned;
   const std::size_t inputs = request.inputs.size();
