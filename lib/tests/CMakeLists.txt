@@ -1,4 +1,7 @@
-assay_test(planner_test SOURCES planner_test.cpp LIBRARIES assay_planner)
+assay_test(planner_test
+  SOURCES planner/map_test.cpp planner/overlap_test.cpp planner/reduce_test.cpp planner/rowwise_test.cpp
+          planner/tiling_test.cpp
+  LIBRARIES assay_planner)
 target_include_directories(planner_test PRIVATE ../src)
 
 find_path(ASSAY_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)

@@ -5,13 +5,7 @@ namespace assay::detail {
 namespace {
 
 bool is_in_packs(const Reduction& reduction) {
-  const int width = reduction.request.pack_width;
-  bool aligned =
-      reduction.reduced[0].stride[0] == 1 && reduction.reduced_count % width == 0 &&
-      misalignment_of(reduction.operands[0], reduction.request.inputs[0].element_size, width) == 0;
-  for (int axis = 0; axis < reduction.kept.rank(); ++axis)
-    aligned = aligned && reduction.kept[axis].stride[0] % width == 0;
-  return aligned;
+  return reduction.reduced[0].stride[0] == 1 && reduction.are_rows_whole_packs(0);
 }
 
 struct Job {

@@ -21,15 +21,6 @@ bool continues(const LoopAxis& inner, const LoopAxis& outer) {
       [&](Index step, Index outer_step) { return step * inner.extent == outer_step; });
 }
 
-// The least from `wanted` to `most`, or else the greatest below them.
-Index divisor_near(Index extent, Index wanted, Index most) {
-  for (Index divisor = wanted; divisor <= most; ++divisor) {
-    if (extent % divisor == 0) return divisor;
-  }
-  while (extent % wanted != 0) --wanted;
-  return wanted;
-}
-
 bool has_narrow_strides(const LoopAxis& axis) {
   return std::ranges::all_of(axis.stride, [](Index step) { return std::abs(step) <= INT32_MAX; });
 }

@@ -48,6 +48,16 @@ Status check_request(const ReduceRequest& request, OutputShape output, Dims& sha
 
 }  // namespace
 
+bool Reduction::are_rows_whole_packs(std::size_t operand) const {
+  const int width = request.pack_width;
+  bool are_whole =
+      reduced_count % width == 0 &&
+      misalignment_of(operands[operand], element_size_of(request, operand), width) == 0;
+  for (int axis = 0; axis < kept.rank(); ++axis)
+    are_whole = are_whole && kept[axis].stride[operand] % width == 0;
+  return are_whole;
+}
+
 void settle_loops(Reduction& reduction) {
   reduction.geometry.extents = {};
   for (LoopNest* nest : {&reduction.reduced, &reduction.kept}) {

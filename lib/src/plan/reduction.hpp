@@ -38,6 +38,8 @@ struct Reduction {
     }
     return true;
   }
+  // Whether an operand's rows, if they are contiguous, start and end on boundaries of packs.
+  [[nodiscard]] bool are_rows_whole_packs(std::size_t operand) const;
   // In blocks.
   [[nodiscard]] Index largest_cluster() const {
     return request.has_clusters ? std::min<Index>(tuned.rowwise.cluster_blocks, limits.max_blocks)

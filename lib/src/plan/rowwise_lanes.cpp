@@ -48,16 +48,9 @@ bool are_registers_faster(const Reduction& reduction) {
 }  // namespace
 
 bool are_whole_aligned_packs(const Reduction& reduction) {
-  const int width = reduction.request.pack_width;
-  const auto is_aligned = [&](int operand) {
-    const Tensor& like = operand == 0 ? reduction.request.inputs[0] : reduction.request.output;
-    bool aligned = misalignment_of(reduction.operands[operand], like.element_size, width) == 0;
-    for (int axis = 0; axis < reduction.kept.rank(); ++axis)
-      aligned = aligned && reduction.kept[axis].stride[operand] % width == 0;
-    return aligned;
-  };
-  return reduction.reduced_count % width == 0 && are_all_rows_contiguous(reduction) &&
-         is_aligned(0) && is_aligned(1) && is_aligned(weight_place) && is_aligned(bias_place);
+  return are_all_rows_contiguous(reduction) && reduction.are_rows_whole_packs(0) &&
+         reduction.are_rows_whole_packs(1) && reduction.are_rows_whole_packs(weight_place) &&
+         reduction.are_rows_whole_packs(bias_place);
 }
 
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction) {

@@ -5,6 +5,9 @@
 namespace assay::detail {
 namespace {
 
+// A batch of totals takes nine roundings, and a block's tree up to five batches.
+constexpr Index deepest_tree = Index{9} * 5;
+
 struct Layout {
   StripStep step;
   Cut pieces;  // in steps
@@ -174,8 +177,7 @@ Reading<StripsRowwiseGeometry> reading_of(const Job& job, const Layout& layout,
           .kernel = "rowwise_strips",
           .threads = static_cast<int>(step.threads()),
           .cuts = {cut_by_size(matrices.count(), 1), strips, layout.pieces},
-          // A batch of totals takes nine roundings, and a block's tree up to five batches.
-          .depth = layout.pieces.tile + std::min<Index>(step.rows, 45) + group_depth +
+          .depth = layout.pieces.tile + std::min(step.rows, deepest_tree) + group_depth +
                    layout.pieces.tiles,
           .shared_bytes = static_cast<int>(layout.slot_bytes() +
                                            (is_given_functors ? 0 : job.cell_bytes(step))),

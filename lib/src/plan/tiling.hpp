@@ -34,6 +34,23 @@ constexpr Cut cut_in_pieces(Index extent, Index pieces, Index granule) {
   return cut_by_size(extent, round_up(divide_up(extent, pieces), granule));
 }
 
+// The least divisor from `wanted` to `most`, or else the greatest below them. Divisors come in
+// pairs, so the search ends at the root: trying each candidate could take as long as the kernel
+// does.
+constexpr Index divisor_near(Index extent, Index wanted, Index most) {
+  if (extent % wanted == 0) return wanted;
+  Index below = 1;
+  Index above = std::max(most, wanted) + 1;
+  for (Index divisor = 1; divisor < above && divisor * divisor <= extent; ++divisor) {
+    if (extent % divisor != 0) continue;
+    for (const Index each : {divisor, extent / divisor}) {
+      if (each < wanted) below = std::max(below, each);
+      if (each > wanted) above = std::min(above, each);
+    }
+  }
+  return above <= most ? above : below;
+}
+
 constexpr int log2_at_most(Index value) {
   return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(std::max<Index>(value, 1)))) -
          1;
