@@ -15,14 +15,17 @@ namespace {
 
 using fixtures::BadInput;
 
-std::filesystem::path destination_of(const SaveOptions& options, const Sources& sources,
-                                     const Catalogue& catalogue) {
+struct Addition {
+  std::filesystem::path file;
+  std::string text{};
+  int saved = 0;
+  int present = 0;
+};
+
+std::filesystem::path destination_of(const SaveOptions& options, const Sources& sources) {
   if (!options.to.empty()) return options.to;
-  bool is_the_library = true;
-  sources.for_each_case(catalogue, [&](const Case&, const std::optional<Record>& record) {
-    is_the_library =
-        is_the_library && options.subject.value_or(record ? record->subject : "assay") == "assay";
-  });
+  const bool is_the_library =
+      options.subject ? *options.subject == "assay" : sources.are_of_the_library();
   for (auto folder = std::filesystem::current_path();
        is_the_library && !options.expected && folder.has_relative_path();
        folder = folder.parent_path()) {
@@ -44,31 +47,49 @@ std::string line_for(Case test, const std::optional<Record>& record, bool is_exp
   return to_line(test);
 }
 
-}  // namespace
-
-int save_command(const SaveOptions& options) {
-  const Catalogue catalogue = options.subject ? choose_subject(options).catalogue() : Catalogue();
-  const Sources sources(options.sources);
+Addition addition_for(const SaveOptions& options, const Sources& sources,
+                      const Catalogue& catalogue) {
   sources.validate(catalogue);
-  const std::filesystem::path file = destination_of(options, sources, catalogue);
-  const std::string old_text = exists(file) ? fixtures::read_file(file) : "";
+  Addition addition{destination_of(options, sources)};
+  const std::string old_text = exists(addition.file) ? fixtures::read_file(addition.file) : "";
   std::set<std::string> lines;
-  for_each_case_in(old_text, file.string(), catalogue,
+  for_each_case_in(old_text, addition.file.string(), catalogue,
                    [&](const Case& test) { lines.insert(to_line(test)); });
 
-  std::string added = old_text.empty() || old_text.ends_with('\n') ? "" : "\n";
-  int saved = 0;
-  int present = 0;
+  if (!old_text.empty() && !old_text.ends_with('\n')) addition.text += '\n';
   sources.for_each_case(catalogue, [&](const Case& test, const std::optional<Record>& record) {
     const std::string line = line_for(test, record, options.expected);
     const bool is_new = lines.insert(line).second;
-    ++(is_new ? saved : present);
+    ++(is_new ? addition.saved : addition.present);
     if (!is_new) return;
     if (record)
-      added += printable(fmt::format("# On {}: {}", record->device, record->detail)) + "\n";
-    added += line + "\n";
+      addition.text += printable(fmt::format("# On {}: {}", record->device, record->detail)) + "\n";
+    addition.text += line + "\n";
   });
-  if (saved > 0) fixtures::append_to_file(file, added);
+  return addition;
+}
+
+// Unless it is named, the library is loaded only for the operations that it defines itself, such as
+// the norms. So the others can be saved where nothing can run.
+Addition addition_for(const SaveOptions& options, const Sources& sources) {
+  const auto read_with = [&](const Catalogue& catalogue) {
+    return addition_for(options, sources, catalogue);
+  };
+  if (!options.subject) {
+    try {
+      return read_with({});
+    } catch (const BadInput&) {
+      if (!sources.are_of_the_library()) throw;
+    }
+  }
+  return read_with(choose_subject(options, read_with).catalogue());
+}
+
+}  // namespace
+
+int save_command(const SaveOptions& options) {
+  const auto [file, text, saved, present] = addition_for(options, Sources(options.sources));
+  if (saved > 0) fixtures::append_to_file(file, text);
   if (options.json) {
     fmt::print(
         "{}", json_text({{"version", results_version}, {"file", file.string()}, {"saved", saved}}));

@@ -81,4 +81,10 @@ std::string Sources::subject(const std::optional<std::string>& given) const {
   return subject;
 }
 
+bool Sources::are_of_the_library() const {
+  return std::ranges::all_of(sources_, [](const Source& source) {
+    return !source.record || source.record->subject == "assay";
+  });
+}
+
 }  // namespace assay::properties

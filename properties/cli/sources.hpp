@@ -19,6 +19,8 @@ class Sources {
   // The given subject, or else the one that the records agree on. A path in a record is never
   // loaded unasked, since loading runs its code.
   [[nodiscard]] std::string subject(const std::optional<std::string>& given) const;
+  // Whether no record names another subject.
+  [[nodiscard]] bool are_of_the_library() const;
 
  private:
   struct Source {

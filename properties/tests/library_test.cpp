@@ -16,11 +16,12 @@ class Library : public OnBackend {
   // Those with 2^28 elements or more, or the others.
   static void replay_regressions(bool huge) {
     Worker worker(settings_on(GetParam()));
+    const Catalogue catalogue = worker.greeting().declaration.catalogue;
     int replayed = 0;
     std::string lack;
     for (const auto& file :
          std::filesystem::directory_iterator(ASSAY_SOURCE_DIR "/fixtures/regressions")) {
-      for_each_case_in(file, {}, [&](const Case& test) {
+      for_each_case_in(file, catalogue, [&](const Case& test) {
         if ((resolve(test).count >= Index{1} << 28) != huge) return;
         const Outcome outcome = worker.run(test);
         if (outcome.verdict == Verdict::skipped) {

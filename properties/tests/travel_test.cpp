@@ -61,6 +61,19 @@ TEST(Emulator, SavingKeepsWhatTheFileHadAndAddsALineOnce) {
   EXPECT_THAT(read_file(folder / "known"), HasSubstr(" fails="));
 }
 
+TEST(Emulator, TheLibrarysOwnOperationsAreSavedWithoutNamingIt) {
+  const Folder folder;
+  json record = stored_record();
+  record.update({{"subject", "assay"}, {"case", "op=rms_norm dtype=f16 dims=M:2,N:8"}});
+  const std::string file = folder / "kept.cases";
+  EXPECT_EQ(assay_json({"save", folder.with("norm.json", record.dump()), "--to", file}, 0)["saved"],
+            1);
+  // The file now has an operation that only the library defines.
+  EXPECT_EQ(assay_json({"save", "op=sum dtype=f32 shape=3", "--to", file}, 0)["saved"], 1);
+  expect_output({"save", "op=rms_norm dtype=f16 dims=M:2,K:8", "--to", file}, 2, "one of M, N");
+  EXPECT_EQ(assay_json({"replay", file}, 0)["results"].size(), 2);
+}
+
 TEST(Emulator, AKilledRunKeepsItsFailures) {
   const Folder folder;
   Words words = failing_run(folder / "", {"--time", "600", "--backend", "emulator"});
