@@ -48,6 +48,7 @@ if(ASSAY_TESTS)
       case/line_test.cpp
       generate/generator_test.cpp
       judge/allowed_outputs_test.cpp
+      tests/bench_test.cpp
       tests/command_test.cpp
       tests/ending_test.cpp
       tests/gtest_runner_test.cpp

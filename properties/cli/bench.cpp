@@ -4,11 +4,11 @@
 
 #include "fixtures/loader/compiled_source.hpp"
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/interrupt.hpp"
+#include "properties/cli/bench_report.hpp"
 #include "properties/cli/commands.hpp"
 #include "properties/contract/declaration.hpp"
-#include "properties/report/output.hpp"
 #include "properties/tools/bench/real_shapes.hpp"
-#include "properties/tools/bench/standing.hpp"
 #include "properties/tools/bench/survey.hpp"
 #include "properties/tools/bench/torch_peer.hpp"
 
@@ -32,7 +32,7 @@ std::vector<Workload> survey_workloads(const BenchOptions& options) {
 std::vector<Workload> chosen_workloads(const BenchOptions& options, const Catalogue& catalogue) {
   std::vector<Workload> workloads = workloads_of(options.workloads, catalogue);
   const auto add_ceiling = [&](const char* name) {
-    if (std::count(options.workloads.begin(), options.workloads.end(), name) == 0)
+    if (!options.plans && std::ranges::count(options.workloads, name) == 0)
       workloads.push_back(find_workload(name));
   };
   const bool has_any_kind = options.real_shapes || options.survey > 0;
@@ -89,22 +89,12 @@ Catalogue catalogue_of_workloads(const BenchOptions& options) {
   return read_declaration(*subjects[0].subject).catalogue;
 }
 
-void print_row(std::FILE* stream, const Timing& timing) {
-  fmt::print(stream, "{:<20} {:<14}", timing.workload, timing.subject);
-  if (timing.verdict == Verdict::pass) {
-    fmt::print(stream, "{:>10.2f} us {:>7.0f} GB/s\n", timing.microseconds,
-               timing.gigabytes_per_second());
-  } else {
-    fmt::print(stream, "not timed ({}): {}\n", name_of(timing.verdict), timing.detail);
-  }
-  std::fflush(stream);
-}
-
 // Asked for by name it must run; by default it joins in where it is installed.
 std::vector<Timing> torch_timings(const BenchOptions& options,
                                   const std::vector<Workload>& workloads) {
   const bool is_named = std::count(options.subjects.begin(), options.subjects.end(), "torch") > 0;
-  if (!is_named && (!options.subjects.empty() || options.widths)) return {};
+  if (fixtures::is_interrupted() || (!is_named && (!options.subjects.empty() || options.widths)))
+    return {};
   fmt::print(stderr, "Timing PyTorch, which compiles each workload first\n");
   try {
     return time_torch(workloads);
@@ -115,108 +105,66 @@ std::vector<Timing> torch_timings(const BenchOptions& options,
   }
 }
 
-Json row_of(const Timing& timing) {
-  Json row{{"workload", timing.workload}, {"subject", timing.subject}};
-  if (timing.verdict == Verdict::pass) {
-    row.update({{"microseconds", timing.microseconds},
-                {"bytes", timing.bytes},
-                {"spread", timing.spread}});
-  } else {
-    row.update({{"verdict", name_of(timing.verdict)}, {"detail", timing.detail}});
+void report_standings(const BenchOptions& options, const std::string& subject,
+                      const std::vector<Workload>& workloads, BenchReport& report) {
+  report.add_standings(subject, workloads);
+  if (options.real_shapes)
+    report.add_summary("real_shapes", "The real shapes", subject, workloads_of(real_shape_lines()));
+  if (options.survey > 0) {
+    report.add_summary("survey", fmt::format("The survey, with seed {}", options.survey_seed),
+                       subject, survey_workloads(options))["seed"] = options.survey_seed;
   }
-  return row;
 }
 
-Json report_standing(std::FILE* stream, const Standing& standing) {
-  Json row{{"workload", standing.workload}};
-  fmt::print(stream, "{:<20}", standing.workload);
-  if (standing.share_of_ceiling) {
-    row["share_of_ceiling"] = *standing.share_of_ceiling;
-    fmt::print(stream, " {:>4.0f}% of the ceiling", 100 * *standing.share_of_ceiling);
-  }
-  if (standing.speed_over_peer) {
-    row.update(
-        {{"fastest_peer", standing.fastest_peer}, {"speed_over_peer", *standing.speed_over_peer}});
-    fmt::print(stream, " {:>7.2f} times the speed of {}", *standing.speed_over_peer,
-               standing.fastest_peer);
-  }
-  fmt::print(stream, "\n");
-  return row;
-}
-
-Json report_summary(std::FILE* stream, const Summary& summary) {
-  Json row{{"compared", summary.compared}, {"beyond_cache", summary.beyond_cache}};
-  if (summary.compared > 0) {
-    row.update({{"mean_over_peer", summary.mean_over_peer},
-                {"least_over_peer", summary.least_over_peer},
-                {"level_with_peer", summary.level_with_peer}});
-    fmt::print(
-        stream,
-        "{} beside a peer: geometric mean {:.2f} times the fastest, least {:.2f}; {} reach {}\n",
-        summary.compared, summary.mean_over_peer, summary.least_over_peer, summary.level_with_peer,
-        level_speed);
-  }
-  if (summary.beyond_cache > 0) {
-    row.update({{"mean_share", summary.mean_share}, {"least_share", summary.least_share}});
-    fmt::print(stream, "{} that move 200 MB or more: mean {:.0f}% of the ceiling, least {:.0f}%\n",
-               summary.beyond_cache, 100 * summary.mean_share, 100 * summary.least_share);
-  }
-  return row;
-}
-
-}  // namespace
-
-int bench_command(const BenchOptions& options) {
+int time_kernels(const BenchOptions& options) {
   const std::vector<Workload> workloads =
       chosen_workloads(options, catalogue_of_workloads(options));
   if (options.backend == "emulator")
     throw fixtures::CannotRun("bench needs a GPU: the emulator says nothing of speed");
   const std::vector<fixtures::LoadedSubject> subjects = chosen_subjects(options);
+  const std::string own = subjects.empty() ? "" : subjects[0].subject->name;
   const std::string device = fixtures::open_gpu().facts().name;
-  std::FILE* const text = options.json ? stderr : stdout;
-  fmt::print(text, "Timing on {}\n", device);
+  BenchReport report("Timing on " + device, device, options.json);
 
-  Json document{{"version", results_version},
-                {"device", device},
-                {"rows", Json::array()},
-                {"not_timed", Json::array()},
-                {"standings", Json::array()}};
-  std::vector<Timing> timings;
-  const auto record = [&](const Timing& timing) {
-    const bool is_a_peer = subjects.empty() || timing.subject != subjects[0].subject->name;
-    if (timing.verdict != Verdict::unsupported || !is_a_peer) print_row(text, timing);
-    document[timing.verdict == Verdict::pass ? "rows" : "not_timed"].push_back(row_of(timing));
-    timings.push_back(timing);
-  };
+  fixtures::defer_interrupts();
   for (const Workload& workload : workloads) {
-    for (const fixtures::LoadedSubject& loaded : subjects) record(time_subject(loaded, workload));
-  }
-  for (const Timing& timing : torch_timings(options, workloads)) record(timing);
-  if (!subjects.empty()) {
-    fmt::print(text, "\nWhere {} stands\n", subjects[0].subject->name);
-    for (const Standing& standing : standings_of(subjects[0].subject->name, workloads, timings)) {
-      document["standings"].push_back(report_standing(text, standing));
-    }
-    const auto summarised = [&](const std::vector<Workload>& some) {
-      return report_summary(text,
-                            summary_of(standings_of(subjects[0].subject->name, some, timings)));
-    };
-    if (options.real_shapes) {
-      fmt::print(text, "\nThe real shapes\n");
-      document["real_shapes"] = summarised(workloads_of(real_shape_lines()));
-    }
-    if (options.survey > 0) {
-      fmt::print(text, "\nThe survey, with seed {}\n", options.survey_seed);
-      document["survey"] = summarised(survey_workloads(options));
-      document["survey"]["seed"] = options.survey_seed;
+    for (const fixtures::LoadedSubject& loaded : subjects) {
+      if (!fixtures::is_interrupted()) report.add(time_subject(loaded, workload), own);
     }
   }
+  for (const Timing& timing : torch_timings(options, workloads)) report.add(timing, own);
+  // Beside only some of its peers, a subject would look too fast.
+  if (!subjects.empty() && !fixtures::is_interrupted())
+    report_standings(options, own, workloads, report);
+  return report.finish();
+}
 
-  if (options.json) fmt::print("{}", json_text(document));
-  if (std::any_of(timings.begin(), timings.end(),
-                  [](const Timing& timing) { return timing.verdict == Verdict::fail; }))
-    return failure_found;
-  return document["rows"].empty() ? could_not_run : all_passed;
+int time_plans(const BenchOptions& options) {
+  if (options.subjects.size() > 1) throw fixtures::BadInput("--plans takes one subject");
+  SubjectOptions named = options;
+  if (!options.subjects.empty()) named.subject = options.subjects[0];
+  if (fixtures::is_python(named.subject.value_or("assay")))
+    throw fixtures::BadInput("--plans needs a compiled subject");
+  const ChosenSubject chosen = choose_subject(
+      named, [&](const Catalogue& catalogue) { chosen_workloads(options, catalogue); });
+  const std::vector<Workload> workloads = chosen_workloads(options, chosen.catalogue());
+  const fixtures::LoadedSubject loaded = load_subject(
+      chosen.settings.loaded_name(), chosen.settings.backend, chosen.settings.emulation);
+  const Declaration subject = read_declaration(*loaded.subject);
+  BenchReport report("Planning for " + chosen.description(), chosen.device.name, options.json);
+
+  fixtures::defer_interrupts();
+  for (const Workload& workload : workloads) {
+    if (!fixtures::is_interrupted()) report.add(time_planning(loaded, subject, workload));
+  }
+  report.add_summary_of_planning();
+  return report.finish();
+}
+
+}  // namespace
+
+int bench_command(const BenchOptions& options) {
+  return options.plans ? time_plans(options) : time_kernels(options);
 }
 
 }  // namespace assay::properties

@@ -55,6 +55,7 @@ struct ReportOptions {
 struct BenchOptions : CommonOptions {
   std::vector<std::string> workloads;
   std::vector<std::string> subjects;
+  bool plans = false;
   bool widths = false;
   bool real_shapes = false;
   int survey = 0;

@@ -162,6 +162,8 @@ int run(int count, char** arguments) {
   CLI::App& bench = add_command(app, "bench", "Time subjects side by side on a GPU", bench_options);
   bench.add_option("workload", bench_options.workloads,
                    "Workload names or case lines [every workload]");
+  bench.add_flag("--plans", bench_options.plans,
+                 "Run nothing: show one subject's launches, and the host's time to plan them");
   bench.add_flag("--widths", bench_options.widths,
                  "Time row and column sums over widths from 1 to 65,537");
   bench.add_flag("--real-shapes", bench_options.real_shapes,

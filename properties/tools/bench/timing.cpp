@@ -4,12 +4,12 @@
 
 #include "fixtures/system/errors.hpp"
 #include "properties/case/dimensions.hpp"
-#include "properties/contract/scope.hpp"
 #include "properties/judge/call.hpp"
 #include "properties/judge/judge.hpp"
 #include "properties/judge/prepared_call.hpp"
 #include "properties/judge/signature_call.hpp"
 #include "properties/shrink/reshape.hpp"
+#include "properties/tools/bench/attempt.hpp"
 
 namespace assay::properties {
 namespace {
@@ -64,32 +64,13 @@ void time_calls(const fixtures::LoadedSubject& loaded, const AssayCall& call, Ti
       },
       1 + timed_replays);
   times.erase(times.begin());  // the warm-up
-  std::sort(times.begin(), times.end());
-  timing.microseconds = times[timed_replays / 2] / calls;
-  timing.spread = (times.back() - times.front()) / times[timed_replays / 2];
-}
-
-AssayPlan plan_for(const fixtures::LoadedSubject& loaded, const AssayCall& unplaced) {
-  AssayPlan plan{};
-  AssayMessage message{};
-  const std::int32_t result = loaded.subject->plan(&unplaced, &plan, &message);
-  if (result == ASSAY_UNSUPPORTED) throw Unsupported{message.text};
-  if (result != ASSAY_OK) throw Violation{Law::status, message.text};
-  return plan;
-}
-
-// The name may mean something else to this subject.
-Case as_read_by(const Declaration& subject, const Case& workload) try {
-  return parse_line(to_line(workload), subject.catalogue);
-} catch (const fixtures::BadInput& error) {
-  throw Unsupported{error.what()};
+  timing.take_median(times, calls);
 }
 
 void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing& timing) {
   const Declaration subject = read_declaration(*loaded.subject);
-  const Case test = as_read_by(subject, workload);
+  const Case test = as_claimed_by(subject, workload);
   const Problem problem = resolve(test);
-  if (const auto objection = objection_to(test, problem, subject)) throw Unsupported{*objection};
   const Claim& claim = *subject.claim_for(test);
   if (!claim.takes(ASSAY_GRAPHS))
     throw fixtures::CannotRun("timing needs a subject that claims ASSAY_GRAPHS");
@@ -117,6 +98,13 @@ void measure(const fixtures::LoadedSubject& loaded, const Case& workload, Timing
 
 }  // namespace
 
+void Timing::take_median(std::vector<double> times, int calls) {
+  std::ranges::sort(times);
+  const double median = times[times.size() / 2];
+  microseconds = median / calls;
+  spread = (times.back() - times.front()) / median;
+}
+
 Index bytes_moved(const Case& test) {
   const Problem problem = resolve(test);
   Index bytes = test.op->signature ? 0 : problem.output.count() * problem.output.element_size;
@@ -133,21 +121,7 @@ Index bytes_moved(const Case& test) {
 }
 
 Timing time_subject(const fixtures::LoadedSubject& loaded, const Workload& workload) {
-  Timing timing{workload.name, loaded.subject->name};
-  timing.bytes = bytes_moved(workload.test);
-  try {
-    measure(loaded, workload.test, timing);
-  } catch (const Violation& violation) {
-    timing.verdict = Verdict::fail;
-    timing.detail = violation.detail;
-  } catch (const Unsupported& unsupported) {
-    timing.verdict = Verdict::unsupported;
-    timing.detail = unsupported.reason;
-  } catch (const fixtures::CannotRun& lack) {
-    timing.verdict = Verdict::skipped;
-    timing.detail = lack.what();
-  }
-  return timing;
+  return attempt(loaded, workload, [&](Timing& timing) { measure(loaded, workload.test, timing); });
 }
 
 }  // namespace assay::properties

@@ -16,6 +16,8 @@ struct Timing {
   double spread = 0;        // slowest less fastest replay, over the median
   Index bytes = 0;
 
+  // Each time is in microseconds, for so many calls.
+  void take_median(std::vector<double> times, int calls);
   [[nodiscard]] double gigabytes_per_second() const {
     return static_cast<double>(bytes) / microseconds / 1000;
   }

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "fixtures/system/errors.hpp"
+#include "fixtures/system/interrupt.hpp"
 #include "fixtures/system/process.hpp"
 #include "properties/case/problem.hpp"
 
@@ -49,7 +50,7 @@ std::vector<Timing> time_batch(std::span<const Workload> workloads) {
   }
   const fixtures::Captured script = fixtures::run_and_capture(
       {"python3", fixtures::module_directory() / "torch_peer.py", request.dump()});
-  if (script.exit_status != 0 && script.output.empty())
+  if (script.exit_status != 0 && script.output.empty() && !fixtures::is_interrupted())
     throw fixtures::CannotRun("python3 has no PyTorch that can use a GPU");
 
   std::vector<Timing> timings;
@@ -73,7 +74,8 @@ std::vector<Timing> time_torch(const std::vector<Workload>& workloads) {
   // The request is one argument, which Linux limits to 128 KiB.
   constexpr std::size_t batch = 100;
   std::vector<Timing> timings;
-  for (std::size_t first = 0; first < workloads.size(); first += batch) {
+  for (std::size_t first = 0; first < workloads.size() && !fixtures::is_interrupted();
+       first += batch) {
     std::ranges::move(
         time_batch(std::span(workloads).subspan(first, std::min(batch, workloads.size() - first))),
         std::back_inserter(timings));
