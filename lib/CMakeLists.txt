@@ -27,6 +27,7 @@ add_library(assay_planner STATIC
   src/plan/rowwise_own.cpp
   src/plan/rowwise_packs.cpp
   src/plan/rowwise_permuted.cpp
+  src/plan/rowwise_short.cpp
   src/plan/rowwise_spread.cpp
   src/plan/rowwise_staged.cpp
   src/plan/rowwise_strips.cpp
@@ -34,6 +35,7 @@ add_library(assay_planner STATIC
   src/plan/scan_spread.cpp
   src/plan/short_rows.cpp
   src/plan/sides.cpp
+  src/plan/small_matrices.cpp
   src/plan/splitting.cpp
   src/plan/spread.cpp
   src/plan/squares.cpp

@@ -73,7 +73,8 @@ const void* const instantiated[] = {
              reduce_held<reducers::Var<__nv_bfloat16>, __nv_bfloat16, 8, 3>,
              reduce_held<reducers::Max<double>, double, 1, 16>,
              reduce_spread<reducers::Var<__nv_bfloat16>, Plain<__nv_bfloat16>>,
-             reduce_short_rows<reducers::Any<bool>, Plain<bool>>,
+             reduce_short_rows<reducers::Any<bool>, Plain<bool>, false>,
+             reduce_short_rows<reducers::ArgMin<__half>, Plain<__half>, true>,
              reduce_staged_columns<reducers::Sum<__nv_bfloat16>, Plain<__nv_bfloat16>>,
              reduce_elements<reducers::Norm2<float>, Plain<float>, ElementsForm::pack>,
              reduce_elements<reducers::Min<std::int8_t>, Plain<std::int8_t>, ElementsForm::usual>,
@@ -86,9 +87,9 @@ const void* const instantiated[] = {
         rowwise_long<LogSoftmax<double>, LongRow::partly_reread>,
         rowwise_packs<LayerNorm<__half>, 8, 2, true>, rowwise_packs<RmsNorm<double>, 2, 3, false>,
         rowwise_packs<LogSoftmax<float>, 1, 7, false>, rowwise_own<Softmax<float>, true>,
-        rowwise_spread<Softmax<float>, 8>, rowwise_short<Softmax<__half>, true>,
-        rowwise_strips<Softmax<__nv_bfloat16>>, rowwise_staged<LayerNorm<__half>>,
-        rowwise_held<RmsNorm<__nv_bfloat16>>>,
+        rowwise_spread<Softmax<float>, 8>, rowwise_short<Softmax<__half>, true, false>,
+        rowwise_short<LogSoftmax<float>, false, true>, rowwise_strips<Softmax<__nv_bfloat16>>,
+        rowwise_staged<LayerNorm<__half>>, rowwise_held<RmsNorm<__nv_bfloat16>>>,
     &kernels<vacate_slots<>, scan_tiles<__half, ChunkDown<__half, 8>>,
              scan_tiles<bool, ChunkAlong<bool>>, scan_spread<std::int8_t, 2>>};
 

@@ -71,20 +71,22 @@ void draw_matrix(Draw& draw, Case& test) {
     test.inputs[draw.below(test.op->inputs)].strides = Shape{width + draw.between(1, 9), 1};
 }
 
-// Such as clouds of points. Each matrix starts on a 16-byte boundary, wherever the last one ended.
+// Such as clouds of points. A matrix starts where the last one ended, or on the next 16-byte
+// boundary.
 void draw_narrow_batch(Draw& draw, Case& test) {
   const Index pack = 16 / size_of(test.dtype);
   const Index width = draw.between(2, 5);
-  const Index rows = draw.between(32, 80);
-  test.shape = {draw.between(3, 8), rows, width};
+  const bool is_short = draw.percent(30);
+  const Index rows = is_short ? draw.between(2, 32) : draw.between(32, 80);
+  test.shape = {draw.between(3, is_short ? 40 : 8), rows, width};
   set_axes(draw, test, {1});
-  if (test.op->inputs > 0)
+  if (test.op->inputs > 0 && draw.percent(35))
     test.inputs[0].strides = Shape{(rows * width + pack - 1) / pack * pack, width, 1};
 }
 
 // Enough rows to stage in shared memory, or to fold into wider ones.
 void draw_narrow_matrix(Draw& draw, Case& test) {
-  if (draw.percent(15)) return draw_narrow_batch(draw, test);
+  if (draw.percent(25)) return draw_narrow_batch(draw, test);
   const Index width =
       draw.one_of<Index>({draw.between(2, 9), draw.between(2, 64), 4 * draw.between(1, 12)});
   test.shape = {draw.between(32, std::max<Index>(2400 / width, 40)), width};

@@ -36,8 +36,10 @@ Index column_splits_to_fill(const Reduction& reduction, Index tiles, int threads
   const Index wave =
       reduction.limits.multiprocessors * resident_blocks_of(reduction, resident, threads);
   if (wave >= 2 * tiles) return wave / tiles;
-  return is_large(reduction) && tiles < wave - wave / 8 &&
-                 !is_even(reduction, tiles, reduction.limits.multiprocessors)
+  if (!is_large(reduction)) return 1;
+  if (tiles > wave && percent_busy(tiles, wave) < tuned.least_last_wave_percent)
+    return tuned.later_evening_waves * wave / tiles;
+  return tiles < wave - wave / 8 && !is_even(reduction, tiles, reduction.limits.multiprocessors)
              ? tuned.evening_waves * wave / tiles
              : 1;
 }
@@ -55,13 +57,11 @@ Index wanted_row_lanes(const Reduction& reduction, Index rows, Index packs) {
                       lanes_for(tuned.least_rows_per_lane, tuned.least_threads_to_fill)));
 }
 
-// Whether a tile may have several whole matrices. The kernel finds the rows that folding leaves
-// over only for one.
+// Whether a tile may have several whole matrices.
 bool may_share_tiles(const Reduction& reduction, Index packs_per_row, int fold) {
   const Index most_lanes = fold > 1 ? reduction.tuned.columns.narrow_matrix_lanes
                                     : 2 * tuned_for_size(reduction).least_lanes;
-  return reduction.reduced_count % fold == 0 &&
-         packs_per_row <= std::min(most_lanes, tuned_for_size(reduction).threads);
+  return packs_per_row <= std::min(most_lanes, tuned_for_size(reduction).threads);
 }
 
 // For matrices that share tiles. From memory, the lanes of one should read a run of its rows.
@@ -78,6 +78,21 @@ Index row_lanes_of_whole_matrices(const Reduction& reduction, Index packs_per_ro
   return std::max(wanted, Index{1} << log2_at_most(for_a_run));
 }
 
+// Whether each matrix has a row on a pack boundary. That must be its first if there are several
+// inputs, or if it is wide enough for shifted lanes to be faster.
+bool reaches_a_boundary(const Reduction& reduction, Index lanes, int fold) {
+  const int pack = reduction.request.column_width;
+  return reduction.request.inputs.size() == 1 &&
+                 lanes <= reduction.tuned.columns.narrow_matrix_lanes
+             ? are_rows_aligned(reduction, pack / fold)
+             : are_rows_aligned(reduction, pack, fold);
+}
+
+bool has_loose_rows(const Reduction& reduction, int fold) {
+  return fold > 1 && (reduction.reduced_count % fold != 0 ||
+                      !are_rows_aligned(reduction, reduction.request.column_width, fold));
+}
+
 // Rows that are folded into one so that it is a whole number of packs, or 1.
 int choose_fold(const Reduction& reduction) {
   const Index width = reduction.kept[0].extent;
@@ -89,7 +104,7 @@ int choose_fold(const Reduction& reduction) {
                     (lanes <= 2 * threads &&
                      lanes * pack * reduction.request.accumulator_size <= default_shared_bytes / 2);
   if (reduction.reduced.rank() > 1 || !all_inputs_step(reduction, reduction.reduced[0], width) ||
-      !fits)
+      !fits || !reaches_a_boundary(reduction, lanes, fold))
     return 1;
   Index row_lanes = std::max<Index>(threads / lanes, 1);
   if (may_share_tiles(reduction, lanes, fold))
@@ -243,7 +258,8 @@ bool has_narrow_matrices(const Reduction& reduction) {
   // Single elements are slowest where they use least of a sector.
   if (width <= reduction.request.pack_width && lanes <= tuned.narrowest_lanes(is_costly))
     least_rows = std::max(least_rows / fold, tuned.least_narrowest_rows);
-  return are_rows_aligned(reduction, pack, fold) && lanes <= tuned.narrow_matrix_lanes &&
+  if (has_loose_rows(reduction, fold)) least_rows *= tuned.loose_rows_factor;
+  return (fold > 1 || are_rows_aligned(reduction, pack)) && lanes <= tuned.narrow_matrix_lanes &&
          may_share_tiles(reduction, lanes, fold) && reduction.reduced_count / fold >= least_rows;
 }
 
@@ -266,8 +282,7 @@ std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction)
   const int pack = request.column_width;
   ColumnsGeometry columns;
   columns.fold = choose_fold(reduction);
-  if (!are_rows_aligned(reduction, pack, columns.fold)) columns.fold = 1;
-  columns.aligned = are_rows_aligned(reduction, pack, columns.fold);
+  columns.aligned = columns.fold > 1 || are_rows_aligned(reduction, pack);
   // Packs reach past the columns only for one input, down one axis, whose rows do not overlap.
   const bool may_reach_past = request.inputs.size() == 1 && reduction.reduced.rank() == 1 &&
                               std::abs(reduction.reduced[0].stride[0]) >= width;
@@ -297,6 +312,8 @@ std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction)
   columns.lanes = divider_for(lanes);
   columns.width = divider_for(width);
   columns.leftover_rows = static_cast<int>(reduction.reduced_count % columns.fold);
+  columns.folded_packs = static_cast<int>(width * columns.fold / pack);
+  columns.has_loose_rows = has_loose_rows(reduction, columns.fold);
   const Index cells = row_lanes * columns.strips.tile * columns.strip_width.divisor;
   return Reading<ColumnsGeometry>{
       .arguments = columns,
@@ -306,7 +323,7 @@ std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction)
       .splits = columns.rows.tiles,
       // A first and a last row may each take a step alone.
       .depth = divide_up(columns.rows.tile, round) + 2 + request.column_rows_per_step +
-               group_depth + Index{2} * (columns.fold - 1),
+               group_depth + (columns.fold > 1 ? columns.fold + 1 : 0),
       .shared_bytes = static_cast<int>(cells * request.accumulator_size +
                                        columns.strips.tile * Index{sizeof(ColumnTarget)}),
       .elements_per_item = std::min(columns.strip_width.divisor, width * columns.fold),

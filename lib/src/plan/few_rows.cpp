@@ -90,7 +90,7 @@ bool has_tall_columns(const Reduction& reduction) {
     return false;
   if (request.pack_width < 8) return rows > tuned.wide_rows(request.combines_at_a_cost);
   if (request.combines_at_a_cost && are_rows_aligned(reduction, request.column_width))
-    return rows > 2 * tuned.rows;
+    return rows > tuned.aligned_costly_rows;
   return rows > tuned.narrow_rows(request.combines_at_a_cost);
 }
 
@@ -102,9 +102,9 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
   const FewRowsTuning& tuned = reduction.tuned.few_rows;
   const bool fills_device =
       rows <= tuned.rows ||
-      (rows <= tuned.packed_rows &&
+      (rows <= (reduction.is_short_of_instructions() ? tuned.tall_rows : tuned.packed_rows) &&
        packs / reduction.limits.multiprocessors >=
-           std::min(tuned.outputs_to_fill, tuned.packs_for_a_row_to_fill * rows));
+           (rows <= tuned.tall_rows ? rows : tuned.outputs_to_fill));
   if (request.combines_at_a_cost &&
       packs / reduction.limits.multiprocessors <
           reduction.size().shrunk_count(tuned.least_costly_packs_to_fill))
@@ -123,15 +123,15 @@ std::optional<Reading<ElementsGeometry>> plan_packed_elements(const Reduction& r
 
 std::optional<Reading<ElementsGeometry>> plan_single_elements(const Reduction& reduction) {
   const Index rows = reduction.reduced_count;
-  const bool has_few_rows =
-      rows * reduction.request.inputs[0].element_size <= reduction.tuned.few_rows.row_bytes;
+  const FewRowsTuning& tuned = reduction.tuned.few_rows;
+  const bool has_few_rows = rows <= tuned.row_elements ||
+                            rows * reduction.request.inputs[0].element_size <= tuned.row_bytes;
   // The spread kernel spreads a small input over more threads.
   const bool is_plenty =
       reduction.outputs >= Index{reduction.limits.multiprocessors} * warp_lanes / 2;
-  const FewRowsTuning& tuned = reduction.tuned.few_rows;
   const bool is_tall =
       rows > tuned.rows && reduction.outputs / reduction.limits.multiprocessors <
-                               tuned.outputs_for_a_row_to_fill * std::min(rows, tuned.packed_rows);
+                               tuned.outputs_for_a_row_to_fill * std::min(rows, tuned.tall_rows);
   if (!(reduction.are_neighbours_outputs() || has_few_rows) || !is_plenty || is_tall ||
       !fits_elements_kernel(reduction))
     return std::nullopt;

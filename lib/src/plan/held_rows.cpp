@@ -26,9 +26,20 @@ struct Job {
   }
 };
 
+// For rows in packs whose arithmetic would otherwise limit their size.
+bool gains_at_any_size(const Job& job) {
+  const HeldRowsTuning& tuned = job.tuned;
+  const bool is_light = !job.reduction.request.combines_at_a_cost && !job.size.fits_cache();
+  return job.packed && job.items >= tuned.least_gaining_packs &&
+         job.items <= (is_light ? tuned.most_uncached_narrow_packs : tuned.most_gaining_packs);
+}
+
 Index most_elements(const Job& job) {
   const int element_size = job.size.element_size;
-  if (job.packed && job.items > job.tuned.most_packs) return job.tuned.most_elements_in_more_packs;
+  const Index most_packs = job.reduction.is_short_of_instructions() && !job.size.fits_cache()
+                               ? job.tuned.most_uncached_narrow_packs
+                               : job.tuned.most_packs;
+  if (job.packed && job.items > most_packs) return job.tuned.most_elements_in_more_packs;
   // Two passes save the most where a total has four numbers.
   if (job.reduction.request.accumulator_size >= 4 * std::max(element_size, 4)) {
     return element_size == 8 && !job.packed && !job.is_interleaved
@@ -38,7 +49,8 @@ Index most_elements(const Job& job) {
   const bool is_bound_by_arithmetic =
       element_size == 2 ||
       (element_size == 4 && job.packed && job.reduction.request.combines_at_a_cost);
-  return is_bound_by_arithmetic ? job.by_item.most_narrow_elements : job.by_item.most_elements;
+  return is_bound_by_arithmetic && !gains_at_any_size(job) ? job.by_item.most_narrow_elements
+                                                           : job.by_item.most_elements;
 }
 
 bool is_fastest(const Job& job) {
@@ -62,12 +74,14 @@ Index lanes_of_a_row(const Job& job) {
   const int wanted_form = job.size.is_below(by_item.most_elements_in_few_items)    ? 0
                           : job.size.is_below(by_item.most_elements_in_some_items) ? 1
                                                                                    : 2;
+  const bool wants_few_lanes = job.packed && job.reduction.request.combines_at_a_cost &&
+                               !job.size.is_below(job.tuned.least_elements_in_few_lanes);
   int place = 0;
   Index lanes = 0;
   for (const HeldForm& form : held_forms) {
     if (form.packed != job.packed || place++ < wanted_form) continue;
     lanes = job.lanes_holding(form.items);
-    if (lanes <= by_item.wanted_lanes) break;
+    if (lanes <= (wants_few_lanes ? job.tuned.few_lanes : by_item.wanted_lanes)) break;
   }
   return lanes;
 }

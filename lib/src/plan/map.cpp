@@ -5,8 +5,9 @@
 //   lines        the same for a large input of narrow elements
 //   tiled        any other input whose fastest axis is not the output's, unless it is small
 //   dense        every pack of every operand is aligned and contiguous, or one element repeated
-//   tiled        a large input has short runs in another order than the output's
 //   dense        rows are whole halves of a pack, and the output is not small
+//   tiled        a large input has short runs in another order than the output's. If they are
+//                far apart there, this comes first
 //   gathered     a large output is contiguous, and each input is too or is broadcast
 //   ragged       the same where an input has padded rows
 //   strided      everything else
@@ -59,8 +60,9 @@ void plan_untransposed(const Request& request, const InputSize& size, const Loop
   if (all_flat) {
     plan_flat(request, size, plan);
   } else if (!plan_whole_packs(request, size, nest, plan) &&
-             !plan_tiled_runs(request, size, nest, plan) &&
+             !plan_distant_runs(request, size, nest, plan) &&
              !plan_half_packs(request, size, nest, plan) &&
+             !plan_tiled_runs(request, size, nest, plan) &&
              !plan_across_rows(request, size, nest, plan)) {
     plan_strided(request, size, nest, plan);
   }

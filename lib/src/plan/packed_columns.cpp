@@ -40,7 +40,8 @@ std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reductio
       rows <
           size.shrunk_count(size.element_size == 2 ? tuned.least_narrow_rows : tuned.least_rows) ||
       packs > tuned.most_packs_to_fill * multiprocessors ||
-      reduction.kept[0].extent < size.shrunk_count(tuned.least_row_packs) * width)
+      (reduction.kept[0].extent < size.shrunk_count(tuned.least_row_packs) * width &&
+       has_narrow_matrices(reduction)))
     return std::nullopt;
 
   const PackedColumnsTuning::BySize& sized =

@@ -18,5 +18,8 @@ bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& n
 // For an input that shares the output's fastest axis, in short runs.
 bool plan_tiled_runs(const Request& request, const InputSize& size, const LoopNest& nest,
                      MapPlan& plan);
+// The same, where neighbouring runs are so far apart in the output that no cache holds both.
+bool plan_distant_runs(const Request& request, const InputSize& size, const LoopNest& nest,
+                       MapPlan& plan);
 
 }  // namespace assay::detail

@@ -1,6 +1,7 @@
 // Chooses among the reductions, in this order:
 //   held            rows that their lanes hold in registers, of a small input or in packs
 //   packed columns  a middling input with enough columns of aligned packs to fill the device
+//   small matrices  many that lie close together, with rows off pack boundaries
 //   spread          a small input, unless its rows are very short
 //   columns, twice  a short contiguous reduced axis, and further ones, which go first
 //   elements        a few rows for each of many outputs, which are turned into another order
@@ -113,6 +114,8 @@ void plan_reading(Reduction& reduction, ReducePlan& plan) {
     add_launches(reduction, *held, plan);
   } else if (const auto packed = plan_packed_columns(reduction)) {
     add_launches(reduction, *packed, plan);
+  } else if (const auto matrices = plan_small_matrices(reduction)) {
+    add_launches(reduction, *matrices, plan);
   } else if (const auto spread = is_spread ? plan_spread(reduction) : std::nullopt) {
     add_launches(reduction, *spread, plan);
   } else if (plan_inner_axis_last(reduction, plan)) {

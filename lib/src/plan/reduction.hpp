@@ -49,6 +49,10 @@ struct Reduction {
   [[nodiscard]] bool has_large_totals() const {
     return request.combines_at_a_cost && !request.uses_indices && request.accumulator_size >= 16;
   }
+  // A costly reducer has the least time for each element when they are narrow.
+  [[nodiscard]] bool is_short_of_instructions() const {
+    return request.combines_at_a_cost && request.inputs[0].element_size <= 2;
+  }
   [[nodiscard]] bool are_neighbours_outputs() const {
     return kept[0].stride[0] != 0 && kept[0].stride[0] < std::abs(reduced[0].stride[0]);
   }
@@ -78,6 +82,7 @@ struct Reading {
 
 std::optional<Reading<HeldRowsGeometry>> plan_held_rows(const Reduction& reduction);
 std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduction);
+std::optional<Reading<ShortRowsGeometry>> plan_small_matrices(const Reduction& reduction);
 std::optional<Reading<ColumnsGeometry>> plan_columns(const Reduction& reduction);
 std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reduction& reduction);
 std::optional<Reading<StagedColumnsGeometry>> plan_staged_columns(const Reduction& reduction);
@@ -88,6 +93,7 @@ std::optional<Reading<SpreadGeometry>> plan_spread(const Reduction& reduction);
 std::optional<Reading<PacksRowwiseGeometry>> plan_rowwise_packs(const Reduction& reduction);
 std::optional<Reading<HeldRowwiseGeometry>> plan_held(const Reduction& reduction);
 std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction);
+std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_matrices(const Reduction& reduction);
 std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction);
 std::optional<Reading<LongRowwiseGeometry>> plan_rowwise_long(const Reduction& reduction);
 std::optional<Reading<StripsRowwiseGeometry>> plan_rowwise_strips(const Reduction& reduction);

@@ -9,14 +9,17 @@ namespace {
 Index row_splits_to_fill(const Reduction& reduction, Index tiles, int threads) {
   const RowsTuning& tuned = reduction.tuned.rows;
   const Index multiprocessors = reduction.limits.multiprocessors;
-  if (tiles / multiprocessors >= tuned.unsplit_threads_to_fill / threads &&
-      tiles > multiprocessors && reduction.size().is_below_bytes(tuned.most_unsplit_bytes))
+  const bool is_cached = reduction.size().fits_cache();
+  const Index unsplit_threads =
+      is_cached ? tuned.cached_unsplit_threads_to_fill : tuned.unsplit_threads_to_fill;
+  if (tiles / multiprocessors >= unsplit_threads / threads &&
+      100 * tiles > (is_cached ? 100 : tuned.least_unsplit_percent) * multiprocessors &&
+      reduction.size().is_below_bytes(tuned.most_unsplit_bytes))
     return 1;
   const Index full = multiprocessors * reduction.tuning.blocks_per_multiprocessor / tiles;
-  const Index one_wave = multiprocessors *
-                         (reduction.size().fits_cache() ? tuned.cached_resident_blocks
-                                                        : reduction.request.resident_row_blocks) /
-                         tiles;
+  const Index one_wave =
+      multiprocessors *
+      (is_cached ? tuned.cached_resident_blocks : reduction.request.resident_row_blocks) / tiles;
   const bool wants_long_blocks =
       reduction.request.combines_at_a_cost || grains_in_tile(reduction, tiles) < 2 * full;
   return one_wave > 1 && wants_long_blocks ? std::min(one_wave, full) : full;

@@ -1,4 +1,5 @@
 // Chooses among the row-wise kernels, in this order:
+//   short     many small dense matrices, whose columns a thread holds in registers
 //   own       rows of a few elements, whose neighbours share their sectors
 //   permuted  long rows of a permuted input: a reduction, and then a map
 //   copied    a permuted input that one pass would move badly: a copy, and then one of these
@@ -117,7 +118,10 @@ Status plan_rowwise(const ReduceRequest& request, const DeviceLimits& limits, co
   Status status = build_loops(reduction, OutputShape::as_input);
   if (!status.ok() || reduction.outputs == 0) return status;
 
-  if (const auto own = plan_rowwise_own(reduction)) {
+  if (const auto matrices = plan_rowwise_matrices(reduction)) {
+    plan.operands[0].read_ahead_bytes = reduction.size().read_ahead_bytes();
+    add_whole(reduction, *matrices, plan);
+  } else if (const auto own = plan_rowwise_own(reduction)) {
     add_whole(reduction, *own, plan);
   } else if (plan_long_permuted_rows(reduction, plan) || plan_rowwise_copied(reduction, plan)) {
     return check_workspace_is_apart(reduction, plan.summary.workspace_bytes);

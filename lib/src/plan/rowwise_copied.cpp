@@ -6,6 +6,21 @@
 namespace assay::detail {
 namespace {
 
+// Whether the operands share only their fastest axis, which is short.
+bool has_short_shared_runs(const Reduction& reduction) {
+  const auto next_axis = [&](std::size_t operand) {
+    const LoopAxis* next = &reduction.reduced[0];
+    for (int axis = 1; axis < reduction.kept.rank(); ++axis) {
+      if (order_of(reduction.kept[axis], operand) < order_of(*next, operand))
+        next = &reduction.kept[axis];
+    }
+    return next;
+  };
+  return reduction.kept[0].extent * reduction.request.output.element_size <=
+             reduction.tuned.rowwise_copied.most_shared_run_bytes &&
+         next_axis(0) != next_axis(1);
+}
+
 bool is_better_copied(const Reduction& reduction) {
   const RowwiseCopiedTuning& tuned = reduction.tuned.rowwise_copied;
   const InputSize size = reduction.size();
@@ -20,10 +35,16 @@ bool is_better_copied(const Reduction& reduction) {
     return is_large && length >= size.shrunk_count(tuned.shortest_twisted_row) &&
            fastest_axis >= size.shrunk_count(tuned.least_twisted_axis);
   }
+  if (lie == Lie::across)
+    return !size.is_below(tuned.least_elements_in_shared_runs) && has_short_shared_runs(reduction);
   if (lie != Lie::turned) return false;
-  if (!has_contiguous_rows(reduction, 1))
+  if (!has_contiguous_rows(reduction, 1)) {
+    const bool is_across_packs = reduction.reduced[0].stride[1] % reduction.request.pack_width == 0;
     return is_narrow && is_large &&
-           (length >= tuned.shortest_long_row || length <= tuned.longest_short_row);
+           (length >=
+                (is_across_packs ? tuned.shortest_row_across_packs : tuned.shortest_long_row) ||
+            length <= tuned.longest_short_row);
+  }
   if (length >= (is_narrow ? tuned.shortest_narrow_lone_row : tuned.shortest_lone_row))
     return (is_narrow || size.fits_cache()) && !size.is_below(tuned.least_elements_in_lone_rows);
   return !are_output_rows_dense(reduction) && !size.is_below(tuned.least_scattered_elements) &&

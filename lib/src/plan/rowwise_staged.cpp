@@ -1,28 +1,7 @@
-// The plans for the row-wise kernels that stage several dense rows in a block.
+// The plan for the row-wise kernel that stages several dense rows in a block, with lanes for each.
 #include "staging.hpp"
 
 namespace assay::detail {
-
-std::optional<Reading<ShortRowwiseGeometry>> plan_rowwise_short(const Reduction& reduction) {
-  const Index length = reduction.reduced_count;
-  const int threads = reduction.tuning.block_threads;
-  const Index capacity = std::min(round_of(reduction), most_staged(reduction));
-  const bool is_padded = may_pad_rows(reduction);
-  if (!reduction.request.has_short_rowwise || (length > longest_short_rowwise && !is_padded) ||
-      !is_dense_pair(reduction))
-    return std::nullopt;
-  const Index fitting = rows_for_a_block(reduction, capacity / length);
-  const Cut rows = cut_by_size(reduction.outputs,
-                               fitting > warp_lanes ? fitting / warp_lanes * warp_lanes : fitting);
-  return Reading<ShortRowwiseGeometry>{
-      .arguments = {rows, static_cast<int>(length)},
-      .kernel = is_padded ? "rowwise_short padded" : "rowwise_short",
-      .threads = threads,
-      .cuts = {rows},
-      .depth = length,
-      .shared_bytes = staged_bytes(rows.tile * length, reduction.request.output.element_size),
-      .elements_per_item = length};
-}
 
 std::optional<Reading<StagedRowwiseGeometry>> plan_rowwise_staged(const Reduction& reduction) {
   const int width = reduction.request.pack_width;

@@ -59,11 +59,14 @@ bool suits_strips(const Job& job) {
                         columns >= job.size.shrunk_count(tuned.least_double_columns);
   // Any other input passes through registers on its way to shared memory.
   const bool is_copied = job.matrices.input(false) == StripInput::aligned;
+  const Index least_when_long = rows >= job.size.shrunk_count(tuned.shortest_very_long_column)
+                                    ? tuned.least_elements_in_very_long_columns
+                                    : tuned.least_elements_in_long_columns;
   const bool is_many = !job.size.is_below(tuned.least_elements);
   return columns > 1 && rows >= tuned.least_rows && uses_its_lines &&
          (element_size < 8 || is_plain) &&
          rows * columns * element_size >= job.size.shrunk_count(tuned.least_matrix_bytes) &&
-         (is_copied && is_long ? !job.size.is_below(tuned.least_elements_in_long_columns)
+         (is_copied && is_long ? !job.size.is_below(least_when_long)
           : is_copied          ? is_many
                       : is_many && rows >= job.size.shrunk_count(tuned.shortest_shifted_column));
 }

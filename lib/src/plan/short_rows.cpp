@@ -49,7 +49,7 @@ std::optional<Reading<ShortRowsGeometry>> plan_short_rows(const Reduction& reduc
   return Reading<ShortRowsGeometry>{
       .arguments = {rows, divider_for(planes.tiles), rows.tiles * planes.tiles,
                     static_cast<int>(length), static_cast<int>(pitch), aligned,
-                    static_cast<int>(rotations - 1)},
+                    static_cast<int>(rotations - 1), static_cast<int>(length)},
       .kernel = "reduce_short_rows",
       .threads = static_cast<int>(std::min<Index>(
           most_threads,

@@ -46,6 +46,21 @@ struct RowShares {
   Index splits;
 };
 
+// In the cache, a second wave of threads takes longer than twice the items for each would.
+Index items_factor(const Reduction& reduction, Index row_threads) {
+  const Index wave = reduction.tuned.cache.wave_threads * reduction.limits.multiprocessors;
+  return reduction.size().fits_cache() && row_threads * reduction.outputs > wave ? 2 : 1;
+}
+
+Index most_unsplit_items(const Reduction& reduction, const SpreadTuning::ByItem& tuned) {
+  const SpreadTuning& common = reduction.tuned.spread;
+  const bool fills_device =
+      reduction.are_neighbours_outputs() &&
+      reduction.outputs >= common.unsplit_rows_to_fill * reduction.limits.multiprocessors;
+  return reduction.size().shrunk_count(fills_device ? common.most_items_of_unsplit_rows
+                                                    : tuned.most_unsplit_items);
+}
+
 // A row has `work` items. Each lane gets one round of loads, or more once the device is full.
 RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning::ByItem& tuned) {
   const SpreadTuning& common = reduction.tuned.spread;
@@ -68,14 +83,15 @@ RowShares share_rows(const Reduction& reduction, Index work, const SpreadTuning:
   };
 
   const Index most_lanes = 2 * block / rows_side_by_side(common.least_rows);
-  if (divide_up(work, most_lanes) >
-      std::max(per_lane, size.shrunk_count(tuned.most_unsplit_items))) {
+  if (divide_up(work, most_lanes) > std::max(per_lane, most_unsplit_items(reduction, tuned))) {
     const Index threads = std::min(tuned.split_threads, block);
     const Index lanes = threads / rows_side_by_side(common.split_rows);
-    return {threads, lanes, divide_up(work, lanes * per_lane)};
+    return {threads, lanes,
+            divide_up(work, lanes * per_lane * items_factor(reduction, work / per_lane))};
   }
+  const Index wanted_lanes = Index{1} << log2_at_least(divide_up(work, per_lane));
   const Index lanes =
-      std::clamp<Index>(Index{1} << log2_at_least(divide_up(work, per_lane)),
+      std::clamp<Index>(wanted_lanes / items_factor(reduction, wanted_lanes),
                         std::min(tuned.least_lanes, Index{1} << log2_at_most(work)), most_lanes);
   const bool is_middling = size.fits_cache() && !size.is_below(common.least_middling_elements);
   Index threads =
@@ -113,7 +129,8 @@ bool is_bound_by_arithmetic(const Reduction& reduction) {
            reduction.outputs >= reduction.limits.multiprocessors;
   return !reduction.are_neighbours_outputs() &&
          reduction.reduced_count >= tuned.shortest_row_with_huge_totals &&
-         reduction.reduced_count <= tuned.longest_row_with_huge_totals;
+         (reduction.reduced_count <= tuned.longest_row_with_huge_totals ||
+          !reduction.size().fits_cache());
 }
 
 }  // namespace

@@ -23,14 +23,18 @@ inline bool is_dense_matrix(const Reduction& reduction, int operand) {
          (reduction.outputs == 1 || reduction.kept[0].stride[operand] == reduction.reduced_count);
 }
 
-// Both operands are dense, and equally far from a pack boundary.
-inline bool is_dense_pair(const Reduction& reduction) {
+// Whether the input and the output are equally far from a pack boundary.
+inline bool are_equally_aligned(const Reduction& reduction) {
   const auto misalignment = [&](int operand) {
     return misalignment_of(reduction.operands[operand], reduction.request.output.element_size,
                            reduction.request.pack_width);
   };
+  return misalignment(0) == misalignment(1);
+}
+
+inline bool is_dense_pair(const Reduction& reduction) {
   return is_dense_matrix(reduction, 0) && is_dense_matrix(reduction, 1) &&
-         are_all_rows_contiguous(reduction) && misalignment(0) == misalignment(1);
+         are_all_rows_contiguous(reduction) && are_equally_aligned(reduction);
 }
 
 // For the kernel that gives a thread a row. Rows of whole packs would share their banks.

@@ -255,20 +255,31 @@ bool suits_tiles(const Request& request, const InputSize& size, const LoopNest& 
                                                      : tuned.least_elements_in_full_tiles);
 }
 
+// Elements of the output from a run of `input` to the next one in it, or 0 if some repeat.
+Index between_runs(const LoopNest& nest, std::size_t input) {
+  const int down = first_axis_down(nest, input);
+  Index between = 1;
+  for (int axis = 0; axis < down; ++axis)
+    between *= nest[axis].stride[input] == 0 ? 0 : nest[axis].extent;
+  return between;
+}
+
 // The other maps would come back for the rest of a sector only once it has left the cache.
 bool has_short_runs(const Request& request, const InputSize& size, const LoopNest& nest,
                     std::size_t input) {
   const TiledTuning& tuned = tuning_for(size.limits).tiled;
   const int down = first_axis_down(nest, input);
-  Index between = 1;
-  for (int axis = 0; axis < down; ++axis) {
-    if (nest[axis].stride[input] == 0) return false;
-    between *= nest[axis].extent;
-  }
   return down > 1 && !size.is_below(tuned.least_elements_in_short_runs) &&
-         between >= size.shrunk_count(tuned.least_between_short_runs) &&
+         between_runs(nest, input) >= size.shrunk_count(tuned.least_between_short_runs) &&
          order_of(nest[down], input) <
              static_cast<std::uint64_t>(tuned.short_run_bytes / request.inputs[input].element_size);
+}
+
+bool has_distant_runs(const Request& request, const InputSize& size, const LoopNest& nest,
+                      std::size_t input) {
+  return has_short_runs(request, size, nest, input) &&
+         between_runs(nest, input) / nest[0].extent >=
+             size.shrunk_count(tuning_for(size.limits).tiled.least_distant_runs);
 }
 
 }  // namespace
@@ -276,6 +287,11 @@ bool has_short_runs(const Request& request, const InputSize& size, const LoopNes
 bool plan_tiled(const Request& request, const InputSize& size, const LoopNest& nest,
                 MapPlan& plan) {
   return plan_for_first(suits_tiles, request, size, nest, plan);
+}
+
+bool plan_distant_runs(const Request& request, const InputSize& size, const LoopNest& nest,
+                       MapPlan& plan) {
+  return plan_for_first(has_distant_runs, request, size, nest, plan);
 }
 
 bool plan_tiled_runs(const Request& request, const InputSize& size, const LoopNest& nest,

@@ -38,10 +38,10 @@ struct WaveTuning {
   };
   Share usual{640, 1536, 280000};
   Share columns{256, 768, 280000};
-  Share packed_columns{256, 768, 240000, 75000};
+  Share packed_columns{256, 768, 240000, 150000};
   Share dense{128, 768};
   Share strided{768, 1280, 150000, 10000};
-  Share short_rows{1024, 1792};
+  Share short_rows{1024, 1792, 300000};
   Share rowwise{640, 1536, 280000};
   bool is_evened = true;
 };
@@ -60,10 +60,12 @@ struct ArchitectureTuning {
   HeldRowsTuning held_rows;
   SpreadTuning spread;
   ShortRowsTuning short_rows;
+  SmallMatricesTuning small_matrices;
   ColumnsTuning columns;
   PackedColumnsTuning packed_columns;
   FewRowsTuning few_rows;
   RowwiseOwnTuning rowwise_own;
+  RowwiseMatricesTuning rowwise_matrices;
   RowwisePacksTuning rowwise_packs;
   RowwiseSpreadTuning rowwise_spread;
   RowwiseTuning rowwise;
@@ -74,7 +76,7 @@ struct ArchitectureTuning {
   ScanTuning scan;
 };
 
-// Measured on an H200 and an H100, with seeds up to 146 of `assay bench --survey` and shapes from
+// Measured on an H200 and an H100, with seeds up to 158 of `assay bench --survey` and shapes from
 // networks.
 inline constexpr ArchitectureTuning hopper{};
 

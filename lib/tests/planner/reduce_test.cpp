@@ -49,6 +49,16 @@ TEST(Planner, AFewTilesOfColumnsAreSharedOutEvenly) {
   }
 }
 
+TEST(Planner, NarrowMatricesAreFoldedWhereverTheyStart) {
+  for (const Index rows : {2236, 2237, 2238, 2239}) {
+    const ReducePlan plan = whole_sum_plan({29150, rows, 3}, {1});
+    const auto* const columns = std::get_if<ColumnsGeometry>(plan.launches.data());
+    ASSERT_NE(columns, nullptr) << rows;
+    EXPECT_EQ(columns->fold, 4) << rows;
+    EXPECT_EQ(columns->has_loose_rows, rows % 4 != 0) << rows;
+  }
+}
+
 TEST(Planner, OutputsInAnotherOrderAreTurnedOver) {
   const Tensor input = tensor_at(std::uintptr_t{1} << 56, 4, {3000, 500, 3}, {1, 3000, 1500000});
   ReduceRequest request{{"sum", dense(1, {3000, 500}), {&input, 1}, 4}, Axes{2}};

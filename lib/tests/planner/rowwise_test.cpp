@@ -75,7 +75,7 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
             "reduce_columns finish_partials rowwise_strips");
   EXPECT_EQ(kernels_of(softmax_plan({4030, 79}, 0)), "reduce_spread finish_partials map_strided");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
-  EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
+  EXPECT_EQ(kernels_of(softmax_plan({799999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
 }
 
@@ -124,7 +124,7 @@ TEST(Planner, StripsAreNotForAFewColumnsOfRowsFarApart) {
     return kernels_of(plan.summary);
   };
   EXPECT_EQ(kernels_for({147456, 3072, 2, 1}), "rowwise_strips");
-  EXPECT_EQ(kernels_for({2, 3584, 172032, 1}), "rowwise_columns finish_partials rowwise_columns");
+  EXPECT_EQ(kernels_for({2, 3584, 172032, 1}), "map_dense of half packs rowwise_columns");
 }
 
 TEST(Planner, OnlyALanesLastPackMayLiePastItsRow) {

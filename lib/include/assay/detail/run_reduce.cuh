@@ -110,8 +110,15 @@ Status run_reduce(Context& context, const Reducer& reducer, const Function& func
       launch_if.template operator()<ElementsForm::pack>();
     }
     if constexpr (sizeof...(In) == 1 && pack_width<In...> != 1) {
-      if (const auto* rows = std::get_if<ShortRowsGeometry>(&launch))
-        launcher.launch<reduce_short_rows<Reducer, Bound>>(reducer, source, geometry, *rows);
+      if (const auto* rows = std::get_if<ShortRowsGeometry>(&launch)) {
+        if (rows->width.divisor == 1) {
+          launcher.launch<reduce_short_rows<Reducer, Bound, false>>(reducer, source, geometry,
+                                                                    *rows);
+        } else if constexpr (is_named_for_floats<Bound>) {
+          launcher.launch<reduce_short_rows<Reducer, Bound, true>>(reducer, source, geometry,
+                                                                   *rows);
+        }
+      }
     }
     if constexpr (has_staged_columns<Reducer, Bound>) {
       if (const auto* columns = std::get_if<StagedColumnsGeometry>(&launch))

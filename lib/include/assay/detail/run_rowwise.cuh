@@ -15,8 +15,9 @@
 
 namespace assay::detail {
 
+// The kernels that pass each row's functor through the workspace, and so take no weights.
 template <class Function>
-void launch_permuted(Launcher& launcher, const RowwisePlan& plan, const RowwiseLaunch& launch) {
+void launch_unweighted(Launcher& launcher, const RowwisePlan& plan, const RowwiseLaunch& launch) {
   using T = typename Function::Element;
   using Reducer = typename Function::Statistic;
   using Bound = RowSource<Function>;
@@ -63,6 +64,16 @@ void launch_packs(Launcher& launcher, const PacksRowwiseGeometry& rows,
   if constexpr (Packs > 1) launch_packs<Function, Packs - 1>(launcher, rows, arguments...);
 }
 
+template <class Function, bool AreMatrices>
+void launch_short(Launcher& launcher, const RowSource<Function>& source,
+                  const ShortRowwiseGeometry& rows) {
+  if (rows.length <= longest_short_rowwise) {
+    launcher.launch<rowwise_short<Function, false, AreMatrices>>(source, rows);
+  } else if constexpr (sizeof(typename Function::Element) == 2) {
+    launcher.launch<rowwise_short<Function, true, AreMatrices>>(source, rows);
+  }
+}
+
 // `bind(operands)` gives the functor's parameters.
 template <class Function, class Bind>
 Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
@@ -88,17 +99,17 @@ Status run_rowwise(Context& context, ReduceRequest request, Bind bind) {
   for (const RowwiseLaunch& launch : std::span(plan.launches).first(own_launches)) {
     if (const auto* rows = std::get_if<RowsGeometry>(&launch))
       launcher.launch<reduce_rows<Reducer, Bound>>(Reducer{}, source, geometry, *rows);
-    if constexpr (MapsPermutedRows<Function>) launch_permuted<Function>(launcher, plan, launch);
+    if constexpr (MapsPermutedRows<Function>) launch_unweighted<Function>(launcher, plan, launch);
     if (const auto* finish = std::get_if<FinishGeometry>(&launch);
         finish != nullptr && finish->replaces_first_partial)
       launcher.launch<finish_partials<Reducer, Compiled::in_library>>(Reducer{}, output, geometry,
                                                                       *finish);
     if constexpr (ReplacesShortRows<Function>) {
       if (const auto* rows = std::get_if<ShortRowwiseGeometry>(&launch)) {
-        if (rows->length <= longest_short_rowwise) {
-          launcher.launch<rowwise_short<Function, false>>(source, *rows);
-        } else if constexpr (sizeof(typename Function::Element) == 2) {
-          launcher.launch<rowwise_short<Function, true>>(source, *rows);
+        if (rows->width.divisor == 1) {
+          launch_short<Function, false>(launcher, source, *rows);
+        } else {
+          launch_short<Function, true>(launcher, source, *rows);
         }
       }
       if (const auto* rows = std::get_if<OwnRowwiseGeometry>(&launch)) {

@@ -102,6 +102,7 @@ struct TiledTuning {
   Index least_elements_in_short_runs = 60000;
   Index short_run_bytes = 256;
   Index least_between_short_runs = 1024;
+  Index least_distant_runs = 100000;  // halves of packs are faster for fewer
 
   Index threads = 128;
   Index tile_columns = 32;
@@ -116,7 +117,7 @@ struct TiledTuning {
   Index many_parts = 9;
   Index most_few_part_elements = 4000;
   Index most_middling_part_elements = 15000;
-  Index staged_thread_bytes = 320;
+  Index staged_thread_bytes = 160;
   // It waits for each pack of an input that is not staged.
   Index most_streamed_thread_bytes = 80;
   Index few_streamed_parts = 2;  // in place of the middling ones
@@ -132,7 +133,7 @@ struct LinesTuning {
   Index least_run = 48;
   Index least_skewed_run = 300;
   // Up to so many lines, a run goes on through the columns. The strided map is faster for less.
-  Index most_interleaved_lines = 15;
+  Index most_interleaved_lines = 47;
   Index many_interleaved_lines = 8;
   Index least_interleaved_columns = 1024;
   Index least_interleaved_elements = 5000;

@@ -10,7 +10,7 @@ struct SplitTuning {
   Index fewest_grains = 6;
   Index fewest_grains_in_segments = 4;
   // Partials are scattered, so where they are many, each must stand for this many times its size.
-  Index few_outputs_to_fill = 16;
+  Index few_outputs_to_fill = 2;
   Index input_for_a_partial = 32;
 };
 
@@ -32,6 +32,9 @@ struct RowsTuning {
   Index cached_resident_blocks = 2;
   // Unless they are long, rows with this many lanes in all gain nothing by a second launch.
   Index unsplit_threads_to_fill = 480;
+  Index cached_unsplit_threads_to_fill = 256;
+  // Tiles, of the multiprocessors. With fewer, those that read two from memory end too late.
+  Index least_unsplit_percent = 170;
   Index most_unsplit_bytes = 1500000;
   // A reduced inner axis of fewer packs is left to the finish, given this many rows of it.
   Index inner_axis_packs = 16;
@@ -54,15 +57,22 @@ struct HeldRowsTuning {
     Index most_elements;
     Index most_elements_of_var;
   };
-  ByItem interleaved{300, 9000, 8, 256, 24, 2500, 20000, 45000, 36000};
+  ByItem interleaved{300, 9000, 8, 256, 24, 2500, 30000, 45000, 36000};
   ByItem singles{2250, 5600, 128, 256, 5, 3000, 10000, 8000, 10000};
-  ByItem packs{800, 4200, 32, 128, 16, 30000, 25000, 2000000, 4000000};
+  ByItem packs{800, 4200, 32, 128, 16, 25000, 25000, 4000000, 4000000};
   ByCost shortest_tiny_row{8, 4};
+  // Narrow rows of so many packs gain at any size. Past the cache, longer cheap ones do too.
+  Index least_gaining_packs = 10;
+  Index most_gaining_packs = 48;
+  Index most_uncached_narrow_packs = 1024;
+  // A costly reducer saves on combining them.
+  Index few_lanes = 8;
+  Index least_elements_in_few_lanes = 15000;
   Index most_packs = 1920;
   Index most_elements_in_more_packs = 12000;
   // The short rows kernel is faster for more.
   Index most_elements_in_rows_of_a_line = 30000;
-  Index most_elements_in_double_singles_of_var = 100000;
+  Index most_elements_in_double_singles_of_var = 4000000;
   // A warp needs so many columns of a matrix. A few long ones are better shared by more lanes.
   Index least_columns = 4;
   Index longest_column_of_few = 250;
@@ -113,14 +123,18 @@ struct SpreadTuning {
     Index split_threads;
   };
   ByItem packs{4, 32, 8, 1024, 4, 256, 128};
-  ByItem singles{8, 128, 24, 512, 2, 256, 128};
-  ByItem interleaved{8, 128, 16, 384, 1, 256, 128};
+  ByItem singles{8, 128, 24, 512, 1, 128, 128};
+  ByItem interleaved{8, 128, 16, 384, 1, 128, 128};
   Index most_cached_items = 32;
+  // So many interleaved rows are better not split, even if a lane then takes more.
+  Index unsplit_rows_to_fill = 3;
+  Index most_items_of_unsplit_rows = 64;
   // Combining totals such as those of var in f64 outweighs a lane's items, so it takes twice as
   // many.
   Index huge_total_bytes = 32;
   Index least_elements_with_huge_totals = 3200;
-  // In f64 it is the fastest for logsumexp down columns, and for var along rows of these lengths.
+  // In f64 it is the fastest for logsumexp down columns, and for var along rows of these lengths,
+  // or past the cache any longer.
   Index least_double_length = 56;
   Index shortest_row_with_huge_totals = 100;
   Index longest_row_with_huge_totals = 2048;
@@ -157,6 +171,24 @@ struct ShortRowsTuning {
   Index full_tiles_to_fill = 8;
 };
 
+// Staging pays where a warp's single loads would use little of each sector, and otherwise only for
+// narrow elements from memory.
+struct SmallMatricesTuning {
+  struct ByWidth {
+    Index least_rows;
+    Index least_bytes;
+  };
+  Index most_thin_bytes = 47;
+  ByWidth thin{8, 45000};
+  ByWidth wide{16, 300000};
+  // A thread takes a whole column.
+  Index most_column_bytes = 512;
+  Index most_matrix_bytes = 32768;
+  Index most_in_a_bank = 4;
+  Index threads = 128;
+  Index tile_bytes = 16384;
+};
+
 struct ColumnsTuning {
   // A small input has narrower tiles and smaller blocks, and so needs fewer splits.
   struct BySize {
@@ -179,12 +211,16 @@ struct ColumnsTuning {
   Index least_bytes_in_narrow_matrices = 80000;
   ByCost narrowest_lanes{7, 3};
   Index least_narrowest_rows = 8;  // folded ones
-  Index narrow_matrix_threads = 128;
+  Index loose_rows_factor = 2;     // times as many pay for those
+  Index narrow_matrix_threads = 64;
   // With fewer rows than these, a thread's tree outweighs them.
   Index least_folded_turns = 5;
   Index least_turns_of_large_totals = 13;
   // What tiles that make most of one wave are split into, so that no multiprocessor ends early.
   Index evening_waves = 4;
+  // The same for more tiles, which would leave the device less busy than this.
+  Index least_last_wave_percent = 65;
+  Index later_evening_waves = 5;
   // Tiles that fill less of their last wave are made narrower to fill it, if the waves are few.
   Index even_percent = 90;
   Index most_evened_waves = 4;
@@ -199,11 +235,11 @@ struct PackedColumnsTuning {
   Index most_bytes = 2000000;
   Index least_rows = 64;
   Index least_narrow_rows = 88;
-  Index least_row_packs = 4;
+  Index least_row_packs = 4;  // where the matrices could share tiles
   Index most_packs_to_fill = 400;
   Index least_turns = 8;
   Index most_turns = 512;
-  Index most_row_lanes = 64;
+  Index most_row_lanes = 128;
 
   // Memory needs more threads than the cache does, and longer runs.
   struct BySize {
@@ -212,7 +248,7 @@ struct PackedColumnsTuning {
     Index lanes;
     Index least_lanes;
   };
-  BySize small{600, 250, 8, 4};
+  BySize small{600, 125, 8, 4};
   BySize large{1024, 450, 32, 8};
   Index most_small_bytes = 240000;
   Index threads = 128;
@@ -224,21 +260,24 @@ struct PackedColumnsTuning {
 
 // Up to these numbers of rows, a thread has whole outputs to itself.
 struct FewRowsTuning {
-  Index rows = 16;
+  Index rows = 20;
   Index few_outputs_to_fill = 1200;
   Index many_outputs_to_fill = 4800;
   // With plenty of outputs.
   Index outputs_to_fill = 256;
   ByCost narrow_rows{32, 128};
-  ByCost wide_rows{42, 256};
-  Index packed_rows = 128;
-  // Each row makes a thread's walk longer, so it takes this many more to keep the device busy.
-  Index packs_for_a_row_to_fill = 2;
+  ByCost wide_rows{42, 64};
+  Index aligned_costly_rows = 48;  // of narrow elements
+  Index packed_rows = 512;
+  // Up to this many, each row makes a thread's walk longer, and so it takes one more pack, or these
+  // outputs, to keep the device busy.
+  Index tall_rows = 128;
   Index outputs_for_a_row_to_fill = 4;
   Index staged_rows = 200;
   Index least_staged_elements = 300000;
-  // A contiguous row of this many bytes, too.
+  // A contiguous row of this many bytes or elements, too.
   Index row_bytes = 32;
+  Index row_elements = 6;
   // Where rows start off pack boundaries, and there are this many outputs.
   ByCost unaligned_rows{64, 200};
   Index narrow_matrix_bytes = 48;  // of narrow elements

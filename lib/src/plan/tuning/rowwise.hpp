@@ -26,6 +26,19 @@ struct RowwiseOwnTuning {
   Index most_few_thread_elements = 3000;
 };
 
+// Where small dense matrices are better staged than read in place.
+struct RowwiseMatricesTuning {
+  // A warp would use little of each sector.
+  Index most_thin_bytes = 31;
+  Index least_thin_rows = 5;
+  Index least_thin_elements = 5000;
+  // Any others.
+  Index least_narrow_elements = 70000;
+  Index least_float_elements = 85000;
+  // For long columns, and in f64.
+  int few_threads = 128;
+};
+
 struct RowwisePacksTuning {
   // A lane has up to three packs, or four where that saves barriers. A small input has one.
   Index lane_packs = 3;
@@ -68,7 +81,7 @@ struct RowwiseSpreadTuning {
   // The other kernels are faster for long rows whose input and output are contiguous along two
   // other axes.
   Index longest_twisted_row = 400;
-  Index most_long_twisted_elements = 8000;
+  Index most_long_twisted_elements = 32000;
   // Longer columns leave most of the device idle. A reduction and a map are faster, or for a larger
   // input the columns kernel.
   Index longest_column = 3000;
@@ -158,7 +171,9 @@ struct RowwiseStripsTuning {
   Index least_elements = 100000;
   Index shortest_long_column = 128;
   Index least_elements_in_long_columns = 45000;
-  Index shortest_shifted_column = 256;
+  Index shortest_very_long_column = 600;
+  Index least_elements_in_very_long_columns = 22500;
+  Index shortest_shifted_column = 128;
   Index least_matrix_bytes = 4096;
   Index least_double_columns = 32;
   // Of an input with gaps between short runs of its columns.
@@ -167,7 +182,7 @@ struct RowwiseStripsTuning {
   Index least_steps = 12;
   Index most_steps = 32;
   Index least_packs = 4;
-  Index least_unaligned_packs = 8;
+  Index least_unaligned_packs = 16;
   Index least_shifted_packs = 16;
   Index most_packs = 32;
   Index most_flat_packs = 64;
@@ -216,9 +231,13 @@ struct RowwiseCopiedTuning {
   Index least_wide_elements = 250000;
   Index shortest_twisted_row = 12;
   Index least_twisted_axis = 8;
+  // A fastest axis that both share, after which their orders part.
+  Index most_shared_run_bytes = 24;
+  Index least_elements_in_shared_runs = 60000;
   // Rows along the input, and across the output.
   Index longest_short_row = 10;
   Index shortest_long_row = 1024;
+  Index shortest_row_across_packs = 128;
   // Rows along the output, that a block could not write as one run, or would have too few of.
   Index least_scattered_elements = 4000;
   Index least_scattered_axis = 20;

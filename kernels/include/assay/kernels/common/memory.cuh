@@ -51,6 +51,14 @@ ASSAY_DEVICE T* moved_by_bytes(T* address, int steps, int bytes) {
                               wide_multiply_add(steps, bytes, 0));
 }
 
+// A step past the end repeats the last, which keeps branches from between the loads.
+template <class T, int Steps>
+ASSAY_DEVICE void load_steps(Array<T, Steps>& held, const T* first, int step_bytes, int count) {
+  ASSAY_UNROLL
+  for (int step = 0; step < Steps; ++step)
+    held[step] = load(moved_by_bytes(first, step == 0 ? 0 : smaller(step, count - 1), step_bytes));
+}
+
 // Stores the valid values. With only the second loop, nvcc would work out each value behind a
 // branch of its own.
 template <class T, int Count, class AddressOf>

@@ -10,7 +10,10 @@ namespace assay::detail {
 template <int Width, class T>
 ASSAY_DEVICE Pack<T, Width> gather_ragged(const T* first, const T* next_row, int left,
                                           const Operand& operand) {
-  Pack<T, Width> pack = fetch<Width>(first, operand, SomeValid{0, left}).realigned();
+  // A bias meets the ends of its span in every row.
+  Pack<T, Width> pack = can_fetch_wide<Width>(first, operand)
+                            ? fetch_wide<Width>(first).realigned()
+                            : gathered<Width>(first, 1, FirstValid{left});
   if (left >= Width) return pack;
   const T* const wrapped = next_row - left;
   ASSAY_UNROLL

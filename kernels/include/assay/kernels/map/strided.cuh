@@ -18,25 +18,20 @@ ASSAY_DEVICE void map_steps(const Source& source, const StridedGeometry& geometr
   const int last = geometry.last_step - (first_step >= geometry.longer_walks ? 1 : 0);
   const auto place =
       located_narrow(source.operands, geometry.extents, 0, geometry.extents.rank, start);
-  const auto address = [&]<class T>(T* origin, int operand, int step) {
-    return moved_by_bytes(origin + place[operand], step, geometry.step_bytes[operand]);
-  };
 
   await_previous_launch(geometry.admission);
   typename Source::template Elements<Steps> elements;
   source.for_each_slot(elements, [&](int input, const auto* origin, auto& held) {
-    // A step past the end repeats the last, which keeps branches from between the loads.
-    ASSAY_UNROLL
-    for (int step = 0; step < Steps; ++step)
-      held[step] = load(address(origin, input, smaller(step, last)));
+    load_steps(held, origin + place[input], geometry.step_bytes[input], last + 1);
   });
   Array<Out, Steps> results;
   ASSAY_UNROLL
   for (int step = 0; step < Steps; ++step)
     results[step] = convert<Out>(source.value_of(elements, step));
-  Out* const out = source.template address<Out>(Source::output, 0);
-  store_each(results, FirstValid{last + 1},
-             [&](int step) { return address(out, Source::output, step); });
+  Out* const out = source.template address<Out>(Source::output, place[Source::output]);
+  store_each(results, FirstValid{last + 1}, [&](int step) {
+    return moved_by_bytes(out, step, geometry.step_bytes[Source::output]);
+  });
 }
 
 template <class Out, class Source>

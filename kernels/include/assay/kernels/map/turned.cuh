@@ -68,14 +68,6 @@ ASSAY_DEVICE T* start_of(const TurnedWalk& walk, T* origin, const int (&strides)
   return origin + offset;
 }
 
-// A step past the end repeats the last.
-template <class T, int Steps>
-ASSAY_DEVICE void load_steps(Array<T, Steps>& held, const T* first, int step_bytes, int count) {
-  ASSAY_UNROLL
-  for (int step = 0; step < Steps; ++step)
-    held[step] = load(moved_by_bytes(first, step == 0 ? 0 : smaller(step, count - 1), step_bytes));
-}
-
 template <class T, int Steps>
 ASSAY_DEVICE void load_cells(Array<T, Steps>& held, const T* cells) {
   constexpr int piece = Steps < pack_width<T> ? Steps : pack_width<T>;

@@ -52,7 +52,8 @@ struct SpreadGeometry {
   SpreadItems singles;
 };
 
-// Rows lie `pitch` apart along the first kept axis. The other kept axes are planes.
+// Rows lie `pitch` apart along the first kept axis. With a `width` above 1 they are matrices along
+// the second, whose columns are reduced. The other kept axes are planes.
 struct ShortRowsGeometry {
   Cut rows;
   Divider planes;
@@ -61,11 +62,14 @@ struct ShortRowsGeometry {
   int pitch = 0;
   bool aligned = false;  // every row starts on a pack boundary
   int rotation_mask = 0;
+  int span = 0;  // of a row or a matrix
+  Divider width{};
 };
 
 // The first kept axis is the columns of a matrix, and the others count matrices. A strip is a run
 // of columns: one pack if every row starts on a pack boundary, and otherwise as many as a tile
-// holds. `fold` adjacent rows of a narrow dense matrix are read as one wide row.
+// holds. `fold` adjacent rows of a narrow dense matrix are read as one wide row, from the first
+// that starts on a pack boundary. The loose rows before and after them are read singly.
 struct ColumnsGeometry {
   Cut strips;  // of all matrices
   Cut rows;
@@ -77,7 +81,9 @@ struct ColumnsGeometry {
   Divider row_lanes;
   Divider width;  // before folding
   int fold = 1;
-  int leftover_rows = 0;
+  int folded_packs = 0;
+  int leftover_rows = 0;  // the rows, modulo the fold
+  bool has_loose_rows = false;
   bool aligned = false;
 };
 

@@ -49,23 +49,55 @@ struct TileTotals {
   }
 };
 
-// A column of a narrow matrix lies several times in a folded row, and in the rows left over.
-template <class Reducer, class Source, class Accumulator, int Width>
-ASSAY_DEVICE Accumulator unfolded(const Reducer& reducer, const Source& source,
-                                  const ColumnsGeometry& columns,
-                                  const TileTotals<Accumulator, Width>& totals,
-                                  const typename Source::Place& top, int column,
-                                  int leftover_rows) {
-  Accumulator total = totals.at(0, column);
+// The rows of a matrix before the first that starts on a pack boundary, where folding begins.
+template <int Width, class Source>
+ASSAY_DEVICE int head_rows(const Source& source, const ColumnsGeometry& columns,
+                           const typename Source::Place& corner) {
+  int skipped = 0;
+  source.for_each_input([&](int input, const auto* origin) {
+    skipped = misalignment<Width>(origin + corner[input]);
+  });
+  // In units of Width / fold a row's length is odd, and so its own inverse modulo 8.
+  static_assert(Width <= 8);
+  return -(skipped * columns.fold / Width) * columns.folded_packs & (columns.fold - 1);
+}
+
+// A column of a narrow matrix lies several times in a folded row.
+template <class Reducer, class Accumulator, int Width>
+ASSAY_DEVICE Accumulator unfolded(const Reducer& reducer, const ColumnsGeometry& columns,
+                                  const TileTotals<Accumulator, Width>& totals, int cell) {
+  Accumulator total = totals.at(0, cell);
   ASSAY_NO_UNROLL
   for (int row = 1; row < columns.fold; ++row)
-    total = reducer.combine(total,
-                            totals.at(0, row * static_cast<int>(columns.width.divisor) + column));
+    total =
+        reducer.combine(total, totals.at(0, row * static_cast<int>(columns.width.divisor) + cell));
+  return total;
+}
+
+// Adds the rows of an output that lie before the folded ones, and after them.
+template <int Width, class Reducer, class Source, class Accumulator>
+ASSAY_DEVICE Accumulator with_loose_rows(const Reducer& reducer, const Source& source,
+                                         const ReduceGeometry& geometry,
+                                         const ColumnsGeometry& columns, int output,
+                                         Accumulator total) {
+  const auto [matrix, column] = divide_narrow(output, columns.width);
+  const auto corner = located_narrow(source.operands, geometry.extents, geometry.first_kept + 1,
+                                     geometry.extents.rank, matrix);
+  const auto top = advanced(corner, source.operands, geometry.first_kept, column);
+  const int head = head_rows<Width>(source, columns, corner);
+  const auto rows = static_cast<int>(geometry.reduced_count);
+  const int tail = (rows - head) & (columns.fold - 1);
   ASSAY_NO_UNROLL
-  for (int leftover = 0; leftover < leftover_rows; ++leftover) {
-    const Index row = columns.rows.extent * columns.fold + leftover;
-    total = reducer.combine(
-        total, reducer.lift(source.value_at(advanced(top, source.operands, 0, row)), row));
+  for (int end = 0; end < 2; ++end) {
+    const int count = end == 0 ? head : tail;
+    const int first = end == 0 ? 0 : rows - tail;
+    if (count == 0) continue;
+    Array<typename Source::Value, Width> values;
+    ASSAY_UNROLL
+    for (int row = 0; row < Width; ++row)
+      values[row] =
+          source.value_at(advanced(top, source.operands, 0, first + smaller(row, count - 1)));
+    total = fold(reducer, total, values, FirstValid{count}, {first, 1});
   }
   return total;
 }
@@ -111,10 +143,12 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
     }
 
     // Walk down its pack of the strip.
-    const Range rows = tile_range(columns.rows, split);
+    const int head = head_rows<width>(source, columns, corner);
+    Range rows = tile_range(columns.rows, split);
+    if (head > columns.leftover_rows) rows.end = smaller(rows.end, columns.rows.extent - 1);
     const Index first_row = rows.begin + row_lane;
     int first = lane_in_strip * width;
-    auto start = corner;
+    auto start = advanced(corner, source.operands, 0, head);
     source.for_each_input([&](int input, const auto* origin) {
       if (!columns.aligned)
         first -= misalignment<width>(origin + corner[input] + left +
@@ -124,9 +158,14 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
     const int turns =
         divide_narrow(static_cast<int>(rows.end - first_row) + row_lanes - 1, columns.row_lanes)
             .quotient;
-    const ColumnWalk<Source, width> walk{
-        source,    geometry, columns,      start,
-        first_row, turns,    left + first, {-first, own_columns - first}};
+    const ColumnWalk<Source, width> walk{source,
+                                         geometry,
+                                         columns,
+                                         start,
+                                         first_row,
+                                         turns,
+                                         head * matrix_width + left + first,
+                                         {-first, own_columns - first}};
     Chains<Reducer, width> chains(reducer);
     await_previous_launch();
     if (row_lane < row_lanes && own_columns > 0 && first < own_columns && first_row < rows.end)
@@ -159,12 +198,14 @@ __global__ void __launch_bounds__(resident_column_threads<Reducer, Source>, 1)
       const auto [cell_strip, column] = divide_narrow(cell, columns.strip_width);
       const ColumnTarget& target = targets[cell_strip];
       if (column >= target.columns) continue;
-      const Accumulator total =
-          columns.fold == 1 ? combine_four(reducer, &totals.at(0, cell), totals.packs * width,
-                                           height * totals.packs * width)
-                            : unfolded(reducer, source, columns, totals,
-                                       advanced(corner, source.operands, column_axis, cell), cell,
-                                       split == 0 ? columns.leftover_rows : 0);
+      Accumulator total = columns.fold == 1
+                              ? combine_four(reducer, &totals.at(0, cell), totals.packs * width,
+                                             height * totals.packs * width)
+                              : unfolded(reducer, columns, totals, cell);
+      if (columns.has_loose_rows && split == 0) {
+        total = with_loose_rows<width>(reducer, source, geometry, columns,
+                                       static_cast<int>(target.output) + column, total);
+      }
       deliver(reducer, geometry, output, target.output + column,
               target.offset + column * output.stride[column_axis], split, total);
     }

@@ -1,11 +1,11 @@
-// The reduction for rows of a few packs or less that lie close together. A block reads many rows as
-// one contiguous range into shared memory, and each thread then folds whole rows.
+// The reduction for short rows, or the columns of small matrices, that lie close together. A block
+// reads many as one contiguous range into shared memory, and each thread then folds whole ones.
 #pragma once
 
 #include "assay/kernels/common/source.cuh"
 #include "assay/kernels/common/stage.cuh"
-#include "assay/kernels/functors/chains.cuh"
 #include "assay/kernels/reduce/deliver.cuh"
+#include "assay/kernels/reduce/walk_rows.cuh"
 
 namespace assay::detail {
 
@@ -100,7 +100,65 @@ ASSAY_DEVICE typename Reducer::Accumulator fold_staged_row(const Reducer& reduce
   }
 }
 
-template <class Reducer, class Source>
+template <class Reducer, class Source, class T>
+ASSAY_DEVICE typename Reducer::Accumulator fold_staged_column(const Reducer& reducer,
+                                                              const Source& source, const T* next,
+                                                              int length) {
+  const auto step = static_cast<int>(source.operands[0].stride[0]);
+  return fold_rows<1, 2 * element_rows_per_step, false>(
+      reducer, length, {0, 1}, [&]<int Rows>(std::integral_constant<int, Rows>, int /*turn*/) {
+        Array<T, Rows> elements;
+        ASSAY_UNROLL
+        for (int row = 0; row < Rows; ++row, next += step) elements[row] = *next;
+        return
+            [&source, elements](int row, int /*output*/) { return source.function(elements[row]); };
+      })[0];
+}
+
+// Of `count` staged rows, whose outputs start at `first`.
+template <class Reducer, class Source, class T>
+ASSAY_DEVICE void write_rows(const Reducer& reducer, const Source& source,
+                             const ReduceGeometry& geometry, const ShortRowsGeometry& rows,
+                             const T* staged, int count, Index first) {
+  const Operand& output = source.operands[Source::output];
+  const auto for_each_row = [&](auto fold_row) {
+    Index offset = first + thread_index() * output.stride[1];
+    ASSAY_NO_UNROLL
+    for (int row = thread_index(); row < count; row += block_threads()) {
+      write_result(reducer, geometry, output, offset, fold_row(staged + row * rows.pitch));
+      offset += block_threads() * output.stride[1];
+    }
+  };
+  if (rows.length > longest_unrolled_row) {
+    for_each_row([&](const T* row) { return fold_staged_row(reducer, source, row, rows); });
+    return;
+  }
+  with_constant<1, longest_unrolled_row>(rows.length, [&](auto length) {
+    for_each_row([&](const T* row) {
+      return total_of(reducer, values_from<decltype(length)::value>(source, row));
+    });
+  });
+}
+
+// The same for matrices.
+template <class Reducer, class Source, class T>
+ASSAY_DEVICE void write_columns(const Reducer& reducer, const Source& source,
+                                const ReduceGeometry& geometry, const ShortRowsGeometry& rows,
+                                const T* staged, int count, Index first) {
+  const Operand& output = source.operands[Source::output];
+  ASSAY_NO_UNROLL
+  for (int each = thread_index(); each < count * static_cast<int>(rows.width.divisor);
+       each += block_threads()) {
+    const auto [matrix, column] = divide_narrow(each, rows.width);
+    const Index offset = stepped(stepped(first, matrix, static_cast<int>(output.stride[2])), column,
+                                 static_cast<int>(output.stride[1]));
+    write_result(
+        reducer, geometry, output, offset,
+        fold_staged_column(reducer, source, staged + matrix * rows.pitch + column, rows.length));
+  }
+}
+
+template <class Reducer, class Source, bool AreMatrices>
 __global__ void __launch_bounds__(max_block_threads)
     reduce_short_rows(const __grid_constant__ Reducer reducer,
                       const __grid_constant__ Source source,
@@ -116,29 +174,19 @@ __global__ void __launch_bounds__(max_block_threads)
           rows.planes.divisor == 1 ? Division{tile, 0} : divide(tile, rows.planes);
       const Range range = tile_range(rows.rows, place.quotient);
       const auto count = static_cast<int>(range.end - range.begin);
-      const auto corner = located(typename Source::Place{}, source.operands, geometry.extents, 2,
-                                  geometry.extents.rank, place.remainder);
+      const auto corner = located(typename Source::Place{}, source.operands, geometry.extents,
+                                  AreMatrices ? 3 : 2, geometry.extents.rank, place.remainder);
       await_previous_launch();
       const auto* staged =
           stage_range(origin + corner[input] + range.begin * rows.pitch,
-                      (count - 1) * rows.pitch + rows.length, source.operands[input]);
+                      (count - 1) * rows.pitch + rows.span, source.operands[input]);
       __syncthreads();
-      const auto for_each_row = [&](auto fold_row) {
-        Index offset = corner[Source::output] + (range.begin + thread_index()) * output.stride[1];
-        ASSAY_NO_UNROLL
-        for (int row = thread_index(); row < count; row += block_threads()) {
-          write_result(reducer, geometry, output, offset, fold_row(staged + row * rows.pitch));
-          offset += block_threads() * output.stride[1];
-        }
-      };
-      if (rows.length > longest_unrolled_row) {
-        for_each_row([&](const auto* row) { return fold_staged_row(reducer, source, row, rows); });
+      if constexpr (AreMatrices) {
+        write_columns(reducer, source, geometry, rows, staged, count,
+                      corner[Source::output] + range.begin * output.stride[2]);
       } else {
-        with_constant<1, longest_unrolled_row>(rows.length, [&](auto length) {
-          for_each_row([&](const auto* row) {
-            return total_of(reducer, values_from<decltype(length)::value>(source, row));
-          });
-        });
+        write_rows(reducer, source, geometry, rows, staged, count,
+                   corner[Source::output] + range.begin * output.stride[1]);
       }
       __syncthreads();  // the next tile overwrites this one
     }

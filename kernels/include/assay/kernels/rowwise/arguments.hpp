@@ -50,9 +50,11 @@ struct SpreadRowwiseGeometry {
   Divider row_length{};
 };
 
+// The rows are the columns of dense matrices, each `width` wide. A tile has whole matrices.
 struct ShortRowwiseGeometry {
   Cut rows;
   int length = 0;
+  Divider width;
 };
 
 constexpr int longest_own_row(int element_size) {

@@ -1,6 +1,6 @@
-// The row-wise kernel for a dense matrix with rows of a few elements. A block reads many rows as
-// one contiguous range into shared memory, each thread replaces whole rows there, and the block
-// writes the range.
+// The row-wise kernel for dense rows of a few elements, or such columns of small dense matrices. A
+// block reads many as one contiguous range into shared memory, each thread replaces whole ones
+// there, and the block writes the range.
 #pragma once
 
 #include "assay/kernels/common/stage.cuh"
@@ -26,27 +26,30 @@ ASSAY_DEVICE void with_short_length(int length, Use use) {
 }
 
 // Elements from `Least` on may be missing, and then count for nothing as -inf.
-template <class Function, int Length, int Least, class T>
-ASSAY_DEVICE void replace_rows(T* staged, int rows, int length) {
+template <class Function, int Length, int Least, bool AreMatrices, class T>
+ASSAY_DEVICE void replace_rows(T* staged, int rows, int length, const Divider& width) {
+  const int step = AreMatrices ? static_cast<int>(width.divisor) : 1;
   ASSAY_NO_UNROLL
   for (int each = thread_index(); each < rows; each += block_threads()) {
-    T* const first = staged + each * (Least == Length ? Length : length);
+    const int column = AreMatrices ? divide_narrow(each, width).remainder : 0;
+    T* const first = staged + (each - column) * (Least == Length ? Length : length) + column;
     OwnRow<Computed<T>, Length> row;
     ASSAY_UNROLL
     for (int element = 0; element < Length; ++element) {
-      row.values[element] = element < Least || element < length ? widen(first[element])
+      row.values[element] = element < Least || element < length ? widen(first[element * step])
                                                                 : Computed<T>{lowest<Computed<T>>};
     }
     Function::replace_row(row, {});
     ASSAY_UNROLL
     for (int element = 0; element < Length; ++element) {
-      if (element < Least || element < length) first[element] = convert<T>(row.values[element]);
+      if (element < Least || element < length)
+        first[element * step] = convert<T>(row.values[element]);
     }
   }
 }
 
 // The input and the output are equally far from a pack boundary.
-template <class Function, bool IsPadded>
+template <class Function, bool IsPadded, bool AreMatrices>
 __global__ void __launch_bounds__(max_block_threads)
     rowwise_short(const __grid_constant__ RowSource<Function> source,
                   const __grid_constant__ ShortRowwiseGeometry geometry) {
@@ -64,7 +67,8 @@ __global__ void __launch_bounds__(max_block_threads)
     await_copies();
     __syncthreads();
     with_short_length<IsPadded>(geometry.length, [&]<int Length, int Least>() {
-      replace_rows<Function, Length, Least>(staged, row_count, geometry.length);
+      replace_rows<Function, Length, Least, AreMatrices>(staged, row_count, geometry.length,
+                                                         geometry.width);
     });
     __syncthreads();
     write_staged_range(source.template address<T>(1, first), count,
