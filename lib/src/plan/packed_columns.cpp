@@ -25,6 +25,10 @@ bool has_packed_columns(const Reduction& reduction) {
          reduction.kept[0].extent % width == 0 && are_rows_aligned(reduction, width);
 }
 
+bool has_gaps(const Reduction& reduction) {
+  return reduction.kept.span_of(0) + reduction.reduced.span_of(0) >= reduction.size().count;
+}
+
 }  // namespace
 
 std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reduction& reduction) {
@@ -41,7 +45,7 @@ std::optional<Reading<PackedColumnsGeometry>> plan_packed_columns(const Reductio
           size.shrunk_count(size.element_size == 2 ? tuned.least_narrow_rows : tuned.least_rows) ||
       packs > tuned.most_packs_to_fill * multiprocessors ||
       (reduction.kept[0].extent < size.shrunk_count(tuned.least_row_packs) * width &&
-       has_narrow_matrices(reduction)))
+       (has_narrow_matrices(reduction) || has_gaps(reduction))))
     return std::nullopt;
 
   const PackedColumnsTuning::BySize& sized =

@@ -136,7 +136,8 @@ std::optional<Layout> cheapest_held(const Job& job) {
 // The columns kernel is as fast for aligned packs, and needs no reduction of its own.
 std::optional<Layout> with_given_functors(const Job& job) {
   const Reduction& reduction = job.reduction;
-  if (job.size.element_size == 8 || are_columns_packed(reduction) || !can_be_permuted(reduction))
+  if (job.size.element_size == 8 || are_columns_packed(reduction) || !can_be_permuted(reduction) ||
+      job.size.is_below(job.tuned.least_elements_in_long_columns))
     return std::nullopt;
   const Index threads = reduction.tuning.block_threads;
   auto step = job.matrices.columns() <= job.tuned.most_flat_packs * job.width

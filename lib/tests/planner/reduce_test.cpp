@@ -107,6 +107,21 @@ TEST(Planner, PackedColumnsTakeOnlyWhatFillsTheDeviceUnsplit) {
   EXPECT_EQ(kernels_for({1, 24000, 256}), "reduce_columns finish_partials");
 }
 
+TEST(Planner, PackedColumnsTakeNarrowRowsOnlyWithoutGaps) {
+  const auto kernels_for = [](Index pitch) {
+    const Tensor input =
+        tensor_at(std::uintptr_t{1} << 56, 4, {224, 3584, 8}, {3584 * pitch, pitch, 1});
+    ReduceRequest request{{"sum", dense(1, {224, 1, 8}), {&input, 1}, 4}, Axes{1}};
+    request.column_width = 4;
+    request.has_packed_columns = true;
+    ReducePlan plan;
+    EXPECT_TRUE(plan_reduce(request, {}, {}, plan).ok());
+    return kernels_of(plan.summary);
+  };
+  EXPECT_EQ(kernels_for(8), "reduce_packed_columns");
+  EXPECT_NE(kernels_for(12), "reduce_packed_columns");
+}
+
 TEST(Planner, ASmallSumTakesOneRoundOfLoadsInEachBlock) {
   EXPECT_EQ(sum_plan({16384}, {0}).launch_count, 1);
   for (Index count = 30000; count <= 1 << 20; count += count / 7) {

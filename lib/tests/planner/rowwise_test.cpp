@@ -57,6 +57,22 @@ TEST(Planner, ScatteredRowsAreCopiedFirstOnlyIfTheyCanThenBeReplacedInPlace) {
             "reduce_spread finish_partials map_turned of many steps");
 }
 
+TEST(Planner, OnlyTheShortestSharedRunsAreCopiedFirst) {
+  const auto is_copied = [](Index run) {
+    const Dims shape{1792, 48, 1536, run};
+    const Tensor input =
+        tensor_at(std::uintptr_t{1} << 56, 2, shape, {run, 1792 * run, 86016 * run, 1});
+    const Tensor output =
+        tensor_at(std::uintptr_t{2} << 56, 2, shape, {73728 * run, 1536 * run, run, 1});
+    const ReduceRequest request{{"softmax", output, {&input, 1}, 8}, Axes{2}};
+    RowwisePlan plan;
+    EXPECT_TRUE(plan_rowwise(request, {}, {}, plan).ok());
+    return plan.copy.has_value();
+  };
+  EXPECT_TRUE(is_copied(2));
+  EXPECT_FALSE(is_copied(7));
+}
+
 TEST(Planner, EachShapeGetsItsRowwiseKernel) {
   EXPECT_EQ(kernels_of(softmax_plan({9999, 2}, 1)), "rowwise_own");
   EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 1)), "rowwise_short");
@@ -75,7 +91,7 @@ TEST(Planner, EachShapeGetsItsRowwiseKernel) {
             "reduce_columns finish_partials rowwise_strips");
   EXPECT_EQ(kernels_of(softmax_plan({4030, 79}, 0)), "reduce_spread finish_partials map_strided");
   EXPECT_EQ(kernels_of(softmax_plan({9999, 65536}, 1, true)), "rowwise_long partly held");
-  EXPECT_EQ(kernels_of(softmax_plan({799999, 3}, 0)),
+  EXPECT_EQ(kernels_of(softmax_plan({999999, 3}, 0)),
             "rowwise_columns finish_partials rowwise_columns");
 }
 
@@ -124,7 +140,7 @@ TEST(Planner, StripsAreNotForAFewColumnsOfRowsFarApart) {
     return kernels_of(plan.summary);
   };
   EXPECT_EQ(kernels_for({147456, 3072, 2, 1}), "rowwise_strips");
-  EXPECT_EQ(kernels_for({2, 3584, 172032, 1}), "map_dense of half packs rowwise_columns");
+  EXPECT_EQ(kernels_for({2, 3584, 172032, 1}), "rowwise_columns finish_partials rowwise_columns");
 }
 
 TEST(Planner, OnlyALanesLastPackMayLiePastItsRow) {

@@ -235,7 +235,7 @@ struct PackedColumnsTuning {
   Index most_bytes = 2000000;
   Index least_rows = 64;
   Index least_narrow_rows = 88;
-  Index least_row_packs = 4;  // where the matrices could share tiles
+  Index least_row_packs = 4;  // where the matrices could share tiles, or have gaps
   Index most_packs_to_fill = 400;
   Index least_turns = 8;
   Index most_turns = 512;

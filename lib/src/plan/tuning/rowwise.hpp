@@ -172,7 +172,7 @@ struct RowwiseStripsTuning {
   Index shortest_long_column = 128;
   Index least_elements_in_long_columns = 45000;
   Index shortest_very_long_column = 600;
-  Index least_elements_in_very_long_columns = 22500;
+  Index least_elements_in_very_long_columns = 22500;  // if they are read once
   Index shortest_shifted_column = 128;
   Index least_matrix_bytes = 4096;
   Index least_double_columns = 32;
@@ -232,7 +232,7 @@ struct RowwiseCopiedTuning {
   Index shortest_twisted_row = 12;
   Index least_twisted_axis = 8;
   // A fastest axis that both share, after which their orders part.
-  Index most_shared_run_bytes = 24;
+  Index most_shared_run_bytes = 4;
   Index least_elements_in_shared_runs = 60000;
   // Rows along the input, and across the output.
   Index longest_short_row = 10;
