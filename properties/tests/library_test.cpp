@@ -41,6 +41,14 @@ TEST_P(Library, PassesItsRegressions) { replay_regressions(false); }
 
 TEST_P(Library, PassesItsHugeRegressions) { replay_regressions(true); }
 
+TEST_P(Library, DoesNotKeepTheLimitsOfAnEarlierCase) {
+  const auto digest_of = [](const std::string& line) {
+    return Worker(settings_on(GetParam())).run(parse_line(line)).digest;
+  };
+  const std::string line = "op=softmax dtype=f32 shape=720x17 axes=0 block=32 grain=1";
+  EXPECT_EQ(digest_of("op=add dtype=f32 shape=5 shared=49152 then " + line), digest_of(line));
+}
+
 TEST_P(Library, IsWithinOneUlpOfMpfrOnEveryHalfAndFp8) {
   const fixtures::LoadedSubject loaded = load_subject("assay", GetParam());
   const std::vector<Sweep> sweeps = sweeps_for({}, false);

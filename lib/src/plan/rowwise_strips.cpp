@@ -32,12 +32,24 @@ struct Job {
   [[nodiscard]] Index tiles(const Layout& layout) const {
     return matrices.count() * matrices.strips(layout.step).tiles * layout.pieces.tiles;
   }
-  // And covers no more than twice the input, as the laws of plans ask.
-  [[nodiscard]] bool can_count(const Layout& layout) const {
+  // Rows that are moved back may reach a little further, or may not. A last piece or strip that had
+  // only that reach could be idle.
+  [[nodiscard]] bool has_idle_piece(const Layout& layout) const {
+    return (layout.pieces.tiles - 1) * layout.pieces.tile * layout.step.rows >=
+           reduction.reduced_count;
+  }
+  [[nodiscard]] bool has_idle_strip(const StripStep& step) const {
+    const Cut strips = matrices.strips(step);
+    return step.halo_lanes == 0 && (strips.tiles - 1) * strips.tile >= matrices.columns();
+  }
+  // Its counts fit an int. It covers no more than twice the input and has no idle block, as the
+  // laws of plans ask.
+  [[nodiscard]] bool is_valid(const Layout& layout) const {
     const Index covered =
         matrices.strips(layout.step).extent * layout.pieces.extent * layout.step.rows;
     return tiles(layout) <= most_counted && matrices.offsets_fit(layout.step) &&
-           covered <= 2 * matrices.columns() * reduction.reduced_count;
+           covered <= 2 * matrices.columns() * reduction.reduced_count && !has_idle_piece(layout) &&
+           !has_idle_strip(layout.step);
   }
 };
 
@@ -103,7 +115,7 @@ std::optional<Layout> hold(const Job& job, const StripStep& step, Index resident
   const Index length = job.matrices.steps_down(step);
   if (steps < 1 || length > steps * reduction.largest_cluster()) return std::nullopt;
   Layout layout{step, cut_in_pieces(length, divide_up(length, steps), 1)};
-  if (!job.can_count(layout)) return std::nullopt;
+  if (!job.is_valid(layout)) return std::nullopt;
   layout.cost = cost_of(job, layout);
   return layout;
 }
@@ -143,13 +155,19 @@ std::optional<Layout> with_given_functors(const Job& job) {
   auto step = job.matrices.columns() <= job.tuned.most_flat_packs * job.width
                   ? job.matrices.flat_step(threads)
                   : std::nullopt;
-  if (!step) step = job.matrices.step_in_strips(threads, job.tuned.given_packs, false);
-  if (!step) return std::nullopt;
+  for (Index packs = job.tuned.given_packs; !step || job.has_idle_strip(*step); packs -= 2) {
+    step = job.matrices.step_in_strips(threads, packs, false);
+    if (!step || packs <= 2) return std::nullopt;
+  }
   const Index length = job.matrices.steps_down(*step);
-  const Index steps = std::min(job.tuned.given_steps, reduction.limits.max_shared_bytes / 2 /
-                                                          (step->threads() * widest_load_bytes));
-  const Layout layout{*step, cut_in_pieces(length, divide_up(length, steps), 1)};
-  return job.can_count(layout) ? std::optional(layout) : std::nullopt;
+  const Index most_steps =
+      std::min(job.tuned.given_steps,
+               reduction.limits.max_shared_bytes / 2 / (step->threads() * widest_load_bytes));
+  for (Index steps = most_steps; steps > 0; --steps) {
+    const Layout layout{*step, cut_in_pieces(length, divide_up(length, steps), 1)};
+    if (job.is_valid(layout)) return layout;
+  }
+  return std::nullopt;
 }
 
 Reading<StripsRowwiseGeometry> reading_of(const Job& job, const Layout& layout,
