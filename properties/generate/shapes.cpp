@@ -229,7 +229,7 @@ void draw_small_shape(Draw& draw, Case& test) {
 }
 
 void draw_large_shape(Draw& draw, Case& test) {
-  switch (draw.weighted({4, 2, 3, 1})) {
+  switch (draw.weighted({4, 2, 3, 1, 1})) {
     case 0:
       test.shape = {draw.near_boundary(12, 16)};
       break;
@@ -242,6 +242,9 @@ void draw_large_shape(Draw& draw, Case& test) {
       test.shape[1] = std::max<Index>(draw.near_boundary(14, 15) / test.shape[0], 2);
       std::swap(test.shape[0], test.shape[draw.below(2)]);
       break;
+    case 3:  // a few rows of a vocabulary, in whole packs
+      test.shape = {draw.between(3, 5), 256 * draw.between(96, 160)};
+      return set_axes(draw, test, {1});
     default:
       test.shape = {draw.between(2, 40), draw.between(2, 12), draw.near_boundary(3, 7)};
   }

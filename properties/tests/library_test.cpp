@@ -102,6 +102,8 @@ std::string kind_of_plan(const fixtures::LoadedSubject& loaded, const Case& test
   AssayCall call = unplaced_call(test, problem, loaded.device.multiprocessors);
   std::optional<SignatureArguments> arguments;
   if (test.op->signature) call.arguments = arguments.emplace(test, problem).view();
+  loaded.emulator->begin({}, {.multiprocessors = static_cast<int>(call.limits.multiprocessors),
+                              .shared_bytes = call.max_shared_bytes});
   AssayPlan plan{};
   AssayMessage message{};
   if (loaded.subject->plan(&call, &plan, &message) != ASSAY_OK) return "refused";
